@@ -1,0 +1,64 @@
+//! The number types in which a game can be solved.
+
+mod exact;
+mod intervals;
+mod wide;
+
+pub use exact::Exact;
+pub use intervals::Intervals;
+pub use wide::WideIntervals;
+
+use crate::bounds::Bounds;
+use crate::fraction::Fraction;
+
+/// What it takes to back a value up through rolls and rewards.
+pub trait Arithmetic {
+    /// The value of a position.
+    type Value: Clone + Send;
+    /// The chance of an outcome.
+    type Weight: Clone + Send;
+    /// A weighted mean under construction.
+    type Mean;
+
+    /// Converts a reward or a payoff.
+    fn value(&self, amount: &Fraction) -> Self::Value;
+
+    /// Converts a chance above 0.
+    fn weight(&self, chance: &Fraction) -> Self::Weight;
+
+    /// `left + right`.
+    fn add(&self, left: &Self::Value, right: &Self::Value) -> Self::Value;
+
+    /// `left - right`.
+    fn subtract(&self, left: &Self::Value, right: &Self::Value) -> Self::Value;
+
+    /// A mean of no outcomes yet.
+    fn start_mean(&self) -> Self::Mean;
+
+    /// Adds one outcome to a mean.
+    fn include(&self, mean: &mut Self::Mean, weight: &Self::Weight, value: &Self::Value);
+
+    /// The value of a mean whose exact weights add up to 1.
+    fn finish_mean(&self, mean: Self::Mean) -> Self::Value;
+
+    /// The memory that `value` owns beyond its own size.
+    fn heap_bytes(&self, value: &Self::Value) -> usize;
+}
+
+/// An arithmetic in which players can choose. It is a trait apart, as residues have no order.
+pub trait Ordered: Arithmetic {
+    /// The greater of two values.
+    fn max(&self, left: Self::Value, right: Self::Value) -> Self::Value;
+
+    /// The lesser of two values.
+    fn min(&self, left: Self::Value, right: Self::Value) -> Self::Value;
+}
+
+/// An arithmetic whose every value encloses the true one.
+///
+/// A value that is exactly 0 or exactly 1 in a game of chances comes out as a single point, so
+/// bounds that are not a point prove that the chance is neither.
+pub trait Enclosing: Ordered {
+    /// The two ends of `value`.
+    fn bounds(&self, value: &Self::Value) -> Bounds;
+}

@@ -1,0 +1,146 @@
+//! Bounds on a value, and the conversions between fractions, long floats and doubles.
+
+use std::cmp::Ordering;
+
+use dashu_base::{BitTest, DivEuclid};
+use dashu_float::FBig;
+use dashu_float::round::mode::{HalfEven, Up};
+use dashu_int::IBig;
+
+use crate::fraction::Fraction;
+
+/// A binary float with an unbounded exponent. Operations round up, to the longer operand's digits.
+pub(crate) type Float = FBig<Up, 2>;
+
+const DOUBLE_BITS: usize = f64::MANTISSA_DIGITS as usize;
+
+/// The least float of `bits` digits at or above `fraction`.
+pub(crate) fn round_up(fraction: &Fraction, bits: usize) -> Float {
+    let (numerator, denominator) = (fraction.numerator(), fraction.denominator());
+    // The quotient has more than `bits` digits, and rounding up twice is rounding up once.
+    let shift = (bits + 2 + denominator.bit_len()).saturating_sub(numerator.bit_len());
+    let quotient = -(-(numerator << shift)).div_euclid(IBig::from(denominator.clone()));
+    Float::from_parts(quotient, -(shift as isize)).with_precision(bits).value()
+}
+
+fn from_double(double: f64) -> Float {
+    let exact = Float::try_from(double).unwrap_or(Float::ZERO);
+    exact.with_precision(DOUBLE_BITS).value()
+}
+
+fn to_nearest_double(float: &Float) -> f64 {
+    float.clone().with_rounding::<HalfEven>().to_f64().value() + 0.0
+}
+
+/// The least double at or above `float`, which is no larger than the largest double.
+pub(crate) fn to_double_above(float: &Float) -> f64 {
+    let nearest = to_nearest_double(float);
+    if from_double(nearest) < *float { nearest.next_up() + 0.0 } else { nearest }
+}
+
+/// A double within 2^-53 (and a hair) of `fraction`, relatively, or within 2^-1074 absolutely.
+pub(crate) fn nearest_double(fraction: &Fraction) -> f64 {
+    match (i32::try_from(fraction.numerator()), u32::try_from(fraction.denominator())) {
+        (Ok(numerator), Ok(denominator)) => f64::from(numerator) / f64::from(denominator),
+        _ => to_nearest_double(&round_up(fraction, 128)),
+    }
+}
+
+/// How far apart bounds may be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Precision {
+    /// This share of the value.
+    Relative(f64),
+    /// This share of the value's size or of 1, whichever is more.
+    Mixed(f64),
+}
+
+/// Two numbers with the true value between them.
+///
+/// Each has a double's digits, but any exponent: a chance of 1e-400 is not taken for 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    lower: Float,
+    upper: Float,
+}
+
+impl Bounds {
+    /// The bounds `lower..=upper`, which are finite.
+    pub fn of_doubles(lower: f64, upper: f64) -> Self {
+        Self { lower: from_double(lower + 0.0), upper: from_double(upper + 0.0) }
+    }
+
+    pub(crate) fn outward(minus_lower: &Float, upper: &Float) -> Self {
+        let shorten = |end: &Float| end.clone().with_precision(DOUBLE_BITS).value();
+        Self { lower: -shorten(minus_lower), upper: shorten(upper) }
+    }
+
+    /// A double at or below the value.
+    pub fn lower(&self) -> f64 {
+        0.0 - to_double_above(&-self.lower.clone())
+    }
+
+    /// A double at or above the value.
+    pub fn upper(&self) -> f64 {
+        to_double_above(&self.upper)
+    }
+
+    /// The double in the middle.
+    pub fn middle(&self) -> f64 {
+        self.lower().midpoint(self.upper())
+    }
+
+    /// Whether the bounds meet, which makes the value known exactly.
+    pub fn is_exact(&self) -> bool {
+        self.lower.cmp(&self.upper) == Ordering::Equal
+    }
+
+    /// Whether `value` lies between the bounds.
+    pub fn contains(&self, value: &Fraction) -> bool {
+        round_up(value, DOUBLE_BITS) <= self.upper && self.lower <= -round_up(&-value, DOUBLE_BITS)
+    }
+
+    /// Whether this value is proved less than `other`.
+    pub fn is_below(&self, other: &Self) -> bool {
+        self.upper < other.lower
+    }
+
+    /// Orders by the lower bound.
+    pub fn cmp_lower(&self, other: &Self) -> Ordering {
+        self.lower.cmp(&other.lower)
+    }
+
+    /// The bounds on the opposite of the value.
+    pub fn negated(&self) -> Self {
+        Self { lower: -self.upper.clone(), upper: -self.lower.clone() }
+    }
+
+    /// The bounds on this value less `other`.
+    pub fn minus(&self, other: &Self) -> Self {
+        Self::outward(&(&other.upper - &self.lower), &(&self.upper - &other.lower))
+    }
+
+    /// Whether the bounds are as close as `precision` asks.
+    pub fn meets(&self, precision: Precision) -> bool {
+        let least_size = self.lower.clone().max(-self.upper.clone()).max(Float::ZERO);
+        let (share, scale) = match precision {
+            Precision::Relative(share) => (share, least_size),
+            Precision::Mixed(share) => (share, least_size.max(Float::ONE)),
+        };
+        &self.upper - &self.lower <= -(from_double(-share) * scale)
+    }
+
+    /// The middle as `digits` times 10 to the `exponent`, with `digits` in 1..=10, when the value
+    /// is above 0 and too small for a double to hold in full.
+    pub fn too_small_for_doubles(&self) -> Option<(f64, isize)> {
+        if self.lower <= Float::ZERO || self.upper >= from_double(f64::MIN_POSITIVE) {
+            return None;
+        }
+        let middle = (&self.lower + &self.upper) >> 1;
+        let decimal = middle.with_base_and_precision::<10>(17).value();
+        let (digits, exponent) = decimal.into_repr().into_parts();
+        let text = digits.to_string();
+        let digits = format!("{}.{}", &text[..1], &text[1..]).parse().ok()?;
+        Some((digits, exponent + text.len() as isize - 1))
+    }
+}

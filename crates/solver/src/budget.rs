@@ -1,0 +1,155 @@
+//! Limits on time and memory, shared by everything that takes part in one job.
+//!
+//! Limits are cooperative: whatever grows asks first, and whatever loops looks at the clock.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
+
+/// The limit that stopped a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// The deadline passed.
+    Time,
+    /// The budget, or the system, has no more memory.
+    Memory,
+}
+
+/// What a job may spend, and how far it has come. Clones share one set of counters.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    deadline: Option<Instant>,
+    max_bytes: usize,
+    counters: Arc<Counters>,
+}
+
+#[derive(Debug, Default)]
+struct Counters {
+    bytes: AtomicUsize,
+    positions: AtomicU64,
+}
+
+impl Budget {
+    /// A budget that ends at `deadline` and lends at most `max_bytes` at a time.
+    pub fn new(deadline: Option<Instant>, max_bytes: usize) -> Self {
+        Self { deadline, max_bytes, counters: Arc::default() }
+    }
+
+    /// A budget without limits.
+    pub fn unlimited() -> Self {
+        Self::new(None, usize::MAX)
+    }
+
+    /// The same budget, ending at `deadline` at the latest.
+    pub fn until(&self, deadline: Instant) -> Self {
+        let deadline = Some(self.deadline.map_or(deadline, |own| own.min(deadline)));
+        Self { deadline, ..self.clone() }
+    }
+
+    /// Fails once the deadline has passed.
+    pub fn check_time(&self) -> Result<(), Limit> {
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline => Err(Limit::Time),
+            _ => Ok(()),
+        }
+    }
+
+    /// The most bytes that may be held at a time.
+    pub fn max_bytes(&self) -> usize {
+        self.max_bytes
+    }
+
+    /// The bytes that accounts hold now.
+    pub fn bytes(&self) -> usize {
+        self.counters.bytes.load(Relaxed)
+    }
+
+    /// The positions reached by the solver that reported last. Any thread may ask.
+    pub fn positions(&self) -> u64 {
+        self.counters.positions.load(Relaxed)
+    }
+
+    pub(crate) fn report_positions(&self, positions: u64) {
+        self.counters.positions.store(positions, Relaxed);
+    }
+
+    /// Opens an empty account.
+    pub fn account(&self) -> Account {
+        Account { budget: self.clone(), held: 0 }
+    }
+}
+
+/// The memory that one structure holds. Dropping the account returns it to the budget.
+#[derive(Debug)]
+pub struct Account {
+    budget: Budget,
+    held: usize,
+}
+
+impl Account {
+    /// The budget that this account draws on.
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    /// The bytes held.
+    pub fn held(&self) -> usize {
+        self.held
+    }
+
+    /// Takes `bytes` more, or nothing when the budget cannot spare them.
+    pub fn charge(&mut self, bytes: usize) -> Result<(), Limit> {
+        let max = self.budget.max_bytes;
+        let add = |used: usize| used.checked_add(bytes).filter(|&sum| sum <= max);
+        let counter = &self.budget.counters.bytes;
+        counter.fetch_update(Relaxed, Relaxed, add).map_err(|_| Limit::Memory)?;
+        self.held += bytes;
+        Ok(())
+    }
+
+    /// Gives back `bytes`, or all that is held if that is less.
+    pub fn release(&mut self, bytes: usize) {
+        let bytes = bytes.min(self.held);
+        self.held -= bytes;
+        self.budget.counters.bytes.fetch_sub(bytes, Relaxed);
+    }
+
+    /// Makes room for `additional` more items in `vec`, whose whole capacity this account pays for.
+    #[inline]
+    pub fn reserve<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<(), Limit> {
+        if vec.capacity() - vec.len() >= additional { Ok(()) } else { self.grow(vec, additional) }
+    }
+
+    /// Grows by a quarter, not by doubling, so that most of a budget can be put to use.
+    #[cold]
+    fn grow<T>(&mut self, vec: &mut Vec<T>, additional: usize) -> Result<(), Limit> {
+        let additional = additional.max(vec.len() / 4).max(16);
+        let gained = additional - (vec.capacity() - vec.len());
+        self.charge(gained.saturating_mul(size_of::<T>()))?;
+        vec.try_reserve_exact(additional).map_err(|_| Limit::Memory)
+    }
+
+    /// Makes room for one more entry in `table`, whose whole allocation this account pays for.
+    #[inline]
+    pub fn reserve_entry<T>(
+        &mut self,
+        table: &mut hashbrown::HashTable<T>,
+        hash: impl Fn(&T) -> u64,
+    ) -> Result<(), Limit> {
+        if table.len() < table.capacity() {
+            return Ok(());
+        }
+        // The old and the doubled table are both alive while entries move.
+        let old = table.allocation_size();
+        self.charge(2 * old)?;
+        table.try_reserve(1, hash).map_err(|_| Limit::Memory)?;
+        self.release(old);
+        Ok(())
+    }
+}
+
+impl Drop for Account {
+    fn drop(&mut self) {
+        self.release(self.held);
+    }
+}

@@ -1,0 +1,110 @@
+//! The values of positions, by cell, in blocks that exist only once a cell in them is reached.
+
+use crate::budget::{Account, Budget, Limit};
+
+const BLOCK_CELLS: usize = 1 << 10;
+const MARKS_PER_BYTE: usize = 4;
+
+/// How far a cell is solved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    Unseen,
+    /// Waiting for its successors.
+    Open,
+    Solved,
+}
+
+struct Block<V> {
+    marks: [u8; BLOCK_CELLS / MARKS_PER_BYTE],
+    values: [V; BLOCK_CELLS],
+}
+
+impl<V> Block<V> {
+    #[inline]
+    fn set_mark(&mut self, offset: usize, mark: Mark) {
+        let shift = offset % MARKS_PER_BYTE * 2;
+        let marks = &mut self.marks[offset / MARKS_PER_BYTE];
+        *marks = (*marks & !(3 << shift)) | ((mark as u8) << shift);
+    }
+}
+
+pub(crate) struct Store<V> {
+    blocks: Vec<Option<Box<Block<V>>>>,
+    /// What fills the cells that have no value yet.
+    blank: V,
+    account: Account,
+}
+
+#[inline]
+fn split(cell: u64) -> (usize, usize) {
+    (cell as usize / BLOCK_CELLS, cell as usize % BLOCK_CELLS)
+}
+
+impl<V: Clone> Store<V> {
+    pub fn new(blank: V, budget: &Budget) -> Self {
+        Self { blocks: Vec::new(), blank, account: budget.account() }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.account.held()
+    }
+
+    /// Drops every block.
+    pub fn clear(&mut self) {
+        self.blocks = Vec::new();
+        self.account.release(self.account.held());
+    }
+
+    #[inline]
+    pub fn mark(&self, cell: u64) -> Mark {
+        let (block, offset) = split(cell);
+        let Some(Some(block)) = self.blocks.get(block) else { return Mark::Unseen };
+        match (block.marks[offset / MARKS_PER_BYTE] >> (offset % MARKS_PER_BYTE * 2)) & 3 {
+            0 => Mark::Unseen,
+            1 => Mark::Open,
+            _ => Mark::Solved,
+        }
+    }
+
+    #[inline]
+    pub fn set_mark(&mut self, cell: u64, mark: Mark) -> Result<(), Limit> {
+        let (block, offset) = split(cell);
+        match self.blocks.get_mut(block) {
+            Some(Some(block)) => block.set_mark(offset, mark),
+            _ => self.add_block(block)?.set_mark(offset, mark),
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn add_block(&mut self, index: usize) -> Result<&mut Block<V>, Limit> {
+        if let Some(missing) = (index + 1).checked_sub(self.blocks.len()) {
+            self.account.reserve(&mut self.blocks, missing)?;
+            self.blocks.resize_with(index + 1, || None);
+        }
+        self.account.charge(size_of::<Block<V>>())?;
+        let values = std::array::from_fn(|_| self.blank.clone());
+        let block = Block { marks: [0; BLOCK_CELLS / MARKS_PER_BYTE], values };
+        Ok(self.blocks[index].insert(Box::new(block)))
+    }
+
+    /// The value of a solved cell.
+    #[inline]
+    pub fn value(&self, cell: u64) -> &V {
+        let (block, offset) = split(cell);
+        &self.blocks[block].as_ref().expect("a solved cell has a block").values[offset]
+    }
+
+    /// Gives an open cell its value, which owns `heap_bytes` of memory.
+    #[inline]
+    pub fn solve(&mut self, cell: u64, value: V, heap_bytes: usize) -> Result<(), Limit> {
+        if heap_bytes > 0 {
+            self.account.charge(heap_bytes)?;
+        }
+        let (block, offset) = split(cell);
+        let block = self.blocks[block].as_mut().expect("an open cell has a block");
+        block.values[offset] = value;
+        block.set_mark(offset, Mark::Solved);
+        Ok(())
+    }
+}

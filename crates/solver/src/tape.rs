@@ -1,0 +1,233 @@
+//! Turns, written as flat trees.
+//!
+//! A turn is everything that can happen between one position and the next, in prefix order:
+//!
+//! ```text
+//! tree = End | Goto | Pass | Score tree | (Roll | Maximise | Minimise | Together) tree+ Close
+//! ```
+//!
+//! A node is `stride` words: the head (its kind in the low byte, a tag above), the weight (for the
+//! first node of each branch of a `Roll`), and the payload (an amount, or a successor's key).
+//! Native code writes this format directly, so the layout is public.
+
+use crate::budget::{Account, Budget, Limit};
+use crate::fraction::Ratio;
+use crate::game::Owner;
+
+/// What a node stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Kind {
+    /// Play goes on at the payload's position. The tag is its cell.
+    Goto,
+    /// As `Goto`, with the two players in each other's seats.
+    Pass,
+    /// The game ends with the payload as its payoff.
+    End,
+    /// The payload is added to the value of the tree that follows.
+    Score,
+    /// Chance picks a branch by weight.
+    Roll,
+    /// The maximiser picks a branch. The tag is the game's own name for the decision.
+    Maximise,
+    /// The minimiser picks a branch, tagged likewise.
+    Minimise,
+    /// Both pick at once. Each branch is a move of the maximiser, and is a `Minimise` of replies.
+    Together,
+    /// Ends the branches of a roll or a decision.
+    Close,
+}
+
+impl Kind {
+    /// The node that opens a decision of `owner`.
+    pub fn decision(owner: Owner) -> Self {
+        match owner {
+            Owner::Maximiser => Self::Maximise,
+            Owner::Minimiser => Self::Minimise,
+            Owner::Both => Self::Together,
+        }
+    }
+
+    /// Whether the node leads to another position.
+    #[inline]
+    pub fn is_successor(self) -> bool {
+        matches!(self, Self::Goto | Self::Pass)
+    }
+
+    /// Whether branches and a `Close` follow.
+    pub fn has_branches(self) -> bool {
+        matches!(self, Self::Roll | Self::Maximise | Self::Minimise | Self::Together)
+    }
+}
+
+/// A node's place on a tape, counted in words.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NodeId(pub usize);
+
+/// A stack of turns.
+#[derive(Debug)]
+pub struct Tape {
+    /// All room is initialised, so that native code may write past `used`.
+    words: Vec<u64>,
+    used: usize,
+    stride: usize,
+    account: Account,
+}
+
+impl Tape {
+    /// The word of a node that holds its weight.
+    pub const WEIGHT: usize = 1;
+    /// The first word of a node's payload.
+    pub const PAYLOAD: usize = 2;
+    /// The lowest bit of the tag in a node's head.
+    pub const TAG_SHIFT: u32 = 8;
+
+    /// An empty tape for keys of `key_words` words.
+    pub fn new(key_words: usize, budget: &Budget) -> Self {
+        let stride = Self::PAYLOAD + key_words.max(1);
+        Self { words: Vec::new(), used: 0, stride, account: budget.account() }
+    }
+
+    /// The words in one node.
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    /// The place of the next node to be written.
+    #[inline]
+    pub fn end(&self) -> NodeId {
+        NodeId(self.used)
+    }
+
+    /// The node written after `node`.
+    #[inline]
+    pub fn next(&self, node: NodeId) -> NodeId {
+        NodeId(node.0 + self.stride)
+    }
+
+    /// Every node, in order.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.used).step_by(self.stride).map(NodeId)
+    }
+
+    /// The kind of `node`.
+    #[inline]
+    pub fn kind(&self, node: NodeId) -> Kind {
+        match self.words[node.0] as u8 {
+            0 => Kind::Goto,
+            1 => Kind::Pass,
+            2 => Kind::End,
+            3 => Kind::Score,
+            4 => Kind::Roll,
+            5 => Kind::Maximise,
+            6 => Kind::Minimise,
+            7 => Kind::Together,
+            _ => Kind::Close,
+        }
+    }
+
+    /// A successor's cell, or a decision's name.
+    #[inline]
+    pub fn tag(&self, node: NodeId) -> u64 {
+        self.words[node.0] >> Self::TAG_SHIFT
+    }
+
+    #[inline]
+    pub(crate) fn set_tag(&mut self, node: NodeId, tag: u64) {
+        let head = &mut self.words[node.0];
+        *head = u64::from(*head as u8) | (tag << Self::TAG_SHIFT);
+    }
+
+    /// The chance of the branch of a roll that starts at `node`.
+    #[inline]
+    pub fn weight(&self, node: NodeId) -> Ratio {
+        Ratio(self.words[node.0 + Self::WEIGHT])
+    }
+
+    /// The amount of an `End` or a `Score`.
+    #[inline]
+    pub fn amount(&self, node: NodeId) -> Ratio {
+        Ratio(self.words[node.0 + Self::PAYLOAD])
+    }
+
+    /// The key of a successor.
+    #[inline]
+    pub fn key(&self, node: NodeId) -> &[u64] {
+        &self.words[node.0 + Self::PAYLOAD..node.0 + self.stride]
+    }
+
+    /// The first node of each branch of the roll or decision at `node`.
+    pub fn branches(&self, node: NodeId) -> Vec<NodeId> {
+        let mut branches = Vec::new();
+        let mut at = self.next(node);
+        while self.kind(at) != Kind::Close {
+            branches.push(at);
+            at = self.after_tree(at);
+        }
+        branches
+    }
+
+    fn after_tree(&self, mut at: NodeId) -> NodeId {
+        let mut open = 0;
+        loop {
+            let kind = self.kind(at);
+            at = self.next(at);
+            open += usize::from(kind.has_branches());
+            open -= usize::from(kind == Kind::Close);
+            if open == 0 && kind != Kind::Score {
+                return at;
+            }
+        }
+    }
+
+    /// Appends a node. It keeps the weight last given to [`weigh_next`](Self::weigh_next).
+    pub fn push(&mut self, kind: Kind, tag: u64, payload: &[u64]) -> Result<(), Limit> {
+        self.make_room()?;
+        let node = &mut self.words[self.used..][..self.stride];
+        node[0] = kind as u64 | (tag << Self::TAG_SHIFT);
+        node[Self::PAYLOAD..][..payload.len()].copy_from_slice(payload);
+        self.used += self.stride;
+        Ok(())
+    }
+
+    /// Gives the chance of the branch that the next node starts.
+    pub fn weigh_next(&mut self, weight: Ratio) -> Result<(), Limit> {
+        self.make_room()?;
+        self.words[self.used + Self::WEIGHT] = weight.0;
+        Ok(())
+    }
+
+    /// Drops the nodes from `end` on, or takes in those written through [`room`](Self::room).
+    #[inline]
+    pub fn set_end(&mut self, end: NodeId) {
+        assert!(end.0 <= self.words.len(), "the end of a tape lies within its room");
+        self.used = end.0;
+    }
+
+    /// Drops the nodes `from..to`, and moves the later ones down.
+    pub(crate) fn remove(&mut self, from: NodeId, to: NodeId) {
+        self.words.copy_within(to.0..self.used, from.0);
+        self.used -= to.0 - from.0;
+    }
+
+    /// Ensures that [`room`](Self::room) has space for two nodes past the end.
+    #[inline]
+    pub fn make_room(&mut self) -> Result<(), Limit> {
+        if self.used + 2 * self.stride <= self.words.len() { Ok(()) } else { self.grow() }
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Result<(), Limit> {
+        self.account.budget().check_time()?;
+        let more = 64 * self.stride + self.words.len().min(1 << 16);
+        self.account.reserve(&mut self.words, more)?;
+        self.words.resize(self.words.len() + more, 0);
+        Ok(())
+    }
+
+    /// All words, written or not, for a writer that bypasses [`push`](Self::push).
+    #[inline]
+    pub fn room(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+}

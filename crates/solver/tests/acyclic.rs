@@ -1,0 +1,169 @@
+//! The solver on small games written directly against the `Game` trait.
+
+use std::time::Instant;
+
+use bestchance_solver::{
+    Budget, Endless, Exact, Found, Fraction, FractionPool, Game, Halt, Intervals, Kind, Limit,
+    Measure, Objective, Path, Ratio, Solver, Stop, Tape, shortest_play,
+};
+
+type Rules = fn(u64, &mut Tape) -> Result<(), Halt<&'static str>>;
+
+/// A score game whose key is one number, which is its cell too.
+struct Numbered {
+    rules: Rules,
+    fractions: FractionPool,
+    expansions: u64,
+}
+
+fn game(rules: Rules) -> Numbered {
+    Numbered { rules, fractions: FractionPool::new(&Budget::unlimited()), expansions: 0 }
+}
+
+impl Game for Numbered {
+    type Fault = &'static str;
+
+    fn objective(&self) -> Objective {
+        Objective { measure: Measure::Score, endless: Endless::Zero }
+    }
+
+    fn key_words(&self) -> usize {
+        1
+    }
+
+    fn table_cells(&self) -> Option<u64> {
+        Some(1 << 31)
+    }
+
+    fn starts(&self) -> Vec<Vec<u64>> {
+        vec![vec![0]]
+    }
+
+    fn fractions(&self) -> &FractionPool {
+        &self.fractions
+    }
+
+    fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<(), Halt<Self::Fault>> {
+        self.expansions += 1;
+        (self.rules)(key[0], tape)
+    }
+}
+
+fn goto(tape: &mut Tape, key: u64) -> Result<(), Halt<&'static str>> {
+    Ok(tape.push(Kind::Goto, key, &[key])?)
+}
+
+/// Scores 1 and steps down by `STEP`, until 0.
+fn countdown<const STEP: u64>(n: u64, tape: &mut Tape) -> Result<(), Halt<&'static str>> {
+    if n == 0 {
+        return Ok(tape.push(Kind::End, 0, &[Ratio::ZERO.0])?);
+    }
+    tape.push(Kind::Score, 0, &[Ratio::ONE.0])?;
+    goto(tape, n - STEP)
+}
+
+/// Scores 1 and moves to any lower number, the nearest first.
+fn any_lower(n: u64, tape: &mut Tape) -> Result<(), Halt<&'static str>> {
+    if n == 0 {
+        return countdown::<1>(0, tape);
+    }
+    tape.push(Kind::Score, 0, &[Ratio::ONE.0])?;
+    tape.push(Kind::Maximise, 0, &[])?;
+    (0..n).rev().try_for_each(|lower| goto(tape, lower))?;
+    Ok(tape.push(Kind::Close, 0, &[])?)
+}
+
+fn solver(game: &Numbered, path: Path, max_bytes: usize) -> Solver<Exact> {
+    Solver::new(game, Exact, path, &Budget::new(None, max_bytes))
+}
+
+#[test]
+fn a_sparse_table_gives_way_to_hashing() {
+    let mut game = game(countdown::<100_000>);
+    for max_bytes in [usize::MAX, 8 << 20] {
+        let mut solver = solver(&game, Path::Automatic, max_bytes);
+        assert_eq!(solver.value(&mut game, &[2_000_000_000]), Ok(Fraction::from(20_000)));
+        assert!(!solver.uses_table());
+    }
+    let stuck = solver(&game, Path::Table, 8 << 20).value(&mut game, &[2_000_000_000]);
+    assert_eq!(stuck, Err(Stop::Limit(Limit::Memory)));
+}
+
+#[test]
+fn a_deep_play_of_wide_turns_fits_in_little_memory() {
+    for path in [Path::Table, Path::Hash] {
+        let mut game = game(any_lower);
+        // Keeping every waiting turn would take 48 MB.
+        let value = solver(&game, path, 16 << 20).value(&mut game, &[2000]);
+        assert_eq!(value, Ok(Fraction::from(2000)));
+        assert!(game.expansions <= 3 * 2001);
+    }
+}
+
+#[test]
+fn kept_values_answer_again_and_dropped_ones_are_solved_again() {
+    for path in [Path::Table, Path::Hash] {
+        let mut game = game(countdown::<1>);
+        let mut solver = solver(&game, path, usize::MAX);
+        solver.value(&mut game, &[100]).unwrap();
+        assert_eq!(solver.value(&mut game, &[50]), Ok(Fraction::from(50)));
+        assert_eq!(game.expansions, 101 + 1);
+        solver.forget();
+        assert_eq!(solver.value(&mut game, &[50]), Ok(Fraction::from(50)));
+        assert_eq!(game.expansions, 102 + 51);
+    }
+}
+
+#[test]
+fn a_cycle_is_reported_with_its_play_and_spoils_no_later_question() {
+    let mut game = game(|n, tape| match n {
+        0..5 => countdown::<1>(n, tape),
+        8 => goto(tape, 6),
+        _ => goto(tape, n + 1),
+    });
+    let mut solver = solver(&game, Path::Automatic, usize::MAX);
+    for _ in 0..2 {
+        assert_eq!(solver.value(&mut game, &[5]), Err(Stop::Cycle));
+        assert_eq!(solver.play().flatten().copied().collect::<Vec<_>>(), [6, 7, 8, 6]);
+    }
+    assert_eq!(solver.value(&mut game, &[4]), Ok(Fraction::from(4)));
+}
+
+#[test]
+fn a_hidden_choice_is_refused() {
+    let mut game = game(|n, tape| {
+        if n > 0 {
+            return goto(tape, 0);
+        }
+        tape.push(Kind::Together, 0, &[])?;
+        tape.push(Kind::Minimise, 0, &[])?;
+        countdown::<1>(0, tape)?;
+        tape.push(Kind::Close, 0, &[])?;
+        Ok(tape.push(Kind::Close, 0, &[])?)
+    });
+    for start in [0, 1] {
+        let value = solver(&game, Path::Hash, usize::MAX).value(&mut game, &[start]);
+        assert_eq!(value, Err(Stop::HiddenChoice));
+    }
+}
+
+#[test]
+fn a_passed_deadline_stops_an_endless_game() {
+    let mut game = game(|n, tape| goto(tape, n + 1));
+    let budget = Budget::new(Some(Instant::now()), usize::MAX);
+    let value = Solver::new(&game, Intervals, Path::Hash, &budget).value(&mut game, &[0]);
+    assert_eq!(value.err(), Some(Stop::Limit(Limit::Time)));
+}
+
+#[test]
+fn the_search_finds_the_shortest_play() {
+    let mut game =
+        game(|n, tape| if n == 3 { Err(Halt::Fault("three")) } else { any_lower(n, tape) });
+    let budget = Budget::unlimited();
+    let mut search =
+        |start, target, most| shortest_play(&mut game, &[start], target, most, &budget);
+    assert_eq!(search(9, None, 100), Found::Fault(vec![vec![9], vec![3]], "three"));
+    assert_eq!(search(9, Some(&[0]), 100), Found::Target(vec![vec![9], vec![0]]));
+    assert_eq!(search(9, None, 2), Found::NothingSoFar(2));
+    assert_eq!(search(2, None, 3), Found::Nothing(3));
+}
