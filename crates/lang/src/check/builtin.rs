@@ -1,0 +1,176 @@
+//! The built-in functions.
+
+use super::expression::{apply, convert, expect, generate, int, list, local, number};
+use super::operator::with_items_like;
+use super::{Checked, Checker};
+use crate::diagnostic::{Diagnostic, counted, suggest};
+use crate::program::{Clause, Expr, ExprKind, Operation, Roll};
+use crate::source::Span;
+use crate::syntax::ast::{self, Ident};
+use crate::types::{Collection, Type};
+
+pub(super) const BUILTINS: [&str; 18] = [
+    "dice", "uniform", "chance", "min", "max", "sum", "count", "any", "all", "len", "replace",
+    "list", "bag", "set", "subsets", "abs", "floor", "ceil",
+];
+
+/// The arguments of a call that must look like `usage`.
+fn take<const N: usize>(arguments: Vec<Expr>, usage: &str, span: Span) -> Checked<[Expr; N]> {
+    arguments.try_into().map_err(|given: Vec<_>| {
+        let name = usage.split('(').next().unwrap_or(usage);
+        let wanted = counted(N, "argument");
+        Diagnostic::at(span, format!("`{name}` takes {wanted}, but this gives {}", given.len()))
+            .help(format!("write `{usage}`"))
+    })
+}
+
+impl Checker<'_> {
+    pub(super) fn unknown_function(&self, Ident { name, span }: &Ident) -> Diagnostic {
+        let own = self.file.functions.iter().map(|function| &*function.name.name);
+        let remedy = match self.names.positions.contains_key(name) {
+            true => Some(format!("`{name}` is a position: go there with `goto`")),
+            false => suggest(name, own.chain(BUILTINS)),
+        };
+        Diagnostic::at(*span, format!("unknown function `{name}`")).maybe_help(remedy)
+    }
+
+    pub(super) fn builtin(
+        &mut self,
+        ident: &Ident,
+        arguments: &[ast::Expr],
+        span: Span,
+    ) -> Checked<Expr> {
+        let name = &*ident.name;
+        if !BUILTINS.contains(&name) {
+            return Err(self.unknown_function(ident));
+        }
+        let arguments = self.exprs(arguments)?;
+        let whole = |expr, what| expect(expr, &Type::Int, what);
+        Ok(match name {
+            "dice" => {
+                let [count, sides] = take(arguments, "dice(count, sides)", span)?;
+                let operands = vec![whole(count, "a count of dice")?, whole(sides, "the sides")?];
+                self.roll(Roll::Dice, operands, Type::sequence(Collection::Bag, Type::Int), span)
+            }
+            "uniform" => {
+                let ends: [_; 2] = take(arguments, "uniform(low, high)", span)?;
+                let ends = ends.into_iter().map(|end| whole(end, "each end of `uniform`"));
+                self.roll(Roll::Uniform, ends.collect::<Checked<_>>()?, Type::Int, span)
+            }
+            "chance" => {
+                let [chance] = take(arguments, "chance(0.7)", span)?;
+                let chance = convert(number(chance, "a chance")?, &Type::Fraction);
+                self.roll(Roll::Chance, vec![chance], Type::Bool, span)
+            }
+            "min" => extreme(Operation::Min, name, arguments, span)?,
+            "max" => extreme(Operation::Max, name, arguments, span)?,
+            "replace" => replace(take(arguments, "replace(bag, old, new)", span)?, span)?,
+            "abs" | "floor" | "ceil" => {
+                let [operand] = take(arguments, &format!("{name}(x)"), span)?;
+                let operand = number(operand, &format!("the argument of `{name}`"))?;
+                match (name, operand.ty.clone()) {
+                    ("abs", ty) => apply(Operation::Abs, vec![operand], ty, span),
+                    (_, Type::Int) => Expr { span, ..operand },
+                    ("floor", _) => apply(Operation::Floor, vec![operand], Type::Int, span),
+                    _ => apply(Operation::Ceil, vec![operand], Type::Int, span),
+                }
+            }
+            _ => {
+                let [items] = take(arguments, &format!("{name}(items)"), span)?;
+                self.of_sequence(name, items, span)?
+            }
+        })
+    }
+
+    /// A call of one of the functions that take a single sequence.
+    fn of_sequence(&mut self, name: &str, items: Expr, span: Span) -> Checked<Expr> {
+        let collection = match name {
+            "count" | "any" | "all" => return self.of_truths(name, items, span),
+            "list" => Some(Collection::List),
+            "bag" => Some(Collection::Bag),
+            "set" => Some(Collection::Set),
+            _ => None,
+        };
+        if let Some(collection) = collection {
+            let (items, item) = with_items_like(items, &[], &format!("`{name}`"))?;
+            return Ok(Expr { span, ..convert(items, &Type::sequence(collection, item)) });
+        }
+        let (items, item) = items.into_sequence(&format!("`{name}`"))?;
+        Ok(match name {
+            "len" => apply(Operation::Len, vec![items], Type::Int, span),
+            "subsets" => {
+                let set = Type::sequence(Collection::Set, item);
+                let items = expect(items, &set, "the argument of `subsets`")?;
+                apply(Operation::Subsets, vec![items], Type::sequence(Collection::List, set), span)
+            }
+            _ => match numbers(items, name)? {
+                // The sum of many dice has few outcomes, where their bag has many.
+                Expr { kind: ExprKind::Roll(Roll::Dice, operands), .. } => Expr {
+                    kind: ExprKind::Roll(Roll::Total, operands),
+                    ty: item,
+                    span,
+                    rolls: true,
+                },
+                items => apply(Operation::Sum, vec![items], item, span),
+            },
+        })
+    }
+
+    /// `count`, `any` or `all`, each as a sum, so that every item is evaluated.
+    fn of_truths(&mut self, name: &str, items: Expr, span: Span) -> Checked<Expr> {
+        let (mut items, item) = with_items_like(items, &[], &format!("`{name}`"))?;
+        if item != Type::Bool && item != Type::Nothing {
+            let message = format!("`{name}` takes true/false values, but this is {}", items.ty);
+            return Err(Diagnostic::at(items.span, message)
+                .help(format!("write `{name}(x > 0 for x in ...)`; `len` gives the length")));
+        }
+        if name == "all" {
+            let not = |truth| apply(Operation::Not, vec![truth], Type::Bool, span);
+            items = match items.kind {
+                ExprKind::Generate(clauses, body) => generate(clauses, not(*body), items.span),
+                _ => {
+                    let each = self.scope.declare(&"".into(), Type::Bool, false);
+                    let body = not(local(each, Type::Bool, span));
+                    generate(vec![Clause::For(each, items)], body, span)
+                }
+            };
+        }
+        let count = apply(Operation::Sum, vec![items], Type::Int, span);
+        Ok(match name {
+            "any" => apply(Operation::Greater, vec![count, int(0, span)], Type::Bool, span),
+            "all" => apply(Operation::Equal, vec![count, int(0, span)], Type::Bool, span),
+            _ => count,
+        })
+    }
+}
+
+/// `items`, if they are numbers.
+fn numbers(items: Expr, name: &str) -> Checked<Expr> {
+    let item = items.ty.part(0);
+    if item.is_number() {
+        return Ok(items);
+    }
+    let remedy = (*item == Type::Bool).then(|| "`count` gives how many are true".to_owned());
+    Err(Diagnostic::at(items.span, format!("`{name}` takes numbers, but this is {}", items.ty))
+        .maybe_help(remedy))
+}
+
+fn extreme(operation: Operation, name: &str, arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
+    let what = format!("each argument of `{name}`");
+    let items = if arguments.len() < 2 {
+        let [items] = take(arguments, &format!("{name}(items)` or `{name}(a, b)"), span)?;
+        items
+    } else {
+        let each = arguments.into_iter().map(|argument| number(argument, &what));
+        list(each.collect::<Checked<_>>()?, &what, span)?
+    };
+    let (items, item) = items.into_sequence(&format!("`{name}` with one argument"))?;
+    Ok(apply(operation, vec![numbers(items, name)?], item, span))
+}
+
+fn replace([bag, old, new]: [Expr; 3], span: Span) -> Checked<Expr> {
+    let (bag, item) = with_items_like(bag, &[&old, &new], "`replace`")?;
+    let ty = Type::sequence(Collection::Bag, item.clone());
+    let bag = expect(bag, &ty, "the first argument of `replace`")?;
+    Ok(apply(Operation::Replace, vec![bag, convert(old, &item), convert(new, &item)], ty, span))
+}

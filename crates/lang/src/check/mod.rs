@@ -1,0 +1,159 @@
+//! From a syntax tree to a typed program, with the parameters fixed.
+//!
+//! Parameters, constants and tables are worked out on first use, so they may come in any order.
+//! Functions have no declared types: each is checked anew for each set of argument types.
+
+mod builtin;
+mod expression;
+mod function;
+mod global;
+mod names;
+mod operator;
+mod position;
+mod scope;
+mod statement;
+mod table;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bestchance_solver::{Endless, Measure, Objective, Owner};
+
+use self::function::Instances;
+use self::global::Resolution;
+use self::names::Names;
+use self::scope::Scope;
+use crate::diagnostic::Diagnostic;
+use crate::input::Setting;
+use crate::limits;
+use crate::program::{Decision, Field, Players, Program};
+use crate::source::{Source, Span};
+use crate::syntax::ast::{File, Goal};
+use crate::syntax::parse;
+
+type Checked<T> = Result<T, Diagnostic>;
+
+/// Reads the rules in `source`, with `settings` made in order.
+///
+/// Checking recurses once for each level of nesting, and may need 16 MiB of stack.
+pub fn check(source: &Arc<Source>, settings: &[Setting]) -> Result<Program, Diagnostic> {
+    let program = parse(source.text()).and_then(|file| Checker::new(&file, settings)?.run(source));
+    program.map_err(|error| error.within(source))
+}
+
+struct Checker<'a> {
+    file: &'a File,
+    settings: &'a [Setting],
+    names: Names,
+    goal: Goal,
+    players: Players,
+    /// The state of each global that has been asked for, by its place in the file.
+    globals: HashMap<usize, Resolution>,
+    instances: Instances,
+    /// The fields of each position, by its place in the file.
+    fields: Vec<Vec<Field>>,
+    decisions: Vec<Decision>,
+    scope: Scope,
+    /// The present level of nesting, and the deepest that the present function reaches.
+    depth: usize,
+    deepest: usize,
+    expressions: usize,
+    steps_left: u64,
+}
+
+impl<'a> Checker<'a> {
+    fn new(file: &'a File, settings: &'a [Setting]) -> Checked<Self> {
+        let goal = file.goal.unwrap_or(Goal::Win);
+        Ok(Self {
+            file,
+            settings,
+            names: Names::declare(file)?,
+            goal,
+            players: players(file, goal)?,
+            globals: HashMap::new(),
+            instances: Instances::default(),
+            fields: Vec::new(),
+            decisions: Vec::new(),
+            scope: Scope::default(),
+            depth: 0,
+            deepest: 0,
+            expressions: 0,
+            steps_left: limits::SETUP_STEPS,
+        })
+    }
+
+    fn run(mut self, source: &Arc<Source>) -> Checked<Program> {
+        let file = self.file;
+        let parameters = self.parameters()?;
+        for position in &file.positions {
+            let fields = self.declare_fields(position)?;
+            self.fields.push(fields);
+        }
+        let rules = (0..file.positions.len()).map(|index| self.rule(index));
+        let mut rules = rules.collect::<Checked<Vec<_>>>()?;
+        let start = self.start(&mut rules)?;
+        self.check_unused_functions()?;
+        Ok(Program {
+            source: source.clone(),
+            objective: objective(self.goal, &self.players),
+            players: self.players,
+            parameters,
+            functions: self.instances.functions,
+            rules,
+            decisions: self.decisions,
+            starts: vec![start],
+        })
+    }
+
+    /// Runs `work` this many `levels` deeper.
+    fn nested<T>(
+        &mut self,
+        levels: usize,
+        span: Span,
+        work: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<T> {
+        if self.depth + levels > limits::NESTING {
+            return Err(Diagnostic::too_deep(span));
+        }
+        self.depth += levels;
+        self.deepest = self.deepest.max(self.depth);
+        let result = work(self);
+        self.depth -= levels;
+        result
+    }
+}
+
+/// The parts of the player whose value is asked for, and of the other.
+fn owners(goal: Goal) -> [Owner; 2] {
+    match goal {
+        Goal::LowestScore => [Owner::Minimiser, Owner::Maximiser],
+        Goal::Win | Goal::HighestScore => [Owner::Maximiser, Owner::Minimiser],
+    }
+}
+
+fn players(file: &File, goal: Goal) -> Checked<Players> {
+    match (&file.sides, file.players) {
+        (Some(_), Some((1, span))) => {
+            Err(Diagnostic::at(span, "a game with `sides` has 2 players"))
+        }
+        (Some([first, second]), _) => {
+            names::all_differ([first, second], "side")?;
+            let [own, other] = owners(goal);
+            Ok(Players::Sides([(first.name.clone(), own), (second.name.clone(), other)]))
+        }
+        (None, Some((2, _))) => Ok(Players::Two),
+        (None, _) => Ok(Players::One),
+    }
+}
+
+fn objective(goal: Goal, players: &Players) -> Objective {
+    let measure = if goal == Goal::Win { Measure::Chance } else { Measure::Score };
+    let endless = match (goal, players) {
+        (Goal::Win, Players::One) => Endless::Zero,
+        (Goal::Win, _) => Endless::Half,
+        (Goal::HighestScore, Players::One) => Endless::MinusInfinite,
+        (Goal::LowestScore, Players::One) => Endless::Infinite,
+        _ => Endless::Zero,
+    };
+    Objective { measure, endless }
+}

@@ -1,0 +1,160 @@
+//! Positions: their fields, their turns, and where play starts.
+
+use super::expression::expect;
+use super::names::all_differ;
+use super::{Checked, Checker};
+use crate::diagnostic::{Diagnostic, counted, listing, suggest};
+use crate::interpret::admit;
+use crate::limits;
+use crate::program::{Field, Goto, Position, Rule, RuleId, Statement};
+use crate::syntax::ast::{self, ExprKind, Ident, Operator};
+use crate::types::{Collection, Type};
+
+impl Checker<'_> {
+    pub(super) fn declare_fields(&mut self, position: &ast::Position) -> Checked<Vec<Field>> {
+        all_differ(position.fields.iter().map(|field| &field.name), "field")?;
+        let fields = position.fields.iter().map(|field| self.field(field));
+        let fields = fields.collect::<Checked<Vec<_>>>()?;
+        let items = fields.iter().map(|field| match (field.collection(), field.range) {
+            (Some(Collection::Set), Some((low, high))) => i128::from(high) - i128::from(low) + 1,
+            _ => field.length.unwrap_or(1) as i128,
+        });
+        if items.map(|items| items.max(0)).sum::<i128>() > limits::FIELD_ITEMS as i128 {
+            let Ident { name, span } = &position.name;
+            let message = format!("`{name}` holds more than {} numbers", limits::FIELD_ITEMS);
+            let note = "a list or a bag counts its length, and a set the size of its range";
+            return Err(Diagnostic::at(*span, message).note(note));
+        }
+        Ok(fields)
+    }
+
+    fn field(&mut self, field: &ast::Field) -> Checked<Field> {
+        let length = field.length.as_ref().map(|length| {
+            usize::try_from(self.whole_constant(length, "a length")?)
+                .map_err(|_| Diagnostic::at(length.span, "a length cannot be negative"))
+        });
+        let length = length.transpose()?;
+        let (item, range) = match &field.domain {
+            None => (Type::Int, None),
+            Some(domain) => self.domain(domain).map(|(item, range)| (item, Some(range)))?,
+        };
+        let ty = match field.collection {
+            Some(collection) => Type::sequence(collection, item),
+            None => item,
+        };
+        Ok(Field { name: field.name.name.clone(), span: field.name.span, ty, length, range })
+    }
+
+    fn domain(&mut self, domain: &ast::Expr) -> Checked<(Type, (i64, i64))> {
+        match &domain.kind {
+            ExprKind::Binary(Operator::To, ends) => {
+                let low = self.whole_constant(&ends[0], "a range")?;
+                return Ok((Type::Int, (low, self.whole_constant(&ends[1], "a range")?)));
+            }
+            ExprKind::Name(name) => match self.names.word_sets.get(name) {
+                Some(set) => return Ok((Type::Word(set.clone()), (0, set.words.len() as i64 - 1))),
+                None if &**name == "bool" => return Ok((Type::Bool, (0, 1))),
+                None => {}
+            },
+            _ => {}
+        }
+        Err(Diagnostic::at(domain.span, "this is not something that a field can hold").help(
+            "write `a to b`, `bool`, the name of a set of words, `bag[n] of a to b`, \
+             `list[n] of a to b` or `set of a to b`; or nothing, for any whole number",
+        ))
+    }
+
+    fn whole_constant(&mut self, expr: &ast::Expr, what: &str) -> Checked<i64> {
+        let (value, _) = self.constant(what, |it| expect(it.expr(expr)?, &Type::Int, what))?;
+        Ok(value.int())
+    }
+
+    /// The turn of the position at `place` in the file.
+    pub(super) fn rule(&mut self, place: usize) -> Checked<Rule> {
+        let position = &self.file.positions[place];
+        let fields = self.fields[place].clone();
+        let rule = self.turn(&position.name, fields, |checker| checker.block(&position.body))?;
+        if !can_end(&rule.body) {
+            let message = format!("`{}` ends without a result", rule.name);
+            return Err(Diagnostic::at(rule.span, message)
+                .help("end every path with `goto`, `pass`, `win`, `lose`, `draw` or `end`"));
+        }
+        Ok(rule)
+    }
+
+    fn turn(
+        &mut self,
+        Ident { name, span }: &Ident,
+        fields: Vec<Field>,
+        body: impl FnOnce(&mut Self) -> Checked<Vec<Statement>>,
+    ) -> Checked<Rule> {
+        let (body, scope) = self.in_new_scope(|checker| {
+            for field in &fields {
+                checker.scope.declare(&field.name, field.ty.clone(), false);
+            }
+            body(checker)
+        })?;
+        if scope.events > limits::EVENTS {
+            let most = limits::EVENTS;
+            let message = format!("`{name}` has more than {most} rolls, `choose`s and `score`s");
+            return Err(Diagnostic::at(*span, message).help("split it into several positions"));
+        }
+        Ok(Rule { name: name.clone(), span: *span, fields, locals: scope.locals, body })
+    }
+
+    /// The first position. A start that rolls gets a rule of its own, which only rolls and goes on.
+    pub(super) fn start(&mut self, rules: &mut Vec<Rule>) -> Checked<Position> {
+        let Some(target) = &self.file.start else {
+            let example = rules.first().map_or("name", |rule| &rule.name);
+            return Err(Diagnostic::at(self.file.end, "the rules have no `start`")
+                .help(format!("say where play begins: `start {example}(...)`")));
+        };
+        let mut name = "start".to_owned();
+        while self.names.positions.contains_key(&*name) {
+            name.push('_');
+        }
+        let ident = Ident { name: name.into(), span: target.span };
+        let rule = self.turn(&ident, Vec::new(), |checker| {
+            Ok(vec![Statement::Goto(checker.goto(target, false)?)])
+        })?;
+        let [Statement::Goto(goto)] = &rule.body[..] else { unreachable!("it was built so above") };
+        if goto.fields.iter().any(|field| field.rolls) {
+            rules.push(rule);
+            return Ok(Position { rule: RuleId(rules.len() - 1), fields: Vec::new() });
+        }
+        let mut fields = Vec::new();
+        for (expr, field) in goto.fields.iter().zip(&rules[goto.rule.0].fields) {
+            let value = self.evaluate(expr, rule.locals.len())?;
+            admit(field, &value).map_err(|kind| kind.at(expr.span))?;
+            fields.push(value);
+        }
+        Ok(Position { rule: goto.rule, fields })
+    }
+
+    pub(super) fn goto(&mut self, target: &ast::Target, passes: bool) -> Checked<Goto> {
+        let Ident { name, span } = &target.position;
+        let Some(&place) = self.names.positions.get(name) else {
+            let known = self.file.positions.iter().map(|position| &*position.name.name);
+            return Err(Diagnostic::at(*span, format!("there is no position called `{name}`"))
+                .note(format!("the positions: {}", listing(known.clone(), "and")))
+                .maybe_help(suggest(name, known)));
+        };
+        let given = self.exprs(&target.fields)?;
+        let declared = &self.fields[place];
+        if given.len() != declared.len() {
+            let wanted = counted(declared.len(), "field");
+            let message = format!("`{name}` has {wanted}, but this gives {}", given.len());
+            let names = listing(declared.iter().map(|field| &*field.name), "and");
+            return Err(Diagnostic::at(target.span, message).note(format!("its fields: {names}")));
+        }
+        let fields = given
+            .into_iter()
+            .zip(declared)
+            .map(|(value, field)| expect(value, &field.ty, &format!("the field `{}`", field.name)));
+        Ok(Goto { rule: RuleId(place), fields: fields.collect::<Checked<_>>()?, passes })
+    }
+}
+
+fn can_end(block: &[Statement]) -> bool {
+    block.iter().any(|each| each.is_ending() || each.blocks().into_iter().any(can_end))
+}

@@ -1,0 +1,59 @@
+//! The locals of the function, position or constant being checked.
+
+use std::collections::HashMap;
+
+use crate::program::{Local, LocalId};
+use crate::types::{Name, Type};
+
+#[derive(Default)]
+pub(super) struct Scope {
+    /// Every local so far, also those whose block has ended.
+    pub locals: Vec<Local>,
+    /// The locals in scope, each with the one that its name meant before.
+    open: Vec<(LocalId, Option<LocalId>)>,
+    meanings: HashMap<Name, LocalId>,
+    /// The locals that a decision sees, if they are in scope.
+    pub visible: Vec<LocalId>,
+    /// The join of the types returned so far. It is `None` outside functions.
+    pub returns: Option<Type>,
+    /// Rolls, `choose`s and `score`s so far.
+    pub events: usize,
+}
+
+impl Scope {
+    pub fn declare(&mut self, name: &Name, ty: Type, rolled: bool) -> LocalId {
+        let id = LocalId(self.locals.len());
+        self.locals.push(Local { name: name.clone(), ty, rolled });
+        self.open.push((id, self.meanings.insert(name.clone(), id)));
+        if rolled {
+            self.visible.push(id);
+        }
+        id
+    }
+
+    pub fn find(&self, name: &str) -> Option<LocalId> {
+        self.meanings.get(name).copied()
+    }
+
+    /// The names in scope, the latest first.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.open.iter().rev().map(|(id, _)| &*self.locals[id.0].name)
+    }
+
+    /// A mark for [`leave`](Self::leave).
+    pub fn enter(&self) -> LocalId {
+        LocalId(self.locals.len())
+    }
+
+    /// Ends the locals declared since `mark`.
+    pub fn leave(&mut self, mark: LocalId) {
+        while let Some((id, earlier)) = self.open.pop_if(|(id, _)| *id >= mark) {
+            let name = &self.locals[id.0].name;
+            match earlier {
+                Some(earlier) => self.meanings.insert(name.clone(), earlier),
+                None => self.meanings.remove(name),
+            };
+        }
+        while self.visible.pop_if(|id| *id >= mark).is_some() {}
+    }
+}

@@ -1,0 +1,123 @@
+//! Mistakes that show only when the rules run.
+
+use bestchance_solver::Fraction;
+
+use crate::diagnostic::{Diagnostic, counted};
+use crate::limits;
+use crate::program::Field;
+use crate::source::Span;
+
+/// A mistake, and the part of the rules that made it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// What went wrong.
+    pub kind: FaultKind,
+    /// Where.
+    pub span: Span,
+}
+
+/// What can go wrong when the rules run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// An integer or a score does not fit 64 bits.
+    Overflow,
+    /// A fraction has too many digits.
+    FractionOverflow,
+    /// `/`, `//` or `%` by 0.
+    DivisionByZero,
+    /// This index, into a sequence of this length.
+    BadIndex(i64, usize),
+    /// A sequence of the first length, taken apart into the second number of names.
+    BadUnpacking(usize, usize),
+    /// `min` or `max` of no items.
+    NoItems,
+    /// `replace` of this value, which the bag lacks.
+    Missing(String),
+    /// This chance, outside 0..=1.
+    BadChance(Box<Fraction>),
+    /// A draw from the first number to the second, which is lower.
+    EmptyDraw(i64, i64),
+    /// This number of dice, below 0.
+    NegativeDice(i64),
+    /// This value or item, outside the field's range.
+    OutOfRange(Box<Field>, i64),
+    /// This number of items, which is not the field's.
+    WrongLength(Box<Field>, usize),
+    /// A `choose` with no legal move and no `else`.
+    NoLegalMove,
+    /// The end of a position was reached.
+    NoResult,
+    /// The end of a function was reached.
+    NoReturn,
+    /// A sequence or a roll of more than [`limits::ITEMS`] items or outcomes.
+    TooLarge,
+    /// The interpreter ran out of steps.
+    TooLong,
+}
+
+impl FaultKind {
+    /// This mistake, made at `span`.
+    pub fn at(self, span: Span) -> Fault {
+        Fault { kind: self, span }
+    }
+}
+
+impl From<Fault> for Diagnostic {
+    fn from(Fault { kind, span }: Fault) -> Self {
+        let error = |message: &str| Self::at(span, message);
+        match kind {
+            FaultKind::Overflow => error("overflow: this number does not fit in 64 bits")
+                .help(format!("whole numbers and scores go from {} to {}", i64::MIN, i64::MAX)),
+            FaultKind::FractionOverflow => error("overflow: this fraction has too many digits")
+                .help(format!("a fraction may have {} binary digits", limits::FRACTION_BITS)),
+            FaultKind::DivisionByZero => {
+                error("division by zero").help("test the divisor with an `if` first")
+            }
+            FaultKind::BadIndex(index, 0) => {
+                error(&format!("index {index} is out of range: there are no items"))
+            }
+            FaultKind::BadIndex(index, length) => {
+                error(&format!("index {index} is out of range for {}", counted(length, "item")))
+                    .help(format!("the indexes here go from 0 to {}", length - 1))
+            }
+            FaultKind::BadUnpacking(length, names) => error(&format!(
+                "this has {}, which cannot fill {}",
+                counted(length, "item"),
+                counted(names, "name")
+            )),
+            FaultKind::NoItems => error("there is no `min` or `max` of nothing")
+                .help("test `len(...) > 0` with an `if` first"),
+            FaultKind::Missing(value) => error(&format!("the bag holds no {value} to replace")),
+            FaultKind::BadChance(chance) => error(&format!("the chance {chance} is outside 0..1"))
+                .help("a chance goes from 0 to 1: write 70 % as `0.7` or `70 / 100`"),
+            FaultKind::EmptyDraw(low, high) => {
+                error(&format!("empty draw: there is no number from {low} to {high}"))
+            }
+            FaultKind::NegativeDice(count) => error(&format!("cannot roll {count} dice")),
+            FaultKind::OutOfRange(field, value) => {
+                let (low, high) = field.range.unwrap_or((i64::MIN, i64::MAX));
+                let name = &field.name;
+                error(&format!("{value} is out of range for `{name}`, which holds {low} to {high}"))
+                    .help(format!("widen the range of `{name}`, or keep the value within it"))
+            }
+            FaultKind::WrongLength(field, length) => error(&format!(
+                "`{}` holds {}, but this has {length}",
+                field.name,
+                counted(field.length.unwrap_or(0), "item")
+            )),
+            FaultKind::NoLegalMove => error("no move is legal here, and there is no `else`")
+                .help("say what happens then: `choose { ... } else { ... }`"),
+            FaultKind::NoResult => error("play reaches the end of this position without a result")
+                .help("end every path with `goto`, `pass`, `win`, `lose`, `draw` or `end`"),
+            FaultKind::NoReturn => error("this function reaches its end without a result")
+                .help("end every path with `return`"),
+            FaultKind::TooLarge => {
+                error(&format!("this has more than {} items or outcomes", limits::ITEMS)).limit()
+            }
+            FaultKind::TooLong => error("this takes too long to work out").help(format!(
+                "defaults, constants, ranges and `require`s may take {} steps in all",
+                limits::SETUP_STEPS
+            )),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Fits a given value to the type that the rules want.
+
+use super::{Given, GivenKind};
+use crate::diagnostic::{Diagnostic, counted, listing, suggest};
+use crate::source::{Source, Span};
+use crate::types::{Name, Type};
+use crate::value::Value;
+
+/// The place of `name` among `names`, in any letter case where that leaves no doubt.
+pub(super) fn find_name<'a>(
+    name: &str,
+    names: impl Iterator<Item = &'a Name> + Clone,
+) -> Option<usize> {
+    let lowercase = name.to_lowercase();
+    let mut alike = names.clone().enumerate().filter(|(_, each)| each.to_lowercase() == lowercase);
+    match (alike.next(), alike.next()) {
+        (Some((index, _)), None) => Some(index),
+        _ => names.into_iter().position(|each| **each == *name),
+    }
+}
+
+/// Says that `name` is none of `names`, which are the `what`.
+pub(super) fn unknown<'a>(
+    span: Span,
+    message: String,
+    name: &str,
+    what: &str,
+    names: impl Iterator<Item = &'a Name> + Clone,
+) -> Diagnostic {
+    let names = names.map(|name| &**name);
+    Diagnostic::at(span, message)
+        .note(format!("{what}: {}", listing(names.clone(), "and")))
+        .maybe_help(suggest(name, names))
+}
+
+impl Given {
+    /// The value as a `ty`. Messages call it `path`.
+    pub fn fit(&self, ty: &Type, path: &str) -> Result<Value, Diagnostic> {
+        let mismatch = || {
+            let error = self.error(format!("`{path}` must be {ty}"));
+            match ty {
+                Type::Word(set) => {
+                    error.help(format!("write {}", listing(set.words.iter().map(|w| &**w), "or")))
+                }
+                Type::Text => error.help("put it between double quotes"),
+                _ => error,
+            }
+        };
+        match (&self.kind, ty) {
+            (GivenKind::Number(number), Type::Int | Type::Nothing) if number.is_int() => {
+                let too_large = |_| self.error(format!("`{path}` does not fit in 64 bits"));
+                i64::try_from(number.numerator()).map(Value::Int).map_err(too_large)
+            }
+            (GivenKind::Number(number), Type::Fraction) => Ok(Value::from(number.clone())),
+            (GivenKind::Text(text), Type::Text) => Ok(Value::Text(text.as_str().into())),
+            (GivenKind::Text(text), Type::Bool) => {
+                text.trim().to_lowercase().parse::<bool>().map(Value::from).map_err(|_| mismatch())
+            }
+            (GivenKind::Text(text), Type::Word(set)) => {
+                let found = find_name(text.trim(), set.words.iter());
+                found.map(|index| Value::Int(index as i64)).ok_or_else(|| {
+                    let message = format!("`{path}` cannot be `{text}`");
+                    unknown(self.span, message, text, "it can be one of", set.words.iter())
+                        .within(&self.source)
+                })
+            }
+            (GivenKind::Text(text), _) => {
+                let inner = Self::parse(&Source::argument(path, text));
+                match (inner, ty) {
+                    (Ok(Self { kind: GivenKind::Text(_), .. }), Type::Sequence(..)) => {
+                        fit_items(std::slice::from_ref(self), ty, path)
+                    }
+                    (Ok(Self { kind: GivenKind::Text(_), .. }), _) => Err(mismatch()),
+                    (Ok(inner), _) => inner.placed_at(self).fit(ty, path),
+                    (Err(error), _) => Err(mismatch().note(error.message).maybe_help(error.help)),
+                }
+            }
+            (GivenKind::List(items), Type::Sequence(..)) => fit_items(items, ty, path),
+            (GivenKind::List(items), Type::Tuple(parts)) if items.len() == parts.len() => {
+                fit_items(items, ty, path)
+            }
+            (GivenKind::List(items), Type::Tuple(_)) => {
+                Err(mismatch().note(format!("this has {}", counted(items.len(), "part"))))
+            }
+            (GivenKind::Number(_), Type::Sequence(_, item)) if !item.is_compound() => {
+                fit_items(std::slice::from_ref(self), ty, path)
+            }
+            (GivenKind::Record(given), Type::Record(parts)) => {
+                self.fit_parts(given, parts.iter().map(|(name, _)| name), ty, path)
+            }
+            (GivenKind::Record(given), Type::Table(set, _)) => {
+                self.fit_parts(given, set.words.iter(), ty, path)
+            }
+            _ => Err(mismatch()),
+        }
+    }
+
+    /// This value, which was read from inside the text `outer`, with that text's place.
+    fn placed_at(self, outer: &Self) -> Self {
+        let kind = match self.kind {
+            GivenKind::List(items) => {
+                GivenKind::List(items.into_iter().map(|item| item.placed_at(outer)).collect())
+            }
+            GivenKind::Record(parts) => {
+                let place =
+                    |(name, _, part): (_, _, Self)| (name, outer.span, part.placed_at(outer));
+                GivenKind::Record(parts.into_iter().map(place).collect())
+            }
+            scalar => scalar,
+        };
+        Self { kind, source: outer.source.clone(), span: outer.span }
+    }
+
+    fn fit_parts<'a>(
+        &self,
+        given: &[(String, Span, Self)],
+        names: impl Iterator<Item = &'a Name> + Clone,
+        ty: &Type,
+        path: &str,
+    ) -> Result<Value, Diagnostic> {
+        let mut values = vec![None; names.clone().count()];
+        for (name, span, part) in given {
+            let Some(index) = find_name(name, names.clone()) else {
+                let message = format!("`{path}` has no part `{name}`");
+                return Err(unknown(*span, message, name, "its parts", names).within(&self.source));
+            };
+            let path = format!("{path}.{name}");
+            if values[index].replace(part.fit(ty.part(index), &path)?).is_some() {
+                let error = Diagnostic::at(*span, format!("`{path}` is given twice"));
+                return Err(error.within(&self.source));
+            }
+        }
+        let missing = names.zip(&values).filter(|(_, value)| value.is_none());
+        let missing: Vec<_> = missing.map(|(name, _)| &**name).collect();
+        if !missing.is_empty() {
+            return Err(self.error(format!("`{path}` lacks {}", listing(missing, "and"))));
+        }
+        Ok(Value::Items(values.into_iter().flatten().collect()))
+    }
+}
+
+fn fit_items(items: &[Given], ty: &Type, path: &str) -> Result<Value, Diagnostic> {
+    let fit =
+        |(index, item): (usize, &Given)| item.fit(ty.part(index), &format!("{path}[{index}]"));
+    let values = items.iter().enumerate().map(fit).collect::<Result<Vec<_>, _>>()?;
+    Ok(match ty.collection() {
+        Some(collection) => Value::collect(collection, values),
+        None => Value::Items(values.into()),
+    })
+}

@@ -1,0 +1,50 @@
+//! Values that come from outside the rules: parameters, and positions to ask about.
+//!
+//! They are read without knowing their type, as a [`Given`], and then fitted to the type that the
+//! rules want. One forgiving notation serves the command line and JSON.
+
+mod fit;
+mod literal;
+mod question;
+mod setting;
+
+use std::sync::Arc;
+
+use bestchance_solver::Fraction;
+
+pub use literal::parse_number;
+pub use question::Question;
+pub use setting::Setting;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::{Source, Span};
+
+/// A value as a user wrote it.
+#[derive(Clone, Debug)]
+pub struct Given {
+    /// What was written.
+    pub kind: GivenKind,
+    /// The text that it is in.
+    pub source: Arc<Source>,
+    /// Its place there.
+    pub span: Span,
+}
+
+/// The forms of a value whose type is not yet known.
+#[derive(Clone, Debug)]
+pub enum GivenKind {
+    /// An exact number.
+    Number(Fraction),
+    /// A name or a text. Where the rules want something else, it is read as that.
+    Text(String),
+    /// Items in any brackets.
+    List(Vec<Given>),
+    /// Named parts, each with the place of its name.
+    Record(Vec<(String, Span, Given)>),
+}
+
+impl Given {
+    fn error(&self, message: String) -> Diagnostic {
+        Diagnostic::at(self.span, message).within(&self.source)
+    }
+}

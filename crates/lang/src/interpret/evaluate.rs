@@ -1,0 +1,234 @@
+//! Evaluates expressions and functions.
+
+use bestchance_solver::{Fraction, fraction_bytes};
+
+use super::{Interrupt, LegalMove, Oracle, Throw, operation};
+use crate::fault::{Fault, FaultKind};
+use crate::limits;
+use crate::program::{Clause, DecisionId, Expr, ExprKind, Function, Operation, Roll, Statement};
+use crate::source::Span;
+use crate::types::Collection;
+use crate::value::Value;
+
+pub(super) type Run<T> = Result<T, Interrupt>;
+
+pub(super) struct Machine<'a> {
+    pub functions: &'a [Function],
+    pub oracle: &'a mut dyn Oracle,
+    pub steps_left: u64,
+}
+
+/// How a loop treats equal items of a source.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Repeats {
+    Keep,
+    Skip,
+}
+
+/// The locals of one call or turn. Those that are not set yet hold a filler.
+pub(super) fn frame(mut first: Vec<Value>, locals: usize) -> Vec<Value> {
+    first.resize(locals, Value::Int(0));
+    first
+}
+
+/// The value of `expr`, which does not roll and uses `locals` locals of its own.
+pub(crate) fn constant(
+    functions: &[Function],
+    expr: &Expr,
+    locals: usize,
+    steps_left: &mut u64,
+) -> Result<Value, Fault> {
+    struct Nobody;
+    impl Oracle for Nobody {
+        fn throw(&mut self, _: &Throw, _: Span) -> Option<i64> {
+            None
+        }
+        fn choose(&mut self, _: DecisionId, _: &[LegalMove]) -> Option<usize> {
+            None
+        }
+    }
+    let mut machine = Machine { functions, oracle: &mut Nobody, steps_left: *steps_left };
+    let value = machine.evaluate(expr, &mut frame(Vec::new(), locals));
+    let value = value.and_then(|value| machine.spend_on(&value, expr.span).map(|()| value));
+    *steps_left = machine.steps_left;
+    value.map_err(|interrupt| match interrupt {
+        Interrupt::Fault(fault) => fault,
+        Interrupt::Unanswered => unreachable!("a constant does not roll"),
+    })
+}
+
+impl Machine<'_> {
+    fn spend(&mut self, steps: u64, span: Span) -> Run<()> {
+        self.steps_left = self.steps_left.checked_sub(steps).ok_or(FaultKind::TooLong.at(span))?;
+        Ok(())
+    }
+
+    /// Pays for reading the whole of `value`.
+    fn spend_on(&mut self, value: &Value, span: Span) -> Run<()> {
+        let steps = match value {
+            Value::Fraction(fraction) => fraction_bytes(fraction) / 8,
+            Value::Text(text) => 1 + text.len() / 64,
+            _ => 1,
+        };
+        self.spend(steps as u64, span)?;
+        value.items().iter().try_for_each(|item| self.spend_on(item, span))
+    }
+
+    pub fn evaluate(&mut self, expr: &Expr, locals: &mut [Value]) -> Run<Value> {
+        self.spend(1, expr.span)?;
+        match &expr.kind {
+            ExprKind::Literal(value) => Ok(value.clone()),
+            ExprKind::Local(local) => Ok(locals[local.0].clone()),
+            ExprKind::If(parts) => {
+                let [condition, then, otherwise] = &**parts;
+                let taken = if self.holds(condition, locals)? { then } else { otherwise };
+                self.evaluate(taken, locals)
+            }
+            ExprKind::Call(id, arguments) => {
+                let function = &self.functions[id.0];
+                self.spend(function.locals.len() as u64, expr.span)?;
+                let mut locals = frame(self.all(arguments, locals)?, function.locals.len());
+                let result = self.returned(&function.body, &mut locals)?;
+                Ok(result.ok_or(FaultKind::NoReturn.at(function.span))?)
+            }
+            ExprKind::Apply(operation, operands) => {
+                let values = self.all(operands, locals)?;
+                self.spend_ahead(*operation, &values, expr.span)?;
+                let value = operation::apply(*operation, values, &operands[..], &expr.ty);
+                Ok(value.map_err(|kind| kind.at(expr.span))?)
+            }
+            ExprKind::Roll(roll, operands) => {
+                let values = self.all(operands, locals)?;
+                self.roll(*roll, &values, expr.span)
+            }
+            ExprKind::Generate(clauses, body) => {
+                let mut items = Vec::new();
+                self.each(clauses, Repeats::Keep, locals, &mut |machine, locals| {
+                    items.push(machine.evaluate(body, locals)?);
+                    Ok(())
+                })?;
+                Ok(Value::Items(items.into()))
+            }
+        }
+    }
+
+    /// Pays for an operation before it runs, so that none can run long or fill the memory.
+    fn spend_ahead(&mut self, operation: Operation, values: &[Value], span: Span) -> Run<()> {
+        let made = match operation {
+            Operation::Index | Operation::Len | Operation::Gather => return Ok(()),
+            Operation::Range => i128::from(values[1].int()) - i128::from(values[0].int()) + 1,
+            Operation::Subsets => 1 << values[0].items().len().min(64),
+            _ => 0,
+        };
+        if made > limits::ITEMS as i128 {
+            return Err(FaultKind::TooLarge.at(span).into());
+        }
+        let each = if operation == Operation::Subsets { values[0].items().len() + 2 } else { 2 };
+        self.spend(made.max(0) as u64 * each as u64, span)?;
+        values.iter().try_for_each(|value| self.spend_on(value, span))
+    }
+
+    pub fn holds(&mut self, condition: &Expr, locals: &mut [Value]) -> Run<bool> {
+        Ok(self.evaluate(condition, locals)?.int() != 0)
+    }
+
+    pub fn all(&mut self, exprs: &[Expr], locals: &mut [Value]) -> Run<Vec<Value>> {
+        exprs.iter().map(|expr| self.evaluate(expr, locals)).collect()
+    }
+
+    /// Calls `visit` once for each way through `clauses`.
+    pub fn each(
+        &mut self,
+        clauses: &[Clause],
+        repeats: Repeats,
+        locals: &mut [Value],
+        visit: &mut dyn FnMut(&mut Self, &mut [Value]) -> Run<()>,
+    ) -> Run<()> {
+        let Some((clause, further)) = clauses.split_first() else { return visit(self, locals) };
+        let value = self.evaluate(clause.expr(), locals)?;
+        match clause {
+            Clause::If(_) if value.int() == 0 => Ok(()),
+            Clause::If(_) => self.each(further, repeats, locals, visit),
+            Clause::Let(local, _) => {
+                locals[local.0] = value;
+                self.each(further, repeats, locals, visit)
+            }
+            Clause::For(local, _) => {
+                for (index, item) in value.items().iter().enumerate() {
+                    if repeats == Repeats::Keep || !value.items()[..index].contains(item) {
+                        locals[local.0] = item.clone();
+                        self.each(further, repeats, locals, visit)?;
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// What a block of a function returns, or `None` if it runs to its end.
+    fn returned(&mut self, block: &[Statement], locals: &mut [Value]) -> Run<Option<Value>> {
+        for statement in block {
+            match statement {
+                Statement::Let(local, value) => locals[local.0] = self.evaluate(value, locals)?,
+                Statement::If(condition, then, otherwise) => {
+                    let taken = if self.holds(condition, locals)? { then } else { otherwise };
+                    if let Some(result) = self.returned(taken, locals)? {
+                        return Ok(Some(result));
+                    }
+                }
+                Statement::Return(value) => return self.evaluate(value, locals).map(Some),
+                _ => unreachable!("a function holds no other statement"),
+            }
+        }
+        Ok(None)
+    }
+
+    fn roll(&mut self, roll: Roll, operands: &[Value], span: Span) -> Run<Value> {
+        let fault = |kind: FaultKind| Err(kind.at(span).into());
+        match roll {
+            Roll::Uniform => {
+                Ok(Value::Int(self.die(operands[0].int(), operands[1].int(), span)?))
+            }
+            Roll::Chance => match operands[0].fraction() {
+                chance if chance < Fraction::ZERO || chance > Fraction::ONE => {
+                    fault(FaultKind::BadChance(Box::new(chance)))
+                }
+                chance if chance.is_int() => Ok(Value::from(chance.is_one())),
+                chance => {
+                    let outcome = self.oracle.throw(&Throw::Coin(chance), span);
+                    outcome.map(Value::Int).ok_or(Interrupt::Unanswered)
+                }
+            },
+            Roll::Dice | Roll::Total => {
+                let (count, sides) = (operands[0].int(), operands[1].int());
+                if count < 0 {
+                    return fault(FaultKind::NegativeDice(count));
+                }
+                if sides < 1 {
+                    return fault(FaultKind::EmptyDraw(1, sides));
+                }
+                if count as usize > limits::ITEMS {
+                    return fault(FaultKind::TooLarge);
+                }
+                let faces =
+                    (0..count).map(|_| self.die(1, sides, span)).collect::<Run<Vec<_>>>()?;
+                Ok(match roll {
+                    Roll::Total => Value::Int(faces.iter().sum()),
+                    _ => {
+                        Value::collect(Collection::Bag, faces.into_iter().map(Value::Int).collect())
+                    }
+                })
+            }
+        }
+    }
+
+    fn die(&mut self, low: i64, high: i64, span: Span) -> Run<i64> {
+        if low > high {
+            return Err(FaultKind::EmptyDraw(low, high).at(span).into());
+        }
+        if high.abs_diff(low) >= limits::ITEMS as u64 {
+            return Err(FaultKind::TooLarge.at(span).into());
+        }
+        self.oracle.throw(&Throw::Die(low..=high), span).ok_or(Interrupt::Unanswered)
+    }
+}

@@ -1,0 +1,83 @@
+//! The plain interpreter: one play at a time, one die at a time, nothing merged or remembered.
+//!
+//! It works out constants when rules are loaded, and is the slow twin of the compiler.
+
+mod evaluate;
+mod game;
+mod operation;
+mod turn;
+
+use bestchance_solver::Fraction;
+
+pub(crate) use evaluate::constant;
+pub use game::Interpreted;
+pub(crate) use turn::admit;
+pub use turn::play_turn;
+
+use crate::fault::Fault;
+use crate::program::{DecisionId, Position};
+use crate::source::Span;
+use crate::types::Name;
+use crate::value::Value;
+
+/// One throw that the rules ask for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Throw {
+    /// Any of these numbers, with equal chances. The range is not empty.
+    Die(std::ops::RangeInclusive<i64>),
+    /// 1 with this chance, which is above 0 and below 1, or else 0.
+    Coin(Fraction),
+}
+
+/// A move that may be played now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LegalMove {
+    /// Its name.
+    pub name: Name,
+    /// The values of its arguments.
+    pub arguments: Vec<Value>,
+}
+
+/// Whoever throws the dice and makes the moves. Answering `None` interrupts the turn.
+pub trait Oracle {
+    /// One of the outcomes of the throw written at `span`.
+    fn throw(&mut self, throw: &Throw, span: Span) -> Option<i64>;
+
+    /// The place of one of `moves`, of which there is at least one.
+    fn choose(&mut self, decision: DecisionId, moves: &[LegalMove]) -> Option<usize>;
+}
+
+/// How a turn ends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The game ends with this payoff.
+    Finish(Fraction),
+    /// Play goes on here.
+    Goto(Position),
+    /// Play goes on here, with the players in each other's seats.
+    Pass(Position),
+}
+
+/// One turn, played to its end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Played {
+    /// What it added to the value.
+    pub score: Fraction,
+    /// How it ended.
+    pub ending: Ending,
+}
+
+/// Why a turn has no end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Interrupt {
+    /// The rules went wrong.
+    Fault(Fault),
+    /// The oracle gave no answer.
+    Unanswered,
+}
+
+impl From<Fault> for Interrupt {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}

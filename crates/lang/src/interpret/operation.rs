@@ -1,0 +1,128 @@
+//! What each built-in operation means. All arithmetic goes through fractions.
+
+use std::collections::BTreeMap;
+
+use bestchance_solver::Fraction;
+use dashu_base::{Abs, BitTest};
+
+use crate::fault::FaultKind;
+use crate::limits;
+use crate::program::{Expr, Operation};
+use crate::types::{Collection, Type};
+use crate::value::Value;
+
+type Outcome = Result<Value, FaultKind>;
+
+/// The result, a `ty`, of `operation` on `values`, which `operands` gave.
+pub(super) fn apply(
+    operation: Operation,
+    values: Vec<Value>,
+    operands: &[Expr],
+    ty: &Type,
+) -> Outcome {
+    let fraction = |index: usize| values[index].fraction();
+    let quotient = || match fraction(1) {
+        divisor if divisor.is_zero() => Err(FaultKind::DivisionByZero),
+        divisor => Ok(fraction(0) / divisor),
+    };
+    let floor = |fraction: Fraction| Fraction::from(fraction.floor());
+    match operation {
+        Operation::Add => number(fraction(0) + fraction(1), ty),
+        Operation::Subtract => number(fraction(0) - fraction(1), ty),
+        Operation::Multiply => number(fraction(0) * fraction(1), ty),
+        Operation::Divide => number(quotient()?, ty),
+        Operation::FloorDivide => number(floor(quotient()?), ty),
+        Operation::Remainder => number(fraction(0) - floor(quotient()?) * fraction(1), ty),
+        Operation::Negate => number(-fraction(0), ty),
+        Operation::Abs => number(fraction(0).abs(), ty),
+        Operation::Floor => number(floor(fraction(0)), ty),
+        Operation::Ceil => number(-floor(-fraction(0)), ty),
+        Operation::Equal => Ok(Value::from(values[0] == values[1])),
+        Operation::Less => Ok(Value::from(values[0] < values[1])),
+        Operation::Greater => Ok(Value::from(values[0] > values[1])),
+        Operation::Not => Ok(Value::from(values[0].int() == 0)),
+        Operation::In => Ok(Value::from(values[1].items().contains(&values[0]))),
+        Operation::Within => Ok(Value::from(values[1] <= values[0] && values[0] <= values[2])),
+        Operation::Range => {
+            Ok(Value::Items((values[0].int()..=values[1].int()).map(Value::Int).collect()))
+        }
+        Operation::Index => {
+            let (items, index) = (values[0].items(), values[1].int());
+            let item = usize::try_from(index).ok().and_then(|index| items.get(index));
+            item.cloned().ok_or(FaultKind::BadIndex(index, items.len()))
+        }
+        Operation::Gather => Ok(Value::Items(values.into())),
+        Operation::Convert => convert(&values[0], ty),
+        Operation::Len => Ok(Value::Int(values[0].items().len() as i64)),
+        Operation::Sum => {
+            values[0].items().iter().try_fold(number(Fraction::ZERO, ty)?, |sum, item| {
+                number(sum.fraction() + item.fraction(), ty)
+            })
+        }
+        Operation::Min => values[0].items().iter().min().cloned().ok_or(FaultKind::NoItems),
+        Operation::Max => values[0].items().iter().max().cloned().ok_or(FaultKind::NoItems),
+        Operation::Replace => {
+            let mut items = values[0].items().to_vec();
+            let missing = || FaultKind::Missing(values[1].show(&operands[1].ty));
+            *items.iter_mut().find(|item| **item == values[1]).ok_or_else(missing)? =
+                values[2].clone();
+            sequence(items, ty)
+        }
+        Operation::Subsets => {
+            let mut subsets = vec![Vec::new()];
+            for item in values[0].items() {
+                let with_item = |subset: &Vec<Value>| [subset, std::slice::from_ref(item)].concat();
+                subsets.extend(subsets.iter().map(with_item).collect::<Vec<_>>());
+            }
+            sequence(subsets.into_iter().map(|subset| Value::Items(subset.into())).collect(), ty)
+        }
+        Operation::Join => sequence([values[0].items(), values[1].items()].concat(), ty),
+        Operation::Without => {
+            let mut to_remove = BTreeMap::<Value, usize>::new();
+            values[1]
+                .items()
+                .iter()
+                .for_each(|item| *to_remove.entry(item.clone()).or_insert(0) += 1);
+            let stays = |item: &&Value| match to_remove.get_mut(*item) {
+                Some(copies @ 1..) => {
+                    *copies -= 1;
+                    false
+                }
+                _ => true,
+            };
+            sequence(values[0].items().iter().filter(stays).cloned().collect(), ty)
+        }
+    }
+}
+
+/// `exact` as a value of the number type `ty`, if it fits.
+fn number(exact: Fraction, ty: &Type) -> Outcome {
+    if *ty != Type::Fraction {
+        return i64::try_from(exact.numerator()).map(Value::Int).map_err(|_| FaultKind::Overflow);
+    }
+    if exact.numerator().bit_len() + exact.denominator().bit_len() > limits::FRACTION_BITS {
+        return Err(FaultKind::FractionOverflow);
+    }
+    Ok(Value::from(exact))
+}
+
+fn sequence(items: Vec<Value>, ty: &Type) -> Outcome {
+    if items.len() > limits::ITEMS {
+        return Err(FaultKind::TooLarge);
+    }
+    Ok(Value::collect(ty.collection().unwrap_or(Collection::List), items))
+}
+
+fn convert(value: &Value, ty: &Type) -> Outcome {
+    match (value, ty) {
+        (Value::Int(_), Type::Fraction) => Ok(Value::from(value.fraction())),
+        (Value::Items(items), Type::Tuple(parts)) if items.len() != parts.len() => {
+            Err(FaultKind::BadUnpacking(items.len(), parts.len()))
+        }
+        (Value::Items(items), _) => {
+            let each = items.iter().enumerate().map(|(index, item)| convert(item, ty.part(index)));
+            sequence(each.collect::<Result<_, _>>()?, ty)
+        }
+        _ => Ok(value.clone()),
+    }
+}

@@ -1,0 +1,120 @@
+//! Plays one turn: from a position to the next one, or to the end of the game.
+
+use bestchance_solver::Fraction;
+
+use super::evaluate::{Machine, Repeats, Run, frame};
+use super::{Ending, Interrupt, LegalMove, Oracle, Played};
+use crate::fault::FaultKind;
+use crate::program::{Choose, Field, Goto, Position, Program, Statement};
+use crate::value::Value;
+
+/// Plays the turn at `position`, asking `oracle` for every throw and move.
+pub fn play_turn(
+    program: &Program,
+    position: &Position,
+    oracle: &mut dyn Oracle,
+) -> Result<Played, Interrupt> {
+    let rule = program.rule(position.rule);
+    let mut turn = Turn {
+        program,
+        machine: Machine { functions: &program.functions, oracle, steps_left: u64::MAX },
+        locals: frame(position.fields.clone(), rule.locals.len()),
+        score: Fraction::ZERO,
+    };
+    let ending = turn.block(&rule.body)?.ok_or(FaultKind::NoResult.at(rule.span))?;
+    Ok(Played { score: turn.score, ending })
+}
+
+/// Fails unless `field` can hold `value`, which has its type.
+pub(crate) fn admit(field: &Field, value: &Value) -> Result<(), FaultKind> {
+    let items = if field.ty.is_compound() { value.items() } else { std::slice::from_ref(value) };
+    if field.length.is_some_and(|length| length != items.len()) {
+        return Err(FaultKind::WrongLength(Box::new(field.clone()), items.len()));
+    }
+    let Some((low, high)) = field.range else { return Ok(()) };
+    match items.iter().map(Value::int).find(|item| !(low..=high).contains(item)) {
+        Some(item) => Err(FaultKind::OutOfRange(Box::new(field.clone()), item)),
+        None => Ok(()),
+    }
+}
+
+struct Turn<'a> {
+    program: &'a Program,
+    machine: Machine<'a>,
+    locals: Vec<Value>,
+    score: Fraction,
+}
+
+impl<'a> Turn<'a> {
+    /// How the block ends the turn, or `None` if play goes on after it.
+    fn block(&mut self, block: &'a [Statement]) -> Run<Option<Ending>> {
+        for statement in block {
+            if let Some(ending) = self.statement(statement)? {
+                return Ok(Some(ending));
+            }
+        }
+        Ok(None)
+    }
+
+    fn statement(&mut self, statement: &'a Statement) -> Run<Option<Ending>> {
+        let Self { machine, locals, .. } = self;
+        match statement {
+            Statement::Let(local, value) => locals[local.0] = machine.evaluate(value, locals)?,
+            Statement::If(condition, then, otherwise) => {
+                let taken = if machine.holds(condition, locals)? { then } else { otherwise };
+                return self.block(taken);
+            }
+            Statement::Choose(choose) => {
+                let taken = self.choose(choose)?;
+                return self.block(taken);
+            }
+            Statement::Score(amount) => {
+                let gained = machine.evaluate(amount, locals)?.fraction();
+                if i64::try_from(gained.floor()).is_err() {
+                    return Err(FaultKind::Overflow.at(amount.span).into());
+                }
+                self.score += gained;
+            }
+            Statement::Goto(goto) => return self.goto(goto).map(Some),
+            Statement::Finish(payoff) => return Ok(Some(Ending::Finish(payoff.clone()))),
+            Statement::Return(_) => unreachable!("only a function returns"),
+        }
+        Ok(None)
+    }
+
+    /// The block that the decision leads to, with the move's arguments set.
+    fn choose(&mut self, choose: &'a Choose) -> Run<&'a [Statement]> {
+        let (mut legal, mut states) = (Vec::new(), Vec::new());
+        for each in &choose.moves {
+            self.machine.each(
+                &each.clauses,
+                Repeats::Skip,
+                &mut self.locals,
+                &mut |_, locals| {
+                    let arguments = each.arguments.iter().map(|id| locals[id.0].clone()).collect();
+                    legal.push(LegalMove { name: each.name.clone(), arguments });
+                    states.push((&each.body, locals.to_vec()));
+                    Ok(())
+                },
+            )?;
+        }
+        if legal.is_empty() {
+            let span = self.program.decisions[choose.decision.0].span;
+            return Ok(choose.otherwise.as_ref().ok_or(FaultKind::NoLegalMove.at(span))?);
+        }
+        let chosen = self.machine.oracle.choose(choose.decision, &legal);
+        let (body, locals) = states.swap_remove(chosen.ok_or(Interrupt::Unanswered)?);
+        self.locals = locals;
+        Ok(body)
+    }
+
+    fn goto(&mut self, goto: &Goto) -> Run<Ending> {
+        let fields = self.machine.all(&goto.fields, &mut self.locals)?;
+        let declared = &self.program.rule(goto.rule).fields;
+        for ((field, value), expr) in declared.iter().zip(&fields).zip(&goto.fields) {
+            admit(field, value).map_err(|kind| kind.at(expr.span))?;
+        }
+        let position = Position { rule: goto.rule, fields };
+        Ok(if goto.passes { Ending::Pass(position) } else { Ending::Goto(position) })
+    }
+}

@@ -1,0 +1,28 @@
+//! The rules language of bestchance: from text to a typed [`Program`], and a plain interpreter.
+//!
+//! [`check`] fixes the parameters, so a program has no free names and every range is a number.
+//! The interpreter shares no evaluation code with the compiler, and tests hold the two together.
+//!
+//! This crate is internal: its API may change in any release.
+
+mod check;
+mod diagnostic;
+mod fault;
+mod input;
+mod interpret;
+pub mod limits;
+pub mod program;
+mod source;
+mod syntax;
+mod types;
+mod value;
+
+pub use check::check;
+pub use diagnostic::{Cause, Diagnostic, listing, suggest};
+pub use fault::{Fault, FaultKind};
+pub use input::{Given, GivenKind, Question, Setting, parse_number};
+pub use interpret::{Ending, Interpreted, Interrupt, LegalMove, Oracle, Played, Throw, play_turn};
+pub use program::Program;
+pub use source::{Source, Span};
+pub use types::{Collection, Name, Type, Words};
+pub use value::Value;

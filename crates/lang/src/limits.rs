@@ -1,0 +1,20 @@
+//! The sizes beyond which rules are refused. They keep a stranger's rules safe to load.
+
+/// Bytes in a rules or parameter file.
+pub const FILE_BYTES: usize = 1 << 20;
+/// Levels of nesting. Each operator of a chain, each `else if` and each call adds one.
+pub const NESTING: usize = 500;
+/// Parts of one type, nested ones included.
+pub const TYPE_PARTS: usize = 1000;
+/// Expressions in the whole program, with a function counted once for each set of argument types.
+pub const EXPRESSIONS: usize = 1_000_000;
+/// Rolls, `choose`s and `score`s written in one position, which bound the depth of a turn.
+pub const EVENTS: usize = 1000;
+/// Items in a sequence, and outcomes of one roll.
+pub const ITEMS: usize = 1 << 24;
+/// Items that a list, bag or set field can hold.
+pub const FIELD_ITEMS: usize = 4096;
+/// Binary digits of a fraction's numerator and denominator together.
+pub const FRACTION_BITS: usize = 1 << 14;
+/// Steps spent on defaults, constants, ranges and `require`s together.
+pub const SETUP_STEPS: u64 = 30_000_000;

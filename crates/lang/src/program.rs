@@ -1,0 +1,397 @@
+//! The typed program: what front ends produce, and what the interpreter and the compiler run.
+//!
+//! Every conversion is explicit, every local is set once, and no function reaches itself.
+
+use std::sync::Arc;
+
+use bestchance_solver::{Fraction, Objective, Owner};
+
+use crate::source::{Source, Span};
+use crate::types::{Collection, Name, Type};
+use crate::value::Value;
+
+/// A game with its parameters fixed.
+#[derive(Debug)]
+pub struct Program {
+    /// The text that spans refer to.
+    pub source: Arc<Source>,
+    /// Who plays.
+    pub players: Players,
+    /// What they play for.
+    pub objective: Objective,
+    /// The parameters, with the values in force.
+    pub parameters: Vec<Parameter>,
+    /// One function for each set of argument types that it is called with.
+    pub functions: Vec<Function>,
+    /// The kinds of position.
+    pub rules: Vec<Rule>,
+    /// Every `choose`.
+    pub decisions: Vec<Decision>,
+    /// Where play may begin.
+    pub starts: Vec<Position>,
+}
+
+/// Who plays, and so whose value a value is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Players {
+    /// One player against chance.
+    One,
+    /// Two players under the same rules. A value is that of the player to move.
+    Two,
+    /// Two named sides, each with the part that it plays. A value is the first side's.
+    Sides([(Name, Owner); 2]),
+}
+
+/// An input of the rules.
+#[derive(Debug)]
+pub struct Parameter {
+    /// Its name.
+    pub name: Name,
+    /// Its type.
+    pub ty: Type,
+    /// The value in force.
+    pub value: Value,
+}
+
+/// A place in [`Program::functions`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub usize);
+
+/// A place in [`Program::rules`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RuleId(pub usize);
+
+/// A place in [`Program::decisions`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DecisionId(pub usize);
+
+/// A place in the locals of a function or a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LocalId(pub usize);
+
+/// An argument, a field, a `let` or a loop's variable.
+#[derive(Clone, Debug)]
+pub struct Local {
+    /// Its name, which is empty for a temporary.
+    pub name: Name,
+    /// Its type.
+    pub ty: Type,
+    /// Whether it names the result of a roll.
+    pub rolled: bool,
+}
+
+/// A function. Its first locals are its arguments.
+#[derive(Debug)]
+pub struct Function {
+    /// Where its name is written.
+    pub span: Span,
+    /// The number of arguments.
+    pub arity: usize,
+    /// Its locals.
+    pub locals: Vec<Local>,
+    /// Only `Let`, `If` and `Return`.
+    pub body: Vec<Statement>,
+    /// The type that it returns.
+    pub result: Type,
+    /// Whether it may roll.
+    pub rolls: bool,
+}
+
+/// One kind of position, and its turn. Its first locals are its fields.
+#[derive(Debug)]
+pub struct Rule {
+    /// Its name.
+    pub name: Name,
+    /// Where its name is written.
+    pub span: Span,
+    /// What it remembers.
+    pub fields: Vec<Field>,
+    /// Its locals.
+    pub locals: Vec<Local>,
+    /// Anything but `Return`.
+    pub body: Vec<Statement>,
+}
+
+/// One thing that a position remembers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// Its name.
+    pub name: Name,
+    /// Where it is declared.
+    pub span: Span,
+    /// An integer, true/false, a word, or a sequence of integers.
+    pub ty: Type,
+    /// The number of items in a list or a bag.
+    pub length: Option<usize>,
+    /// The least and the greatest value of the field or of each item. The range may be empty.
+    pub range: Option<(i64, i64)>,
+}
+
+/// A situation in the game.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    /// Its kind.
+    pub rule: RuleId,
+    /// Its fields, each within its range.
+    pub fields: Vec<Value>,
+}
+
+/// A `choose`. With a position and the values of `seen`, it identifies one decision.
+#[derive(Debug)]
+pub struct Decision {
+    /// Where it is written.
+    pub span: Span,
+    /// Who decides.
+    pub owner: Owner,
+    /// The named rolls in scope, and the arguments of the moves around it.
+    pub seen: Vec<LocalId>,
+}
+
+/// A step of a turn or a function.
+#[derive(Debug)]
+pub enum Statement {
+    /// Sets a local.
+    Let(LocalId, Expr),
+    /// Runs one of two blocks.
+    If(Expr, Vec<Statement>, Vec<Statement>),
+    /// A player picks a legal move.
+    Choose(Choose),
+    /// Adds a number to the value. Its size must fit a 64-bit integer.
+    Score(Expr),
+    /// Ends the turn at another position.
+    Goto(Goto),
+    /// Ends the game with this payoff.
+    Finish(Fraction),
+    /// Ends a function.
+    Return(Expr),
+}
+
+/// A decision among moves.
+#[derive(Debug)]
+pub struct Choose {
+    /// Which decision this is.
+    pub decision: DecisionId,
+    /// The moves.
+    pub moves: Vec<Move>,
+    /// What happens when no move is legal. Without it, that is a fault.
+    pub otherwise: Option<Vec<Statement>>,
+}
+
+/// A family of moves: one for each way through `clauses`, whose sources count equal items once.
+#[derive(Debug)]
+pub struct Move {
+    /// Its name.
+    pub name: Name,
+    /// Its arguments and its guard. None of them rolls.
+    pub clauses: Vec<Clause>,
+    /// The locals that tell the moves of the family apart.
+    pub arguments: Vec<LocalId>,
+    /// What the move does.
+    pub body: Vec<Statement>,
+}
+
+/// The end of a turn.
+#[derive(Debug)]
+pub struct Goto {
+    /// The kind of the next position.
+    pub rule: RuleId,
+    /// Its fields, which are all evaluated before any is held against its range.
+    pub fields: Vec<Expr>,
+    /// Whether the players change seats.
+    pub passes: bool,
+}
+
+/// One level of a loop.
+#[derive(Debug)]
+pub enum Clause {
+    /// Goes on once for each item of a sequence.
+    For(LocalId, Expr),
+    /// Sets a local.
+    Let(LocalId, Expr),
+    /// Goes on only if true.
+    If(Expr),
+}
+
+/// An expression. Operands are evaluated from left to right.
+#[derive(Debug)]
+pub struct Expr {
+    /// What it does.
+    pub kind: ExprKind,
+    /// The type of its value.
+    pub ty: Type,
+    /// Where it is written.
+    pub span: Span,
+    /// Whether evaluating it may roll.
+    pub rolls: bool,
+}
+
+/// What an expression does.
+#[derive(Debug)]
+pub enum ExprKind {
+    /// A value known when the rules are loaded.
+    Literal(Value),
+    /// The value of a local.
+    Local(LocalId),
+    /// The condition, and the two expressions of which one is evaluated.
+    If(Box<[Expr; 3]>),
+    /// A call of the author's function.
+    Call(FunctionId, Vec<Expr>),
+    /// A built-in operation.
+    Apply(Operation, Vec<Expr>),
+    /// A fresh draw.
+    Roll(Roll, Vec<Expr>),
+    /// The list of an expression's values, one for each way through the clauses.
+    Generate(Vec<Clause>, Box<Expr>),
+}
+
+/// A source of chance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Roll {
+    /// `(low, high)`: an integer from one to the other.
+    Uniform,
+    /// `(fraction)`: true with this chance.
+    Chance,
+    /// `(count, sides)`: a bag of dice.
+    Dice,
+    /// `(count, sides)`: the sum of dice.
+    Total,
+}
+
+/// A built-in operation. The two operands of arithmetic or of a comparison have one type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// `a + b` on numbers.
+    Add,
+    /// `a - b` on numbers.
+    Subtract,
+    /// `a * b`.
+    Multiply,
+    /// `a / b`, a fraction.
+    Divide,
+    /// `a // b`, an integer.
+    FloorDivide,
+    /// `a % b`, with the sign of `b`.
+    Remainder,
+    /// `-a`.
+    Negate,
+    /// `abs(a)`.
+    Abs,
+    /// A fraction rounded down to an integer.
+    Floor,
+    /// A fraction rounded up to an integer.
+    Ceil,
+    /// `a == b`.
+    Equal,
+    /// `a < b` on numbers.
+    Less,
+    /// `a > b` on numbers.
+    Greater,
+    /// `not a`.
+    Not,
+    /// `(item, sequence)`: whether the sequence holds the item.
+    In,
+    /// `(x, low, high)`: whether the integer `x` lies from one to the other.
+    Within,
+    /// `(low, high)`: the list of integers from one to the other.
+    Range,
+    /// `(compound, index)`: one item or part.
+    Index,
+    /// A list, tuple or record of the operands.
+    Gather,
+    /// The operand, as a value of the expression's type. A sequence may become a tuple, if it has
+    /// the right length.
+    Convert,
+    /// The number of items.
+    Len,
+    /// The sum of the items, from the first on. True counts 1.
+    Sum,
+    /// The least item.
+    Min,
+    /// The greatest item.
+    Max,
+    /// `(bag, old, new)`: the bag with one `old` changed to `new`.
+    Replace,
+    /// The subsets of a set, in the order of binary counting from its lowest item.
+    Subsets,
+    /// The items of two sequences together.
+    Join,
+    /// The items of one bag or set, less one copy for each item of another.
+    Without,
+}
+
+impl Program {
+    /// The rule for `id`.
+    pub fn rule(&self, id: RuleId) -> &Rule {
+        &self.rules[id.0]
+    }
+
+    /// A position as users write it, such as `turn(me=41, you=49, pot=22)`.
+    pub fn show(&self, position: &Position) -> String {
+        let rule = self.rule(position.rule);
+        let fields = rule.fields.iter().zip(&position.fields);
+        let shown =
+            fields.map(|(field, value)| format!("{}={}", field.name, value.show(&field.ty)));
+        format!("{}({})", rule.name, shown.collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl Field {
+    /// The kind of sequence that the field is, if it is one.
+    pub fn collection(&self) -> Option<Collection> {
+        self.ty.collection()
+    }
+}
+
+impl Clause {
+    /// The clause's expression.
+    pub fn expr(&self) -> &Expr {
+        let (Self::For(_, expr) | Self::Let(_, expr) | Self::If(expr)) = self;
+        expr
+    }
+}
+
+impl Expr {
+    /// The expressions directly inside this one.
+    pub fn operands(&self) -> impl Iterator<Item = &Self> {
+        let (clauses, operands): (&[Clause], &[Self]) = match &self.kind {
+            ExprKind::Literal(_) | ExprKind::Local(_) => (&[], &[]),
+            ExprKind::If(parts) => (&[], &parts[..]),
+            ExprKind::Call(_, all) | ExprKind::Apply(_, all) | ExprKind::Roll(_, all) => (&[], all),
+            ExprKind::Generate(clauses, body) => (clauses, std::slice::from_ref(body)),
+        };
+        clauses.iter().map(Clause::expr).chain(operands)
+    }
+}
+
+impl Statement {
+    /// The expressions of this statement, apart from those in its blocks.
+    pub fn exprs(&self) -> Vec<&Expr> {
+        match self {
+            Self::Let(_, expr) | Self::If(expr, ..) | Self::Score(expr) | Self::Return(expr) => {
+                vec![expr]
+            }
+            Self::Choose(choose) => {
+                choose.moves.iter().flat_map(|each| &each.clauses).map(Clause::expr).collect()
+            }
+            Self::Goto(goto) => goto.fields.iter().collect(),
+            Self::Finish(_) => Vec::new(),
+        }
+    }
+
+    /// The blocks of which this statement runs one.
+    pub fn blocks(&self) -> Vec<&[Self]> {
+        match self {
+            Self::If(_, then, otherwise) => vec![then, otherwise],
+            Self::Choose(choose) => {
+                let bodies = choose.moves.iter().map(|each| &each.body);
+                bodies.chain(&choose.otherwise).map(Vec::as_slice).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether nothing runs after this statement, whatever its operands are.
+    pub fn is_ending(&self) -> bool {
+        matches!(self, Self::Goto(_) | Self::Finish(_) | Self::Return(_))
+    }
+}

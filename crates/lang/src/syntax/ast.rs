@@ -1,0 +1,225 @@
+//! The syntax tree: rules as written, before names and types are known.
+
+use bestchance_solver::Fraction;
+
+use crate::source::Span;
+use crate::types::{Collection, Name};
+
+#[derive(Clone, Debug)]
+pub struct Ident {
+    pub name: Name,
+    pub span: Span,
+}
+
+#[derive(Debug, Default)]
+pub struct File {
+    pub players: Option<(usize, Span)>,
+    pub sides: Option<[Ident; 2]>,
+    pub goal: Option<Goal>,
+    pub globals: Vec<Global>,
+    pub requires: Vec<Require>,
+    pub words: Vec<WordSet>,
+    pub functions: Vec<Function>,
+    pub positions: Vec<Position>,
+    pub start: Option<Target>,
+    /// The last token, for what is missing from the file.
+    pub end: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Win,
+    HighestScore,
+    LowestScore,
+}
+
+#[derive(Debug)]
+pub struct Global {
+    pub name: Ident,
+    pub definition: Definition,
+}
+
+#[derive(Debug)]
+pub enum Definition {
+    Parameter(Expr),
+    Constant(Expr),
+    Table(Table),
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub columns: Vec<Ident>,
+    pub rows: Vec<(Ident, Vec<Expr>)>,
+}
+
+#[derive(Debug)]
+pub struct Require {
+    pub condition: Expr,
+    pub message: String,
+}
+
+#[derive(Debug)]
+pub struct WordSet {
+    pub name: Ident,
+    pub words: Vec<Ident>,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: Ident,
+    pub arguments: Vec<Ident>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub struct Position {
+    pub name: Ident,
+    pub fields: Vec<Field>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub name: Ident,
+    pub collection: Option<Collection>,
+    pub length: Option<Expr>,
+    /// A range, `bool`, or the name of a set of words.
+    pub domain: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub struct Target {
+    pub position: Ident,
+    pub fields: Vec<Expr>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    /// The side named before the verb.
+    pub side: Option<Ident>,
+    /// The opening keyword, with its side.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum StatementKind {
+    Let(Pattern, Expr),
+    If(Expr, Vec<Statement>, Vec<Statement>),
+    Choose(Vec<Move>, Option<Vec<Statement>>),
+    Goto(Target),
+    Pass(Target),
+    Score(Expr),
+    Return(Expr),
+    Win,
+    Lose,
+    Draw,
+    End,
+}
+
+#[derive(Debug)]
+pub struct Move {
+    pub name: Ident,
+    pub clauses: Vec<Clause>,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub enum Clause {
+    For(Pattern, Expr),
+    If(Expr),
+}
+
+#[derive(Debug)]
+pub enum Pattern {
+    Name(Ident),
+    Tuple(Vec<Pattern>, Span),
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+    /// The levels of nesting in this expression.
+    pub height: usize,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    /// A literal with no decimal point whose value is whole.
+    Whole(Fraction),
+    Decimal(Fraction),
+    Text(Name),
+    /// A count and a number of sides.
+    Dice(i64, i64),
+    Name(Name),
+    Negate(Box<Expr>),
+    Not(Box<Expr>),
+    Binary(Operator, Box<[Expr; 2]>),
+    If(Box<[Expr; 3]>),
+    Call(Ident, Vec<Expr>),
+    Index(Box<[Expr; 2]>),
+    Part(Box<Expr>, Ident),
+    List(Vec<Expr>),
+    Tuple(Vec<Expr>),
+    Record(Vec<(Ident, Expr)>),
+    Generator(Vec<Clause>, Box<Expr>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Or,
+    And,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    In,
+    NotIn,
+    To,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Remainder,
+}
+
+impl Clause {
+    pub fn expr(&self) -> &Expr {
+        let (Self::For(_, expr) | Self::If(expr)) = self;
+        expr
+    }
+}
+
+impl Pattern {
+    /// The names that the pattern sets, from left to right.
+    pub fn names(&self) -> Vec<&Ident> {
+        match self {
+            Self::Name(name) => vec![name],
+            Self::Tuple(parts, _) => parts.iter().flat_map(Self::names).collect(),
+        }
+    }
+}
+
+impl ExprKind {
+    /// The expressions directly inside this one.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self {
+            Self::Whole(_) | Self::Decimal(_) | Self::Text(_) | Self::Dice(..) | Self::Name(_) => {
+                Vec::new()
+            }
+            Self::Negate(operand) | Self::Not(operand) | Self::Part(operand, _) => vec![operand],
+            Self::Binary(_, pair) | Self::Index(pair) => pair.iter().collect(),
+            Self::If(parts) => parts.iter().collect(),
+            Self::Call(_, all) | Self::List(all) | Self::Tuple(all) => all.iter().collect(),
+            Self::Record(parts) => parts.iter().map(|(_, part)| part).collect(),
+            Self::Generator(clauses, body) => {
+                clauses.iter().map(Clause::expr).chain([&**body]).collect()
+            }
+        }
+    }
+}

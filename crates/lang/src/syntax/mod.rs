@@ -1,0 +1,41 @@
+//! From text to a syntax tree.
+//!
+//! ```text
+//! file       = { item }                        items and statements end at a line end or ";"
+//! item       = "players" number | "sides" name "," name
+//!            | "goal" ("win" | ("highest" | "lowest") "score")
+//!            | ("param" | "const") name "=" expr | "require" expr "," text
+//!            | "words" name "{" { name [","] } "}" | "table" name "{" header { row } "}"
+//!            | "fn" name "(" names ")" block | "position" name ["(" fields ")"] block
+//!            | "start" target
+//! field      = name [":" (range | "bool" | name | ("bag" | "list") "[" expr "]" ["of" range]
+//!                               | "set" "of" range)]
+//! block      = "{" { statement } "}"
+//! statement  = "let" pattern "=" expr | "if" expr block ["else" (block | if)] | "return" expr
+//!            | ("goto" | "pass") target | "win" | "lose" | "draw" | "end" | "score" expr
+//!            | "choose" moves | name ("chooses" moves | "wins" | "loses" | "scores" expr)
+//! moves      = "{" { name ["(" pattern "in" expr {"," ...} ")"] ["if" expr] block } "}"
+//!              ["else" block]
+//! target     = name ["(" exprs ")"]
+//! pattern    = name | "(" pattern "," patterns ")"
+//! expr       = operands joined by, from loose to tight:
+//!              or; and; not; == != < <= > >= in, not in; to; + -; * / // %; unary -
+//! operand    = primary { "[" expr "]" | "." name }
+//! primary    = number | dice | text | name | name "(" (exprs | generator) ")"
+//!            | "(" exprs ")" | "[" (exprs | generator) "]" | "{" name ":" expr {"," ...} "}"
+//!            | "if" expr "{" expr "}" "else" ("{" expr "}" | if)
+//! generator  = expr "for" pattern "in" expr { "for" pattern "in" expr | "if" expr }
+//! ```
+//!
+//! Keywords are ordinary names to the lexer, and mean something only where the grammar has them.
+
+pub mod ast;
+mod cursor;
+mod expression;
+mod item;
+mod lexer;
+mod statement;
+
+pub use cursor::Parser;
+pub use item::parse;
+pub use lexer::{Token, is_name, number_value};

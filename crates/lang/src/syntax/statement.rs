@@ -1,0 +1,142 @@
+//! The grammar of statements.
+
+use super::ast::{Clause, Move, Statement, StatementKind, Target};
+use super::cursor::{Parsed, Parser};
+use super::lexer::Token;
+use crate::diagnostic::{Diagnostic, suggest};
+
+pub const KEYWORDS: [&str; 11] =
+    ["let", "if", "choose", "goto", "pass", "win", "lose", "draw", "score", "end", "return"];
+const VERBS: [&str; 4] = ["chooses", "wins", "loses", "scores"];
+
+impl Parser<'_> {
+    pub(super) fn block(&mut self) -> Parsed<Vec<Statement>> {
+        let open = self.open_brace()?;
+        let mut statements = Vec::new();
+        self.skip_separators(";");
+        while !self.at_block_end() {
+            statements.push(self.nested(Self::statement)?);
+            self.end_of_statement()?;
+        }
+        self.close("}", open)?;
+        Ok(statements)
+    }
+
+    /// Takes what ends a statement or an item. One that ends with a `}` needs nothing more.
+    pub(super) fn end_of_statement(&mut self) -> Parsed<()> {
+        let separated = self.token() == Token::LineEnd || self.spelling() == ";";
+        if !separated && !self.at_block_end() && self.previous_spelling() != "}" {
+            return Err(self.expected("the end of the line, or `;`"));
+        }
+        self.skip_separators(";");
+        Ok(())
+    }
+
+    fn statement(&mut self) -> Parsed<Statement> {
+        let start = self.span();
+        let mut side = None;
+        if !KEYWORDS.contains(&self.spelling()) {
+            if self.token() != Token::Name || !VERBS.contains(&self.ahead(1).1) {
+                return Err(self.not_a_statement());
+            }
+            side = Some(self.name("a side")?);
+        }
+        let keyword = self.spelling();
+        let span = start.to(self.advance());
+        let kind = match keyword {
+            "let" => {
+                let pattern = self.pattern()?;
+                self.expect("=")?;
+                self.skip_lines();
+                StatementKind::Let(pattern, self.expr()?)
+            }
+            "if" => self.branches()?,
+            "choose" | "chooses" => self.moves()?,
+            "goto" => StatementKind::Goto(self.target()?),
+            "pass" => StatementKind::Pass(self.target()?),
+            "score" | "scores" => StatementKind::Score(self.expr()?),
+            "return" => StatementKind::Return(self.expr()?),
+            "win" | "wins" => StatementKind::Win,
+            "lose" | "loses" => StatementKind::Lose,
+            "draw" => StatementKind::Draw,
+            _ => StatementKind::End,
+        };
+        Ok(Statement { kind, side, span })
+    }
+
+    fn not_a_statement(&self) -> Diagnostic {
+        let (word, (next_token, next)) = (self.spelling(), self.ahead(1));
+        let remedy = match (word, next) {
+            _ if self.token() != Token::Name => None,
+            ("position" | "fn" | "start" | "param", _) if next_token == Token::Name => {
+                Some(format!("a `}}` may be missing before this `{word}`"))
+            }
+            (_, "=" | "+" | "-") => {
+                Some("values never change: name a new one with `let`".to_owned())
+            }
+            _ => suggest(word, KEYWORDS).or_else(|| suggest(next, VERBS)).or_else(|| {
+                (next == "(").then(|| format!("to go on at a position, write `goto {word}(...)`"))
+            }),
+        };
+        self.expected("a statement").maybe_help(remedy)
+    }
+
+    fn branches(&mut self) -> Parsed<StatementKind> {
+        let condition = self.expr()?;
+        let then = self.block()?;
+        let otherwise = match self.eat_on_any_line("else") {
+            false => Vec::new(),
+            true if self.spelling() == "if" => vec![self.nested(Self::statement)?],
+            true => self.block()?,
+        };
+        Ok(StatementKind::If(condition, then, otherwise))
+    }
+
+    fn moves(&mut self) -> Parsed<StatementKind> {
+        let open = self.open_brace()?;
+        let mut moves = Vec::new();
+        loop {
+            while self.token() == Token::LineEnd || [",", ";"].contains(&self.spelling()) {
+                self.advance();
+            }
+            if self.at_block_end() {
+                break;
+            }
+            moves.push(self.one_move()?);
+        }
+        self.close("}", open)?;
+        let otherwise = if self.eat_on_any_line("else") { Some(self.block()?) } else { None };
+        Ok(StatementKind::Choose(moves, otherwise))
+    }
+
+    fn one_move(&mut self) -> Parsed<Move> {
+        match self.spelling() {
+            "else" => {
+                let error = Diagnostic::at(self.span(), "`else` is not a move");
+                return Err(error.help("put it after the moves: `choose { ... } else { ... }`"));
+            }
+            "if" => {
+                let error = Diagnostic::at(self.span(), "a move starts with its name");
+                return Err(error.help("put the condition after it: `hold if pot > 0 { ... }`"));
+            }
+            _ => {}
+        }
+        let name = self.name("the name of a move")?;
+        let open = self.span();
+        let mut clauses =
+            if self.eat("(") { self.list(open, ")", Self::source_clause)? } else { Vec::new() };
+        if self.eat_on_any_line("if") {
+            clauses.push(Clause::If(self.expr()?));
+        }
+        Ok(Move { name, clauses, body: self.block()? })
+    }
+
+    pub(super) fn target(&mut self) -> Parsed<Target> {
+        let position = self.name("the name of a position")?;
+        let fields = match self.spelling() {
+            "(" => self.items_or_generator(")")?.0,
+            _ => Vec::new(),
+        };
+        Ok(Target { span: self.since(position.span), position, fields })
+    }
+}
