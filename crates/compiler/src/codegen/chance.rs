@@ -1,0 +1,268 @@
+//! Rolls: as loops in a turn, as single draws in a function that is being tabulated, and as
+//! distributions that each call site keeps at hand.
+
+use std::collections::BTreeSet;
+use std::mem::offset_of;
+
+use bestchance_lang::program::{Clause, Expr, ExprKind, FunctionId, Operation, Roll};
+use bestchance_lang::{Collection, Span, Type};
+use bestchance_solver::{Kind, Ratio, Tape};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self, InstBuilder, types};
+use cranelift_module::FuncId;
+
+use super::analysis::reads;
+use super::emitter::Emitter;
+use super::function::Body;
+use super::iteration::Walk;
+use super::value::{Form, Word};
+use crate::native::Registers;
+use crate::runtime::{Reducer, Service};
+
+/// A call site's cache has 2 to this power entries, and serves keys of up to this many words.
+const CACHE_BITS: u32 = 8;
+const CACHE_KEY_WORDS: usize = 8;
+/// Call sites get no cache once all of them have this many words.
+const ALL_CACHE_WORDS: usize = 1 << 18;
+
+/// Whether `expr` is a generator that rolls anywhere but in its first source.
+pub fn rolls_per_item(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Generate(..)) && expr.operands().skip(1).any(|each| each.rolls)
+}
+
+impl<'p> Emitter<'_, 'p> {
+    /// Writes a `Roll` node, and opens the loop over its outcomes `first..end`.
+    fn open_roll(&mut self, first: ir::Value, end: ir::Value) -> ir::Value {
+        let done = self.done.expect("only a turn has rolls with branches");
+        self.write_node(Kind::Roll, 0, None);
+        let mut close = |this: &mut Self| {
+            this.write_node(Kind::Close, 0, None);
+            this.jump(done);
+        };
+        let (index, next, _) = self.open_loop(first, end, Some(&mut close));
+        self.done = Some(next);
+        index
+    }
+
+    fn weigh_next_node(&mut self, weight: ir::Value) {
+        let cursor = self.register(offset_of!(Registers, cursor));
+        self.store(weight, cursor, Tape::WEIGHT);
+    }
+
+    /// An outcome of `distribution`.
+    pub fn draw(&mut self, distribution: ir::Value) -> ir::Value {
+        if self.done.is_none() {
+            return self.request(Service::Draw, Span::default(), &[Word::Live(distribution)]);
+        }
+        let address = self.heap_address(distribution);
+        let (zero, words) = (self.constant(0), self.load(address, 0));
+        let outcomes = self.builder.ins().ushr_imm_u(words, 1);
+        let outcome = self.open_roll(zero, outcomes);
+        let skipped = self.builder.ins().ishl_imm_u(outcome, 1);
+        let address = self.heap_address(distribution);
+        let address = self.offset(address, skipped);
+        let (weight, value) = (self.load(address, 1), self.load(address, 2));
+        self.weigh_next_node(weight);
+        value
+    }
+
+    /// An outcome of a built-in roll. In a turn, the simplest need no stored distribution.
+    pub fn roll(&mut self, roll: Roll, operands: &'p [Expr], span: Span) -> ir::Value {
+        let words: Vec<_> = operands.iter().map(|operand| self.word(operand)).collect();
+        match roll {
+            Roll::Uniform if self.done.is_some() => {
+                let faces = self.fold(Service::Faces, span, &words);
+                let (zero, faces) = (self.constant(0), self.value(faces));
+                let face = self.open_roll(zero, faces);
+                let weight = self.builder.ins().bor_imm_u(faces, Ratio::small(1, 0).0 as i64);
+                self.weigh_next_node(weight);
+                let low = self.value(words[0]);
+                self.builder.ins().iadd(low, face)
+            }
+            Roll::Chance if self.done.is_some() => {
+                let against = self.fold(Service::Complement, span, &words);
+                let (chance, against) = (self.value(words[0]), self.value(against));
+                // Outcome 0 is true and outcome 1 is false. One of no weight is left out.
+                let nothing = self.constant(Ratio::ZERO.0);
+                let first = self.compare(IntCC::Equal, chance, nothing);
+                let can_fail = self.compare(IntCC::NotEqual, against, nothing);
+                let end = self.builder.ins().iadd_imm_u(can_fail, 1);
+                let outcome = self.open_roll(first, end);
+                let weight = self.builder.ins().select(outcome, against, chance);
+                self.weigh_next_node(weight);
+                self.builder.ins().bxor_imm_u(outcome, 1)
+            }
+            _ => {
+                let distribution = self.roll_distribution(roll, words, span);
+                self.draw(distribution)
+            }
+        }
+    }
+
+    fn roll_distribution(&mut self, roll: Roll, words: Vec<Word>, span: Span) -> ir::Value {
+        let key: Vec<_> = Form::Items(words.clone()).live().collect();
+        self.cached(&key, |this| this.request(Service::Roll(roll), span, &words))
+    }
+
+    /// The distribution of a call of a function that rolls, once its arguments have their values.
+    pub fn call_distribution(&mut self, id: FunctionId, arguments: &'p [Expr]) -> ir::Value {
+        let arguments = self.exprs(arguments);
+        let key: Vec<_> = arguments.iter().flat_map(Form::live).collect();
+        self.cached(&key, |this| this.native_call(id, &arguments))
+    }
+
+    /// The distribution of one of two expressions.
+    pub fn select_distribution(&mut self, condition: Word, branches: [&'p Expr; 2]) -> ir::Value {
+        let evaluate = |this: &mut Self, branch| this.distribution(branch).into();
+        let handle = self.select(condition, branches, &Type::Int, evaluate);
+        self.boxed_value(&handle)
+    }
+
+    /// The distribution of `expr`. This draws nothing and opens no loop.
+    fn distribution(&mut self, expr: &'p Expr) -> ir::Value {
+        let has_plain_operands = expr.operands().all(|operand| !operand.rolls);
+        match &expr.kind {
+            _ if !expr.rolls => {
+                let value = self.word(expr);
+                let certain = self.fold(Service::Certain, expr.span, &[value]);
+                self.value(certain)
+            }
+            ExprKind::Roll(roll, operands) if has_plain_operands => {
+                let words = operands.iter().map(|operand| self.word(operand)).collect();
+                self.roll_distribution(*roll, words, expr.span)
+            }
+            ExprKind::Call(id, arguments) if has_plain_operands => {
+                self.call_distribution(*id, arguments)
+            }
+            ExprKind::If(parts) if !parts[0].rolls => {
+                let condition = self.word(&parts[0]);
+                self.select_distribution(condition, [&parts[1], &parts[2]])
+            }
+            _ => self.out_of_line([expr], Body::Draw(expr)),
+        }
+    }
+
+    /// The distribution that a new function gives, which does `body` and evaluates `exprs`.
+    fn out_of_line(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'p Expr>,
+        body: Body<'p>,
+    ) -> ir::Value {
+        let mut read = BTreeSet::new();
+        exprs.into_iter().for_each(|expr| reads(expr, &mut read));
+        let closure = self.closure(read, body);
+        let words = self.captured_words(&closure);
+        self.cached(&words, |this| this.call(closure.id, &words))
+    }
+
+    /// `expr`, which is `operation` on a generator that rolls for each item, if less than the
+    /// whole list need be kept. Twenty dice have 6^20 lists, but only 101 sums.
+    pub fn reduce_drawn_items(
+        &mut self,
+        operation: Operation,
+        items: &'p Expr,
+        expr: &'p Expr,
+    ) -> Option<Form> {
+        let is_regrouping = expr.ty.collection().is_some() && expr.ty.part(0) == items.ty.part(0);
+        match operation {
+            Operation::Sum | Operation::Min | Operation::Max => {
+                let reducer = Reducer::Number(operation, expr.ty.clone());
+                let kept = self.draw_items(items, Some((reducer, expr.span))).into();
+                let list = Type::sequence(Collection::List, expr.ty.clone());
+                Some(self.operate(operation, &[kept], &list, expr))
+            }
+            Operation::Convert if is_regrouping => {
+                let reducer = Reducer::Sequence(expr.ty.clone());
+                Some(self.draw_items(items, Some((reducer, expr.span))).into())
+            }
+            _ => None,
+        }
+    }
+
+    /// What a reducer keeps, by default the whole list, of a generator that rolls for each item.
+    /// The items are independent, so their distributions are combined one at a time.
+    pub fn draw_items(&mut self, items: &'p Expr, reducer: Option<(Reducer, Span)>) -> ir::Value {
+        let ExprKind::Generate(clauses, body) = &items.kind else { unreachable!("no generator") };
+        let (reducer, span) = reducer.unwrap_or((Reducer::Sequence(items.ty.clone()), items.span));
+        let plain = 1 + clauses[1..].iter().take_while(|clause| !clause.expr().rolls).count();
+        let (looped, drawn) = clauses.split_at(plain);
+        let first = self.expr(clauses[0].expr());
+        let nothing = self.gather(&[]);
+        let start = self.fold(Service::Certain, span, &[nothing]);
+        let (kept, start) = (self.builder.declare_var(types::I64), self.value(start));
+        self.builder.def_var(kept, start);
+        self.each_from(looped, first, Walk::Looped, &mut |this, ()| {
+            let exprs = drawn.iter().map(Clause::expr).chain([&**body]);
+            let next = match drawn {
+                [] => this.distribution(body),
+                _ => this.out_of_line(exprs, Body::DrawList(drawn, body)),
+            };
+            let words = [this.builder.use_var(kept), next].map(Word::Live);
+            let service = Service::Fold { reducer: reducer.clone(), single: drawn.is_empty() };
+            let folded = this.request(service, span, &words);
+            this.builder.def_var(kept, folded);
+        });
+        let distribution = self.builder.use_var(kept);
+        self.draw(distribution)
+    }
+
+    /// The whole of a function that gives the distribution of what `run` computes.
+    pub fn tabulate(
+        &mut self,
+        id: FuncId,
+        parameters: &[ir::Value],
+        run: impl FnOnce(&mut Self) -> Form,
+    ) {
+        let [again, finished] = [(); 2].map(|()| self.builder.create_block());
+        let result = self.builder.append_block_param(finished, types::I64);
+        let arguments: Vec<_> = parameters.iter().copied().map(Word::Live).collect();
+        let subject = [Word::Known(id.as_u32().into()), self.gather(&arguments)];
+        let known = self.request(Service::Recall, Span::default(), &subject);
+        self.builder.ins().brif(known, finished, &[known.into()], again, &[]);
+        self.builder.switch_to_block(again);
+        let outcome = run(self);
+        let outcome = self.boxed(&outcome);
+        let complete = self.request(Service::Record, Span::default(), &[outcome]);
+        self.builder.ins().brif(complete, finished, &[complete.into()], again, &[]);
+        self.builder.switch_to_block(finished);
+        self.builder.ins().return_(&[result]);
+    }
+
+    /// The distribution that `find` gives, which depends on `key` alone, from a cache of this
+    /// site's own. An entry is a handle, 0 if there is none, and then its key.
+    fn cached(
+        &mut self,
+        key: &[ir::Value],
+        find: impl FnOnce(&mut Self) -> ir::Value,
+    ) -> ir::Value {
+        let first_word = self.unit.runtime.caches.len();
+        if key.len() > CACHE_KEY_WORDS || first_word > ALL_CACHE_WORDS {
+            return find(self);
+        }
+        let entry_words = 1 + key.len();
+        let entries = if key.is_empty() { 1 } else { 1 << CACHE_BITS };
+        self.unit.runtime.caches.resize(first_word + entries * entry_words, 0);
+        let hash = key.iter().fold(self.constant(0), |hash, &word| {
+            let mixed = self.builder.ins().iadd(hash, word);
+            self.builder.ins().imul_imm_s(mixed, 0x9E37_79B9_7F4A_7C15_u64 as i64)
+        });
+        let place = self.builder.ins().ushr_imm_u(hash, i64::from(64 - CACHE_BITS));
+        let skipped = self.builder.ins().imul_imm_u(place, entry_words as i64);
+        let caches = self.register(offset_of!(Registers, caches));
+        let entry = self.offset(caches, skipped);
+        let handle = self.load(entry, first_word);
+        let mut misses = self.builder.ins().icmp_imm_u(IntCC::Equal, handle, 0);
+        for (index, &word) in key.iter().enumerate() {
+            let stored = self.load(entry, first_word + 1 + index);
+            let differs = self.builder.ins().icmp(IntCC::NotEqual, stored, word);
+            misses = self.builder.ins().bor(misses, differs);
+        }
+        self.rarely_instead(handle, misses, |this| {
+            let found = find(this);
+            for (index, &word) in [found].iter().chain(key).enumerate() {
+                this.store(word, entry, first_word + index);
+            }
+            found
+        })
+    }
+}

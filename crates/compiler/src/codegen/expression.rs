@@ -1,0 +1,152 @@
+//! Expressions.
+
+use bestchance_lang::program::{Expr, ExprKind, Operation};
+use bestchance_lang::{Type, Value};
+use cranelift_codegen::ir::InstBuilder;
+
+use super::chance::rolls_per_item;
+use super::emitter::Emitter;
+use super::value::{Form, Word};
+use crate::runtime::Service;
+
+/// Whether values of this type compare as the signed integers that stand for them.
+pub fn is_integer(ty: &Type) -> bool {
+    matches!(ty, Type::Int | Type::Bool | Type::Word(_))
+}
+
+impl<'p> Emitter<'_, 'p> {
+    /// The value of `expr`. In a turn, what follows may then stand inside the loops of its rolls.
+    pub fn expr(&mut self, expr: &'p Expr) -> Form {
+        match &expr.kind {
+            ExprKind::Literal(value) => self.literal(value).into(),
+            ExprKind::Local(local) => self.frame.values[local].clone(),
+            ExprKind::If(parts) => self.conditional(parts, &expr.ty),
+            ExprKind::Call(id, arguments) if self.unit.program.functions[id.0].rolls => {
+                let distribution = self.call_distribution(*id, arguments);
+                self.draw(distribution).into()
+            }
+            ExprKind::Call(id, arguments) => {
+                let arguments = self.exprs(arguments);
+                self.plain_call(*id, arguments)
+            }
+            ExprKind::Apply(operation, operands) => self.apply(*operation, operands, expr),
+            ExprKind::Roll(roll, operands) => self.roll(*roll, operands, expr.span).into(),
+            ExprKind::Generate(..) if rolls_per_item(expr) => self.draw_items(expr, None).into(),
+            ExprKind::Generate(clauses, body) => {
+                let first = self.expr(clauses[0].expr());
+                self.generate(clauses, first, body)
+            }
+        }
+    }
+
+    pub fn exprs(&mut self, exprs: &'p [Expr]) -> Vec<Form> {
+        exprs.iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    /// The value of `expr` as one word.
+    pub fn word(&mut self, expr: &'p Expr) -> Word {
+        let form = self.expr(expr);
+        self.boxed(&form)
+    }
+
+    pub fn literal(&mut self, value: &Value) -> Word {
+        let address = matches!(value, Value::Items(_)).then(|| value.items().as_ptr());
+        if let Some(&handle) = address.and_then(|address| self.unit.literals.get(&address)) {
+            return Word::Known(handle);
+        }
+        match self.unit.runtime.word(value) {
+            Ok(word) => {
+                self.unit.literals.extend(address.map(|address| (address, word)));
+                Word::Known(word)
+            }
+            Err(limit) => {
+                self.unit.halt.get_or_insert(limit.into());
+                Word::Live(self.constant(0))
+            }
+        }
+    }
+
+    /// Generates `branch` for each way that `condition` can go. Each must end its path.
+    pub fn either(&mut self, condition: Word, mut branch: impl FnMut(&mut Self, bool)) {
+        match condition {
+            Word::Known(truth) => branch(self, truth != 0),
+            Word::Live(truth) => {
+                let [then, otherwise] = [(); 2].map(|()| self.builder.create_block());
+                self.builder.ins().brif(truth, then, &[], otherwise, &[]);
+                for (block, holds) in [(then, true), (otherwise, false)] {
+                    self.builder.switch_to_block(block);
+                    branch(self, holds);
+                }
+            }
+        }
+    }
+
+    /// What `evaluate` gives for `then` or for `otherwise`, as `condition` has it.
+    pub fn select(
+        &mut self,
+        condition: Word,
+        [then, otherwise]: [&'p Expr; 2],
+        ty: &Type,
+        evaluate: fn(&mut Self, &'p Expr) -> Form,
+    ) -> Form {
+        let mut arms = Vec::new();
+        self.either(condition, |this, holds| {
+            let value = evaluate(this, if holds { then } else { otherwise });
+            arms.push(this.arm(value));
+        });
+        self.merge(arms, ty)
+    }
+
+    fn conditional(&mut self, [condition, then, otherwise]: &'p [Expr; 3], ty: &Type) -> Form {
+        let condition = self.word(condition);
+        // A roll's loop cannot open on one path alone, so the paths choose a distribution.
+        if self.done.is_some() && condition.known().is_none() && (then.rolls || otherwise.rolls) {
+            let distribution = self.select_distribution(condition, [then, otherwise]);
+            return self.draw(distribution).into();
+        }
+        self.select(condition, [then, otherwise], ty, Self::expr)
+    }
+
+    fn apply(&mut self, operation: Operation, operands: &'p [Expr], expr: &'p Expr) -> Form {
+        if let [items] = operands
+            && let Some(result) = self.over_generator(operation, items, expr)
+        {
+            return result;
+        }
+        let forms = self.exprs(operands);
+        match operation {
+            Operation::Gather => {
+                let items = forms.iter().map(|form| self.boxed(form)).collect();
+                self.compound(items)
+            }
+            Operation::Range => self.range(&forms[0], &forms[1], expr.span),
+            _ => self.operate(operation, &forms, &operands[0].ty, expr),
+        }
+    }
+
+    /// `operation` on `forms`, of which the first is an `operand`: now, inline, or by request.
+    pub fn operate(
+        &mut self,
+        operation: Operation,
+        forms: &[Form],
+        operand: &Type,
+        expr: &Expr,
+    ) -> Form {
+        if !forms.iter().all(Form::is_known) {
+            let inline = match operand.is_compound() || operation == Operation::In {
+                true => self.on_compound(operation, forms, operand, expr),
+                false => self.on_simple(operation, forms, operand, expr.span).map(Form::from),
+            };
+            if let Some(result) = inline {
+                return result;
+            }
+        }
+        let words: Vec<_> = forms.iter().map(|form| self.boxed(form)).collect();
+        let service = Service::Apply(operation, operand.clone(), expr.ty.clone());
+        match operation {
+            // Their number can be huge, and play may never need them.
+            Operation::Subsets => self.request(service, expr.span, &words).into(),
+            _ => self.fold(service, expr.span, &words).into(),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Native functions: what each is for, what it captures, and the author's functions.
+
+use std::collections::{BTreeSet, HashMap};
+
+use bestchance_lang::program::{Clause, Expr, FunctionId, Local, LocalId, RuleId, Statement};
+use bestchance_lang::{FaultKind, Span};
+use cranelift_codegen::ir::{self, Block, InstBuilder};
+use cranelift_module::{FuncId, Module as _};
+
+use super::analysis::{for_each_expr, size};
+use super::emitter::{Emitter, Frame};
+use super::turn::Sequel;
+use super::value::{Form, Word};
+use super::{Unit, too_large};
+use crate::runtime::Service;
+
+/// The largest function that is inlined, in expressions.
+const INLINED_SIZE: usize = 200;
+/// The most words that a native function takes.
+const MOST_WORDS: usize = 10_000;
+
+/// What a native function does.
+pub enum Body<'p> {
+    /// Writes the turn of a rule.
+    Turn(RuleId),
+    /// Writes the rest of a turn, which several branches share.
+    Rest(&'p [Statement], Sequel),
+    /// Gives the result of the author's function, or its distribution if it rolls.
+    Function(FunctionId),
+    /// Gives the distribution of an expression.
+    Draw(&'p Expr),
+    /// Gives the distribution of the list that these clauses and this body generate.
+    DrawList(&'p [Clause], &'p Expr),
+}
+
+/// A native function that is declared and waits for its code.
+pub struct Job<'p> {
+    pub id: FuncId,
+    pub locals: &'p [Local],
+    /// The locals that it starts with. Its parameters stand for their live words, in order.
+    given: Vec<(LocalId, Form)>,
+    body: Body<'p>,
+}
+
+impl Job<'_> {
+    pub fn words(&self) -> usize {
+        self.given.iter().map(|(_, form)| form.live().count()).sum()
+    }
+}
+
+/// A native function that continues the present frame.
+#[derive(Clone)]
+pub struct Closure {
+    pub id: FuncId,
+    pub captured: Vec<LocalId>,
+}
+
+impl<'p> Unit<'p> {
+    pub fn declare(
+        &mut self,
+        locals: &'p [Local],
+        given: Vec<(LocalId, Form)>,
+        body: Body<'p>,
+    ) -> FuncId {
+        let mut job = Job { id: FuncId::from_u32(0), locals, given, body };
+        if job.words() > MOST_WORDS {
+            self.halt.get_or_insert_with(too_large);
+        }
+        let signature = self.signature(job.words());
+        let id = self.module.get().declare_anonymous_function(&signature);
+        job.id = id.expect("a function without a name clashes with none");
+        self.jobs.push_back(job);
+        self.jobs[self.jobs.len() - 1].id
+    }
+}
+
+impl<'p> Emitter<'_, 'p> {
+    pub fn job(&mut self, job: Job<'p>, parameters: &[ir::Value]) {
+        let mut unused = parameters.iter();
+        for (local, mut form) in job.given {
+            let live = form.words_mut().iter_mut().filter(|word| word.known().is_none());
+            live.zip(&mut unused).for_each(|(word, parameter)| *word = Word::Live(*parameter));
+            self.frame.values.insert(local, form);
+        }
+        match job.body {
+            Body::Turn(rule) => self.turn(rule),
+            Body::Rest(block, sequel) => self.rest_of_turn(block, &sequel),
+            Body::Function(id) if self.unit.program.functions[id.0].rolls => {
+                self.tabulate(job.id, parameters, |this| this.function_body(id));
+            }
+            Body::Function(id) => {
+                self.tick();
+                let result = self.function_body(id);
+                let result = self.boxed_value(&result);
+                self.builder.ins().return_(&[result]);
+            }
+            Body::Draw(expr) => self.tabulate(job.id, parameters, |this| this.expr(expr)),
+            Body::DrawList(clauses, body) => self.tabulate(job.id, parameters, |this| {
+                let first = this.expr(clauses[0].expr());
+                this.generate(clauses, first, body)
+            }),
+        }
+    }
+
+    /// Declares a function that does `body` with those of the locals `read` that are set now.
+    pub fn closure(&mut self, read: BTreeSet<LocalId>, body: Body<'p>) -> Closure {
+        let set = |local| Some((local, self.frame.values.get(&local)?.clone()));
+        let given: Vec<_> = read.into_iter().filter_map(set).collect();
+        let captured = given.iter().map(|(local, _)| *local).collect();
+        Closure { id: self.unit.declare(self.frame.declared, given, body), captured }
+    }
+
+    /// What to pass to `closure`.
+    pub fn captured_words(&self, closure: &Closure) -> Vec<ir::Value> {
+        closure.captured.iter().flat_map(|local| self.frame.values[local].live()).collect()
+    }
+
+    /// The result of a function that does not roll.
+    pub fn plain_call(&mut self, id: FunctionId, arguments: Vec<Form>) -> Form {
+        let function = &self.unit.program.functions[id.0];
+        let mut expressions = 0;
+        for_each_expr(&function.body, &mut |expr| expressions += size(expr));
+        // Inlined code that folds away leaves no instruction, so it is charged for here.
+        self.unit.instructions += 1 + expressions / 8;
+        if expressions > INLINED_SIZE || !self.is_roomy() {
+            return self.native_call(id, &arguments).into();
+        }
+        let values: HashMap<_, _> = (0..).map(LocalId).zip(arguments).collect();
+        let outer =
+            std::mem::replace(&mut self.frame, Frame { declared: &function.locals, values });
+        let result = self.function_body(id);
+        self.frame = outer;
+        result
+    }
+
+    /// The result of a function that does not roll, or the distribution of one that does.
+    pub fn native_call(&mut self, id: FunctionId, arguments: &[Form]) -> ir::Value {
+        let words: Vec<_> = arguments.iter().map(|argument| self.boxed_value(argument)).collect();
+        if !self.unit.functions.contains_key(&id) {
+            let given = (0..).map(LocalId).zip(words.iter().copied().map(Form::from)).collect();
+            let locals = &self.unit.program.functions[id.0].locals;
+            let native = self.unit.declare(locals, given, Body::Function(id));
+            self.unit.functions.insert(id, native);
+        }
+        self.call(self.unit.functions[&id], &words)
+    }
+
+    fn function_body(&mut self, id: FunctionId) -> Form {
+        let function = &self.unit.program.functions[id.0];
+        let mut returns = Vec::new();
+        if self.function_block(&function.body, &mut returns) {
+            let never = self.fail(FaultKind::NoReturn, function.span);
+            match returns.is_empty() {
+                true => return never.into(),
+                false => self.jump(self.exit),
+            }
+        }
+        self.merge(returns, &function.result)
+    }
+
+    /// Fails. The code after it, which may use the word given, never runs.
+    pub fn fail(&mut self, kind: FaultKind, span: Span) -> ir::Value {
+        self.request(Service::Fail(kind), span, &[])
+    }
+
+    /// Returns whether the block can run to its end, where generation then stands.
+    fn function_block(&mut self, block: &'p [Statement], returns: &mut Vec<(Block, Form)>) -> bool {
+        block.iter().all(|statement| match statement {
+            Statement::Let(local, value) => {
+                let value = self.expr(value);
+                self.frame.values.insert(*local, value);
+                true
+            }
+            Statement::Return(value) => {
+                let value = self.expr(value);
+                returns.push(self.arm(value));
+                false
+            }
+            Statement::If(condition, then, otherwise) => {
+                let condition = self.word(condition);
+                let (joined, mut reached) = (self.builder.create_block(), false);
+                self.either(condition, |this, holds| {
+                    if this.function_block(if holds { then } else { otherwise }, returns) {
+                        this.jump(joined);
+                        reached = true;
+                    }
+                });
+                if reached {
+                    self.builder.switch_to_block(joined);
+                }
+                reached
+            }
+            _ => unreachable!("a function holds no other statement"),
+        })
+    }
+}

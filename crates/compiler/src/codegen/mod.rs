@@ -1,0 +1,137 @@
+//! From a typed program to Cranelift functions.
+//!
+//! Each rule becomes a function that writes its turn: a roll or a `choose` is a loop whose body is
+//! the rest of the turn. Whatever rolls out of line (a function, a generator's body, one branch of
+//! an `if` expression) becomes a function that yields its distribution, merged and remembered.
+
+mod analysis;
+mod chance;
+mod emitter;
+mod expression;
+mod function;
+mod integer;
+mod iteration;
+mod position;
+mod sequence;
+mod turn;
+mod value;
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use bestchance_lang::program::{FunctionId, Program, RuleId};
+use bestchance_lang::{Diagnostic, Value};
+use bestchance_solver::{Budget, Halt};
+use cranelift_codegen::ir::{AbiParam, Signature, types};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::FunctionBuilderContext;
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{FuncId, Module as _, default_libcall_names};
+
+use self::emitter::Emitter;
+use self::function::{Body, Job};
+use crate::layout::Layout;
+use crate::native::{Code, Module};
+use crate::runtime::{Runtime, Site};
+
+/// The most instructions in one native function, and in all. Register allocation cannot be
+/// interrupted, and its time and memory grow faster than the function does.
+const MOST_INSTRUCTIONS: usize = 400_000;
+const MOST_INSTRUCTIONS_IN_ALL: usize = 4_000_000;
+/// About what Cranelift needs for an instruction while it compiles.
+const BYTES_PER_INSTRUCTION: usize = 1000;
+
+type Compiling<T> = Result<T, Halt<Diagnostic>>;
+
+/// What the functions of one program share while they are generated.
+struct Unit<'p> {
+    program: &'p Program,
+    layout: Arc<Layout>,
+    module: Module,
+    runtime: Runtime,
+    sites: Vec<Site>,
+    jobs: VecDeque<Job<'p>>,
+    /// The author's functions that have native functions of their own.
+    functions: HashMap<FunctionId, FuncId>,
+    /// The handles of compound literals, by the address of their items.
+    literals: HashMap<*const Value, u64>,
+    instructions: usize,
+    /// The first reason to give up. Generation goes on to the end of the function regardless.
+    halt: Option<Halt<Diagnostic>>,
+}
+
+fn backend_error(error: impl std::fmt::Display) -> Halt<Diagnostic> {
+    Halt::Fault(Diagnostic::new(format!("cannot generate code for this machine: {error}")))
+}
+
+fn too_large() -> Halt<Diagnostic> {
+    let error = Diagnostic::new("these rules are too large to compile");
+    Halt::Fault(error.help("move data into constants, and split long positions").limit())
+}
+
+fn new_module() -> Compiling<Module> {
+    let mut flags = settings::builder();
+    let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+    for (name, value) in [
+        ("opt_level", "speed"),
+        ("enable_verifier", verify),
+        ("is_pic", "false"),
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ] {
+        flags.set(name, value).map_err(backend_error)?;
+    }
+    let machine = cranelift_native::builder().map_err(backend_error)?;
+    let isa = machine.finish(settings::Flags::new(flags)).map_err(backend_error)?;
+    Ok(Module::new(JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()))))
+}
+
+pub fn compile(program: &Program, budget: &Budget) -> Compiling<Code> {
+    let layout = Arc::new(Layout::new(program));
+    let mut unit = Unit {
+        program,
+        module: new_module()?,
+        runtime: Runtime::new(layout.clone(), budget),
+        layout,
+        sites: Vec::new(),
+        jobs: VecDeque::new(),
+        functions: HashMap::new(),
+        literals: HashMap::new(),
+        instructions: 0,
+        halt: None,
+    };
+    let rules = program.rules.iter().enumerate();
+    let turns: Vec<_> = rules
+        .map(|(id, rule)| unit.declare(&rule.locals, Vec::new(), Body::Turn(RuleId(id))))
+        .collect();
+    let mut context = unit.module.get().make_context();
+    let mut builder_context = FunctionBuilderContext::new();
+    while let Some(job) = unit.jobs.pop_front() {
+        budget.check_time()?;
+        let id = job.id;
+        context.func.signature = unit.signature(job.words());
+        Emitter::emit(&mut unit, job, &mut context.func, &mut builder_context);
+        let instructions = context.func.dfg.num_insts() + context.func.signature.params.len();
+        unit.instructions += instructions;
+        if instructions > MOST_INSTRUCTIONS || unit.instructions > MOST_INSTRUCTIONS_IN_ALL {
+            return Err(too_large());
+        }
+        unit.halt.take().map_or(Ok(()), Err)?;
+        let mut working_memory = budget.account();
+        working_memory.charge(instructions * BYTES_PER_INSTRUCTION)?;
+        unit.module.get().define_function(id, &mut context).map_err(backend_error)?;
+        unit.module.get().clear_context(&mut context);
+    }
+    unit.module.get().finalize_definitions().map_err(backend_error)?;
+    Ok(Code::new(unit.module, &turns, unit.sites, unit.runtime))
+}
+
+impl Unit<'_> {
+    /// The signature of every function: the call and `words` more words in, one word out.
+    fn signature(&mut self, words: usize) -> Signature {
+        let mut signature = self.module.get().make_signature();
+        signature.params = vec![AbiParam::new(types::I64); 1 + words];
+        signature.returns.push(AbiParam::new(types::I64));
+        signature
+    }
+}

@@ -1,0 +1,166 @@
+//! Code that reads a position from its key, and writes nodes on the tape.
+
+use std::mem::offset_of;
+
+use bestchance_lang::program::{Goto, LocalId, RuleId};
+use bestchance_lang::{Collection, Span};
+use bestchance_solver::{Kind, Tape};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self, InstBuilder};
+
+use super::emitter::Emitter;
+use super::value::{Form, SHORT, Word};
+use crate::layout::{FieldLayout, Slot};
+use crate::native::Registers;
+use crate::runtime::{Service, TapeService};
+
+fn is_in_registers(layout: &FieldLayout) -> bool {
+    layout.field.collection() != Some(Collection::Set) && layout.slots.len() <= SHORT
+}
+
+impl<'p> Emitter<'_, 'p> {
+    /// Sets the locals that are the fields of `rule`.
+    pub fn read_fields(&mut self, rule: RuleId) {
+        let layout = self.unit.layout.clone();
+        let key = self.register(offset_of!(Registers, key));
+        for (index, field) in layout.rules[rule.0].fields.iter().enumerate() {
+            let form = if !is_in_registers(field) {
+                let service = Service::Tape(TapeService::Unpack(rule, index));
+                self.request(service, field.field.span, &[]).into()
+            } else if field.field.ty.is_compound() {
+                Form::Items(field.slots.iter().map(|slot| self.read_slot(*slot, key)).collect())
+            } else {
+                self.read_slot(field.slots[0], key).into()
+            };
+            self.frame.values.insert(LocalId(index), form);
+        }
+    }
+
+    fn read_slot(&mut self, slot: Slot, key: ir::Value) -> Word {
+        let word = self.load(key, slot.word);
+        let shifted = self.builder.ins().ushr_imm_u(word, i64::from(slot.shift));
+        let above = self.builder.ins().band_imm_s(shifted, slot.mask() as i64);
+        Word::Live(self.builder.ins().iadd_imm_s(above, slot.low))
+    }
+
+    /// Adds a node whose payload is at most one word.
+    pub fn write_node(&mut self, kind: Kind, tag: u64, payload: Option<Word>) {
+        let cursor = self.register(offset_of!(Registers, cursor));
+        if let Some(payload) = payload {
+            let payload = self.value(payload);
+            self.store(payload, cursor, Tape::PAYLOAD);
+        }
+        let head = self.constant(kind as u64 | (tag << Tape::TAG_SHIFT));
+        self.finish_node(head, cursor);
+    }
+
+    fn node_bytes(&self) -> i64 {
+        8 * (Tape::PAYLOAD + self.unit.layout.key_words) as i64
+    }
+
+    fn finish_node(&mut self, head: ir::Value, cursor: ir::Value) {
+        self.store(head, cursor, 0);
+        let node_bytes = self.node_bytes();
+        let next = self.builder.ins().iadd_imm_s(cursor, node_bytes);
+        self.set_register(offset_of!(Registers, cursor), next);
+        let limit = self.register(offset_of!(Registers, limit));
+        let is_full = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, next, limit);
+        self.rarely(is_full, |this| {
+            this.request(Service::Tape(TapeService::Grow), Span::default(), &[]);
+        });
+    }
+
+    /// Takes back the last node. Its weight stays, for the node that takes its place.
+    pub fn unwrite_node(&mut self) {
+        let (cursor, node_bytes) =
+            (self.register(offset_of!(Registers, cursor)), self.node_bytes());
+        let previous = self.builder.ins().iadd_imm_s(cursor, -node_bytes);
+        self.set_register(offset_of!(Registers, cursor), previous);
+    }
+
+    /// Adds the node for `goto`, with the next position's key and cell.
+    pub fn write_goto(&mut self, goto: &'p Goto) {
+        let values = self.exprs(&goto.fields);
+        let layout = self.unit.layout.clone();
+        let rule = &layout.rules[goto.rule.0];
+        let mut key = vec![self.constant(0); layout.key_words];
+        key[0] = self.constant(goto.rule.0 as u64);
+        let mut cell = self.constant(rule.first_cell);
+        let mut by_request = Vec::new();
+        for (index, (field, value)) in rule.fields.iter().zip(&values).enumerate() {
+            let items = match field.field.ty.is_compound() {
+                true => self.short_items(value).filter(|items| items.len() == field.slots.len()),
+                false => Some(vec![self.boxed(value)]),
+            };
+            let span = goto.fields[index].span;
+            let Some(items) = items.filter(|_| is_in_registers(field)) else {
+                by_request.push((TapeService::Pack(goto.rule, index), span, self.boxed(value)));
+                continue;
+            };
+            let mut rank = self.constant(0);
+            for (place, (item, slot)) in items.into_iter().zip(&field.slots).enumerate() {
+                let above =
+                    self.above_low(item, field, Service::OutOfRange(goto.rule, index), span);
+                let shifted = self.builder.ins().ishl_imm_u(above, i64::from(slot.shift));
+                key[slot.word] = self.builder.ins().bor(key[slot.word], shifted);
+                rank = self.ranked(rank, above, place, field);
+            }
+            let cells = self.builder.ins().imul_imm_u(rank, field.stride as i64);
+            cell = self.builder.ins().iadd(cell, cells);
+        }
+        let mut cursor = self.register(offset_of!(Registers, cursor));
+        for (index, word) in key.into_iter().enumerate() {
+            self.store(word, cursor, Tape::PAYLOAD + index);
+        }
+        for (service, span, sequence) in by_request {
+            let cells = self.request(Service::Tape(service), span, &[sequence]);
+            cell = self.builder.ins().iadd(cell, cells);
+            cursor = self.register(offset_of!(Registers, cursor));
+        }
+        let tag = self.builder.ins().ishl_imm_u(cell, i64::from(Tape::TAG_SHIFT));
+        let kind = if goto.passes { Kind::Pass } else { Kind::Goto };
+        let head = self.builder.ins().bor_imm_u(tag, kind as i64);
+        self.finish_node(head, cursor);
+    }
+
+    /// How far `item` is above the low end of the field's range. It fails outside the range.
+    fn above_low(
+        &mut self,
+        item: Word,
+        field: &FieldLayout,
+        failure: Service,
+        span: Span,
+    ) -> ir::Value {
+        let (value, low) = (self.value(item), self.constant(field.low() as u64));
+        let above = self.builder.ins().isub(value, low);
+        if let Some((low, high)) = field.field.range {
+            let most = self.constant(high.abs_diff(low));
+            let outside = match low <= high {
+                true => self.builder.ins().icmp(IntCC::UnsignedGreaterThan, above, most),
+                false => self.constant(1),
+            };
+            self.fail_if(outside, failure, span, &[item]);
+        }
+        above
+    }
+
+    /// The field's `rank` so far, with the item at `place` counted in.
+    fn ranked(
+        &mut self,
+        rank: ir::Value,
+        above: ir::Value,
+        place: usize,
+        field: &FieldLayout,
+    ) -> ir::Value {
+        let (so_far, own) = if field.ranks.is_empty() {
+            (self.builder.ins().imul_imm_s(rank, field.width as i64), above)
+        } else if place + 1 == field.slots.len() {
+            (rank, above)
+        } else {
+            let row = self.constant(field.ranks[place * field.width as usize..].as_ptr() as u64);
+            let address = self.offset(row, above);
+            (rank, self.load(address, 0))
+        };
+        self.builder.ins().iadd(so_far, own)
+    }
+}

@@ -1,0 +1,188 @@
+//! The statements of a turn.
+
+use std::collections::BTreeSet;
+use std::mem::offset_of;
+
+use bestchance_lang::program::{Choose, Expr, ExprKind, LocalId, Operation, RuleId, Statement};
+use bestchance_lang::{FaultKind, Span, Type, Value};
+use bestchance_solver::Kind;
+use cranelift_codegen::ir::{Block, types};
+
+use super::analysis::{Onward, after_blocks_of, for_each_expr, reads};
+use super::emitter::Emitter;
+use super::function::{Body, Closure};
+use super::iteration::Walk;
+use super::value::Word;
+use crate::native::Registers;
+use crate::runtime::{Remark, Service, TapeService};
+
+/// What happens when a block runs to its end.
+#[derive(Clone)]
+pub enum Sequel {
+    /// Play goes on at this block. No roll or move has been opened on the way.
+    Join(Block),
+    /// This function writes the rest of the turn.
+    Call(Closure),
+    /// That was the end of the position written here.
+    Fail(Span),
+}
+
+impl<'p> Emitter<'_, 'p> {
+    pub fn turn(&mut self, id: RuleId) {
+        let rule = self.unit.program.rule(id);
+        self.read_fields(id);
+        self.rest_of_turn(&rule.body, &Sequel::Fail(rule.span));
+    }
+
+    pub fn rest_of_turn(&mut self, block: &'p [Statement], sequel: &Sequel) {
+        self.block(block, sequel, self.exit);
+    }
+
+    fn tree_done(&mut self) {
+        self.jump(self.done.expect("a turn knows where to go when its tree is complete"));
+    }
+
+    /// Generates `block` and its sequel, with every path ended. A complete tree goes to `done`.
+    fn block(&mut self, block: &'p [Statement], sequel: &Sequel, done: Block) {
+        self.done = Some(done);
+        for (index, statement) in block.iter().enumerate() {
+            match statement {
+                Statement::Let(local, value) => {
+                    let value = self.expr(value);
+                    self.frame.values.insert(*local, value);
+                    if self.frame.declared[local.0].rolled {
+                        self.describe(|this| this.note_local(Remark::Roll, *local));
+                    }
+                }
+                Statement::Score(amount) => self.score(amount),
+                Statement::Goto(goto) => {
+                    self.write_goto(goto);
+                    return self.tree_done();
+                }
+                Statement::Finish(payoff) => {
+                    let payoff = self.literal(&Value::from(payoff.clone()));
+                    self.write_node(Kind::End, 0, Some(payoff));
+                    return self.tree_done();
+                }
+                Statement::If(..) | Statement::Choose(_) => {
+                    if !self.branching(statement, &block[index + 1..], sequel) {
+                        return;
+                    }
+                }
+                Statement::Return(_) => unreachable!("only a function returns"),
+            }
+        }
+        match sequel {
+            Sequel::Join(joined) => return self.jump(*joined),
+            Sequel::Call(closure) => self.call(closure.id, &self.captured_words(closure)),
+            Sequel::Fail(span) => self.fail(FaultKind::NoResult, *span),
+        };
+        self.tree_done();
+    }
+
+    /// Generates an `if` or a `choose`. Returns whether `rest` and `sequel` are still to follow.
+    fn branching(
+        &mut self,
+        statement: &'p Statement,
+        rest: &'p [Statement],
+        sequel: &Sequel,
+    ) -> bool {
+        let (own_sequel, joined) = match after_blocks_of(statement) {
+            _ if rest.is_empty() => (sequel.clone(), None),
+            Onward::Never => (sequel.clone(), None),
+            Onward::Straight => {
+                let joined = self.builder.create_block();
+                (Sequel::Join(joined), Some(joined))
+            }
+            // A copy of the rest inside each loop would double the code at every such statement.
+            Onward::Branched => (Sequel::Call(self.shared_rest(rest, sequel)), None),
+        };
+        let condition = match statement {
+            Statement::If(condition, ..) => self.word(condition),
+            _ => Word::Known(0),
+        };
+        let done = self.done.expect("a turn knows where to go when its tree is complete");
+        match statement {
+            Statement::If(_, then, otherwise) => self.either(condition, |this, holds| {
+                this.block(if holds { then } else { otherwise }, &own_sequel, done);
+            }),
+            Statement::Choose(choose) => self.choose(choose, &own_sequel, done),
+            _ => unreachable!("no other statement has blocks"),
+        }
+        self.done = Some(done);
+        joined.inspect(|&joined| self.builder.switch_to_block(joined)).is_some()
+    }
+
+    fn shared_rest(&mut self, rest: &'p [Statement], sequel: &Sequel) -> Closure {
+        let mut read = BTreeSet::new();
+        for_each_expr(rest, &mut |expr| reads(expr, &mut read));
+        let sequel = match sequel {
+            // If `rest` could run to its end, the statement around it would be branched too.
+            Sequel::Join(_) => Sequel::Fail(Span::default()),
+            Sequel::Call(closure) => {
+                read.extend(&closure.captured);
+                sequel.clone()
+            }
+            Sequel::Fail(_) => sequel.clone(),
+        };
+        self.closure(read, Body::Rest(rest, sequel))
+    }
+
+    fn choose(&mut self, choose: &'p Choose, sequel: &Sequel, done: Block) {
+        let decision = &self.unit.program.decisions[choose.decision.0];
+        self.write_node(Kind::decision(decision.owner), choose.decision.0 as u64, None);
+        let (any_legal, no) = (self.builder.declare_var(types::I64), self.constant(0));
+        self.builder.def_var(any_legal, no);
+        for each in &choose.moves {
+            self.each(&each.clauses, Walk::Distinct, &mut |this, ()| {
+                let (yes, written) = (this.constant(1), this.builder.create_block());
+                this.describe(|this| {
+                    let service = Service::Tape(TapeService::NoteMove(each.name.clone()));
+                    this.request(service, decision.span, &[]);
+                    each.arguments.iter().for_each(|&id| this.note_local(Remark::Argument, id));
+                });
+                this.builder.def_var(any_legal, yes);
+                this.block(&each.body, sequel, written);
+                this.builder.switch_to_block(written);
+            });
+        }
+        let any_legal = Word::Live(self.builder.use_var(any_legal));
+        self.either(any_legal, |this, any| {
+            if any {
+                this.write_node(Kind::Close, 0, None);
+                return this.jump(done);
+            }
+            this.unwrite_node();
+            if let Some(otherwise) = &choose.otherwise {
+                return this.block(otherwise, sequel, done);
+            }
+            this.fail(FaultKind::NoLegalMove, decision.span);
+            this.jump(this.exit);
+        });
+    }
+
+    fn score(&mut self, amount: &'p Expr) {
+        let is_whole = matches!(
+            &amount.kind,
+            ExprKind::Apply(Operation::Convert, operands) if operands[0].ty == Type::Int
+        );
+        let mut word = self.word(amount);
+        if !is_whole {
+            word = self.fold(Service::Score, amount.span, &[word]);
+        }
+        self.write_node(Kind::Score, 0, Some(word));
+    }
+
+    /// Runs the code of `notes` only when the turn is being described.
+    fn describe(&mut self, notes: impl FnOnce(&mut Self)) {
+        let describing = self.register(offset_of!(Registers, describing));
+        self.rarely(describing, notes);
+    }
+
+    fn note_local(&mut self, remark: fn(LocalId, Value) -> Remark, local: LocalId) {
+        let value = self.boxed(&self.frame.values[&local].clone());
+        let service =
+            TapeService::NoteLocal(remark, local, self.frame.declared[local.0].ty.clone());
+        self.request(Service::Tape(service), Span::default(), &[value]);
+    }
+}

@@ -1,0 +1,179 @@
+//! Values while code is generated: known already, or in registers, or on the heap.
+
+use bestchance_lang::{Span, Type};
+use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder, types};
+
+use super::emitter::Emitter;
+use crate::runtime::Service;
+
+/// The most items of a compound value that are kept in registers.
+pub const SHORT: usize = 16;
+/// The longest range that is stored as a constant when its ends are known.
+const FOLDED_RANGE: u64 = 1 << 12;
+
+/// One word, in the runtime's encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Word {
+    Known(u64),
+    Live(ir::Value),
+}
+
+impl Word {
+    pub fn known(self) -> Option<u64> {
+        match self {
+            Self::Known(word) => Some(word),
+            Self::Live(_) => None,
+        }
+    }
+}
+
+/// A value of any type, in the cheapest form at hand.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// A simple value, or the handle of a compound one.
+    Word(Word),
+    /// A compound value of at most [`SHORT`] items.
+    Items(Vec<Word>),
+    /// A list of consecutive integers: the first, and how many.
+    Range([Word; 2]),
+}
+
+impl From<Word> for Form {
+    fn from(word: Word) -> Self {
+        Self::Word(word)
+    }
+}
+
+impl From<ir::Value> for Form {
+    fn from(value: ir::Value) -> Self {
+        Self::Word(Word::Live(value))
+    }
+}
+
+impl Form {
+    pub fn words(&self) -> &[Word] {
+        match self {
+            Self::Word(word) => std::slice::from_ref(word),
+            Self::Items(items) => items,
+            Self::Range(parts) => parts,
+        }
+    }
+
+    pub fn words_mut(&mut self) -> &mut [Word] {
+        match self {
+            Self::Word(word) => std::slice::from_mut(word),
+            Self::Items(items) => items,
+            Self::Range(parts) => parts,
+        }
+    }
+
+    /// The words that only the running code knows.
+    pub fn live(&self) -> impl Iterator<Item = ir::Value> {
+        self.words().iter().filter_map(|word| match word {
+            Word::Live(value) => Some(*value),
+            Word::Known(_) => None,
+        })
+    }
+
+    /// Whether [`boxed`](Emitter::boxed) would need no code.
+    pub fn is_known(&self) -> bool {
+        match self {
+            Self::Range([_, Word::Known(length)]) if *length > FOLDED_RANGE => false,
+            _ => self.live().next().is_none(),
+        }
+    }
+}
+
+impl Emitter<'_, '_> {
+    /// The value as one word.
+    pub fn boxed(&mut self, form: &Form) -> Word {
+        match form {
+            Form::Word(word) => *word,
+            Form::Items(items) => self.gather(items),
+            Form::Range(parts) if form.is_known() => {
+                self.fold(Service::Range, Span::default(), parts)
+            }
+            Form::Range(parts) => Word::Live(self.request(Service::Range, Span::default(), parts)),
+        }
+    }
+
+    /// The value as one word in a register.
+    pub fn boxed_value(&mut self, form: &Form) -> ir::Value {
+        let word = self.boxed(form);
+        self.value(word)
+    }
+
+    /// The handle of the compound value with these items, which are in its order already.
+    pub fn gather(&mut self, items: &[Word]) -> Word {
+        let nowhere = Span::default();
+        if let Some(known) = items.iter().map(|item| item.known()).collect::<Option<Vec<_>>>()
+            && let Ok(handle) = self.unit.runtime.heap.store(&known)
+        {
+            return Word::Known(handle);
+        }
+        if items.len() <= 3 {
+            return Word::Live(self.request(Service::Gather(items.len()), nowhere, items));
+        }
+        let mark = self.request(Service::Mark, nowhere, &[]);
+        for some in items.chunks(3) {
+            self.request(Service::Push(some.len()), nowhere, some);
+        }
+        Word::Live(self.request(Service::Finish, nowhere, &[Word::Live(mark)]))
+    }
+
+    /// The compound value with these items.
+    pub fn compound(&mut self, items: Vec<Word>) -> Form {
+        if items.len() <= SHORT { Form::Items(items) } else { self.gather(&items).into() }
+    }
+
+    /// The items of a compound value, if they are few and their number is known now.
+    pub fn short_items(&mut self, form: &Form) -> Option<Vec<Word>> {
+        match *form {
+            Form::Items(ref items) => Some(items.clone()),
+            Form::Word(Word::Known(handle)) => {
+                let items = self.unit.runtime.heap.items(handle);
+                (items.len() <= SHORT).then(|| items.iter().copied().map(Word::Known).collect())
+            }
+            Form::Range([Word::Known(low), Word::Known(length)]) if length <= SHORT as u64 => {
+                Some((0..length).map(|step| Word::Known(low.wrapping_add(step))).collect())
+            }
+            _ => None,
+        }
+    }
+
+    /// Leaves the present path for [`merge`](Self::merge) to finish.
+    pub fn arm(&mut self, form: Form) -> (Block, Form) {
+        let tail = self.builder.create_block();
+        self.jump(tail);
+        (tail, form)
+    }
+
+    /// Joins paths that each give a `ty`, of which there is at least one, and goes on after them.
+    pub fn merge(&mut self, mut arms: Vec<(Block, Form)>, ty: &Type) -> Form {
+        if let [(tail, form)] = &mut arms[..] {
+            self.builder.switch_to_block(*tail);
+            return form.clone();
+        }
+        let mut lengths = Vec::new();
+        for (_, form) in arms.iter().filter(|_| ty.is_compound()) {
+            lengths.push(self.short_items(form).map(|items| items.len()));
+        }
+        let length = lengths.iter().copied().reduce(|a, b| a.filter(|_| a == b)).flatten();
+        let joined = self.builder.create_block();
+        let mut parameter = || Word::Live(self.builder.append_block_param(joined, types::I64));
+        let merged = match length {
+            Some(length) => Form::Items((0..length).map(|_| parameter()).collect()),
+            None => Form::Word(parameter()),
+        };
+        for (tail, form) in arms {
+            self.builder.switch_to_block(tail);
+            let items = length.and_then(|_| self.short_items(&form));
+            let words = items.unwrap_or_else(|| vec![self.boxed(&form)]);
+            let words: Vec<_> =
+                words.into_iter().map(|word| BlockArg::Value(self.value(word))).collect();
+            self.builder.ins().jump(joined, &words);
+        }
+        self.builder.switch_to_block(joined);
+        merged
+    }
+}

@@ -1,0 +1,80 @@
+//! A compiled program as a [`Game`].
+
+use std::sync::Arc;
+
+use bestchance_lang::program::{Position, Program};
+use bestchance_lang::{Diagnostic, Fault};
+use bestchance_solver::{Budget, FractionPool, Game, Halt, Objective, Tape};
+
+use crate::codegen;
+use crate::native::Code;
+use crate::runtime::Note;
+
+/// A program in native code.
+pub struct Compiled {
+    program: Arc<Program>,
+    code: Code,
+}
+
+impl Compiled {
+    /// Compiles `program` for this machine. The code draws on `budget` whenever it runs.
+    pub fn new(program: Arc<Program>, budget: &Budget) -> Result<Self, Halt<Diagnostic>> {
+        Ok(Self { code: codegen::compile(&program, budget)?, program })
+    }
+
+    /// The program that was compiled.
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    /// The key of `position`.
+    pub fn key(&self, position: &Position) -> Vec<u64> {
+        self.code.runtime().layout.key(position)
+    }
+
+    /// The position of `key`.
+    pub fn position(&self, key: &[u64]) -> Position {
+        self.code.runtime().layout.position(key)
+    }
+
+    /// As [`expand`](Game::expand), with notes on the moves and named rolls that lead to each node.
+    /// After a failure, the tape and the notes tell the turn up to that point.
+    pub fn describe(
+        &mut self,
+        key: &[u64],
+        tape: &mut Tape,
+    ) -> (Vec<Note>, Result<(), Halt<Fault>>) {
+        let result = self.code.run(key, tape, true);
+        (self.code.take_notes(), result)
+    }
+}
+
+impl Game for Compiled {
+    type Fault = Fault;
+
+    fn objective(&self) -> Objective {
+        self.program.objective
+    }
+
+    fn key_words(&self) -> usize {
+        self.code.runtime().layout.key_words
+    }
+
+    fn table_cells(&self) -> Option<u64> {
+        self.code.runtime().layout.cells
+    }
+
+    fn starts(&self) -> Vec<Vec<u64>> {
+        self.program.starts.iter().map(|start| self.key(start)).collect()
+    }
+
+    #[inline]
+    fn fractions(&self) -> &FractionPool {
+        &self.code.runtime().fractions
+    }
+
+    #[inline]
+    fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<(), Halt<Fault>> {
+        self.code.run(key, tape, false)
+    }
+}

@@ -1,0 +1,223 @@
+//! Where a position's fields sit in its key, and which cell of the table is its own.
+//!
+//! A key packs the rule's number and then each field into as few bits as its range needs. A table
+//! exists when every field has a range and the product is small enough. Its rules follow one
+//! another, and within a rule the last field varies fastest. A bag counts each multiset once.
+
+use bestchance_lang::program::{Field, Position, Program, RuleId};
+use bestchance_lang::{Collection, Value};
+
+/// The largest table. Cells cost memory only in the blocks that play reaches.
+const MOST_CELLS: u64 = 1 << 31;
+
+/// The bits of a key that hold one number, less `low`.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub word: usize,
+    pub shift: u32,
+    pub bits: u32,
+    pub low: i64,
+}
+
+impl Slot {
+    pub fn mask(self) -> u64 {
+        u64::MAX.checked_shr(64 - self.bits).unwrap_or(0)
+    }
+
+    fn read(self, key: &[u64]) -> i64 {
+        self.low.wrapping_add(((key[self.word] >> self.shift) & self.mask()) as i64)
+    }
+
+    fn write(self, number: i64, key: &mut [u64]) {
+        key[self.word] |= (number.wrapping_sub(self.low) as u64) << self.shift;
+    }
+}
+
+#[derive(Debug)]
+pub struct FieldLayout {
+    pub field: Field,
+    /// One for a single value, one for each item of a list or a bag, and one for each number that
+    /// a set may hold.
+    pub slots: Vec<Slot>,
+    /// How many numbers the range holds, up to `u64::MAX`.
+    pub width: u64,
+    /// The distance in the table between two neighbouring values of the field.
+    pub stride: u64,
+    /// In a table, for a bag of several items: what item `i` adds to the bag's rank when it is
+    /// `d` above the range's low end, at `i * width + d`.
+    pub ranks: Box<[u64]>,
+}
+
+#[derive(Debug)]
+pub struct RuleLayout {
+    pub fields: Vec<FieldLayout>,
+    pub first_cell: u64,
+}
+
+#[derive(Debug)]
+pub struct Layout {
+    pub rules: Vec<RuleLayout>,
+    pub key_words: usize,
+    pub cells: Option<u64>,
+    rule_slot: Slot,
+}
+
+/// Hands out slots, none of which straddles two words.
+struct Packer {
+    word: usize,
+    used: u32,
+}
+
+impl Packer {
+    fn slot(&mut self, low: i64, width: u64) -> Slot {
+        let bits = u64::BITS - width.saturating_sub(1).leading_zeros();
+        if bits == 0 {
+            return Slot { word: 0, shift: 0, bits, low };
+        }
+        if self.used + bits > u64::BITS {
+            *self = Self { word: self.word + 1, used: 0 };
+        }
+        self.used += bits;
+        Slot { word: self.word, shift: self.used - bits, bits, low }
+    }
+}
+
+/// The number of bags of `items` items from `width` values, unless no table could hold them.
+fn multisets(width: u64, items: u64) -> Option<u64> {
+    (1..=items).try_fold(1, |count: u64, item| {
+        let count = count.checked_mul(width.checked_add(item - 1)?)? / item;
+        (count <= MOST_CELLS).then_some(count)
+    })
+}
+
+impl FieldLayout {
+    fn new(field: &Field, packer: &mut Packer) -> Self {
+        let (low, high) = field.range.unwrap_or((i64::MIN, i64::MAX));
+        let width = if low > high { 0 } else { high.abs_diff(low).saturating_add(1) };
+        let slots = match field.collection() {
+            Some(Collection::Set) => (0..width).map(|_| packer.slot(0, 2)).collect(),
+            _ => (0..field.length.unwrap_or(1)).map(|_| packer.slot(low, width)).collect(),
+        };
+        Self { field: field.clone(), slots, width, stride: 0, ranks: Box::default() }
+    }
+
+    /// The low end of the range.
+    pub fn low(&self) -> i64 {
+        self.field.range.map_or(i64::MIN, |(low, _)| low)
+    }
+
+    /// The number of values that the field can take, if a table could hold them.
+    fn values(&self) -> Option<u64> {
+        let count = self.slots.len() as u32;
+        match self.field.collection() {
+            Some(Collection::Set) => 2u64.checked_pow(count),
+            Some(Collection::Bag) => multisets(self.width, count.into()),
+            _ => self.width.checked_pow(count),
+        }
+    }
+
+    /// Bags are ranked in dictionary order. Those that agree with a bag before item `i` and are
+    /// lower there have all their other items among the `d` values below it.
+    fn rank_table(&self) -> Box<[u64]> {
+        let items = self.slots.len() as u64;
+        if self.field.collection() != Some(Collection::Bag) || items < 2 {
+            return Box::default();
+        }
+        let row = |i| (0..self.width).map(move |d| multisets(d, items - i).unwrap_or(0));
+        (0..items).flat_map(row).collect()
+    }
+
+    /// Writes the field's `items`, which it can hold, into `key`. Returns what they add to the
+    /// position's cell.
+    pub fn pack(&self, items: impl Iterator<Item = i64>, key: &mut [u64]) -> u64 {
+        let mut rank = 0u64;
+        for (index, item) in items.enumerate() {
+            let above = item.wrapping_sub(self.low()) as u64;
+            if self.field.collection() == Some(Collection::Set) {
+                self.slots[above as usize].write(1, key);
+                rank |= 1u64.wrapping_shl(above as u32);
+                continue;
+            }
+            self.slots[index].write(item, key);
+            rank = match self.ranks.is_empty() {
+                true => rank.wrapping_mul(self.width).wrapping_add(above),
+                false => rank + self.ranks[index * self.width as usize + above as usize],
+            };
+        }
+        // Without a table the rank means nothing, and the stride is 0.
+        rank * self.stride
+    }
+
+    /// The field's items in `key`, or its one value.
+    pub fn unpack(&self, key: &[u64]) -> impl Iterator<Item = i64> {
+        let is_set = self.field.collection() == Some(Collection::Set);
+        self.slots.iter().enumerate().filter_map(move |(index, slot)| match slot.read(key) {
+            member if is_set => (member == 1).then(|| self.low() + index as i64),
+            number => Some(number),
+        })
+    }
+}
+
+impl Layout {
+    pub fn new(program: &Program) -> Self {
+        let rule_slot = Packer { word: 0, used: 0 }.slot(0, program.rules.len() as u64);
+        let mut layout = Self { rules: Vec::new(), key_words: 1, cells: None, rule_slot };
+        for rule in &program.rules {
+            let mut packer = Packer { word: 0, used: rule_slot.bits };
+            let fields = rule.fields.iter().map(|field| FieldLayout::new(field, &mut packer));
+            layout.rules.push(RuleLayout { fields: fields.collect(), first_cell: 0 });
+            layout.key_words = layout.key_words.max(packer.word + 1);
+        }
+        layout.cells = layout.count_cells();
+        if layout.cells.is_some() {
+            layout.number_cells();
+        }
+        layout
+    }
+
+    fn count_cells(&self) -> Option<u64> {
+        let fits = |cells: u64| (cells <= MOST_CELLS).then_some(cells);
+        self.rules.iter().try_fold(0, |total, rule| {
+            let product = |cells: u64, field: &FieldLayout| fits(cells * fits(field.values()?)?);
+            fits(total + rule.fields.iter().rev().try_fold(1, product)?)
+        })
+    }
+
+    fn number_cells(&mut self) {
+        let mut first_cell = 0;
+        for rule in &mut self.rules {
+            let mut stride = 1;
+            for field in rule.fields.iter_mut().rev() {
+                (field.stride, field.ranks) = (stride, field.rank_table());
+                stride *= field.values().unwrap_or(0);
+            }
+            rule.first_cell = first_cell;
+            first_cell += stride;
+        }
+    }
+
+    #[inline]
+    pub fn rule_of(&self, key: &[u64]) -> RuleId {
+        RuleId(self.rule_slot.read(key) as usize)
+    }
+
+    pub fn key(&self, position: &Position) -> Vec<u64> {
+        let mut key = vec![0; self.key_words];
+        self.rule_slot.write(position.rule.0 as i64, &mut key);
+        for (layout, value) in self.rules[position.rule.0].fields.iter().zip(&position.fields) {
+            let compound = layout.field.ty.is_compound();
+            let items = if compound { value.items() } else { std::slice::from_ref(value) };
+            layout.pack(items.iter().map(Value::int), &mut key);
+        }
+        key
+    }
+
+    pub fn position(&self, key: &[u64]) -> Position {
+        let rule = self.rule_of(key);
+        let value = |layout: &FieldLayout| match layout.field.ty.is_compound() {
+            true => Value::Items(layout.unpack(key).map(Value::Int).collect()),
+            false => Value::Int(layout.slots[0].read(key)),
+        };
+        Position { rule, fields: self.rules[rule.0].fields.iter().map(value).collect() }
+    }
+}

@@ -1,0 +1,206 @@
+//! The border between Rust and generated code. All `unsafe` of the project is here.
+//!
+//! Generated code touches only this memory, each part under the stated rule:
+//!
+//! - the [`Registers`] of its call;
+//! - the key, within `key_words`, which [`Code::run`] checks;
+//! - the tape, within the node at `cursor`, and it asks for room once `cursor` passes `limit`;
+//! - the heap, through handles that the runtime gave out for a value of the static type, at
+//!   indexes checked against the stored length;
+//! - the call sites' caches, at masked indexes, and the rank tables, after range checks.
+#![allow(unsafe_code)]
+
+use bestchance_lang::Fault;
+use bestchance_lang::program::RuleId;
+use bestchance_solver::{Halt, NodeId, Tape};
+use cranelift_jit::JITModule;
+use cranelift_module::FuncId;
+
+use crate::runtime::{FUEL, Runtime, Service, Site};
+
+/// What generated code reads and writes directly, each as a 64-bit word.
+#[repr(C)]
+pub struct Registers {
+    pub key: *const u64,
+    /// The next node of the tape.
+    pub cursor: *mut u64,
+    /// The last place for `cursor` that leaves room for two nodes.
+    pub limit: *mut u64,
+    pub heap: *const u64,
+    pub caches: *mut u64,
+    /// Loop steps and calls left before the next look at the clock.
+    pub fuel: i64,
+    /// Not 0 once a request has failed. Every function then returns at once.
+    pub failed: u64,
+    /// Not 0 when notes are wanted.
+    pub describing: u64,
+}
+
+const _: () = assert!(size_of::<Registers>() == 64, "generated code needs a 64-bit machine");
+
+/// One run of a turn. Generated code holds a pointer to it, and so to its first field.
+#[repr(C)]
+pub struct Call<'a> {
+    registers: Registers,
+    runtime: &'a mut Runtime,
+    sites: &'a [Site],
+    key: &'a [u64],
+    tape: &'a mut Tape,
+    /// Where the tape's words were when `cursor` was last set.
+    tape_base: *mut u64,
+    halt: Option<Box<Halt<Fault>>>,
+}
+
+impl Call<'_> {
+    /// Points the registers at the tape, which has room for two more nodes.
+    #[inline]
+    fn lend_tape(&mut self) {
+        let (end, stride) = (self.tape.end().0, self.tape.stride());
+        let room = self.tape.room();
+        self.tape_base = room.as_mut_ptr();
+        self.registers.cursor = self.tape_base.wrapping_add(end);
+        self.registers.limit = self.tape_base.wrapping_add(room.len() - 2 * stride);
+    }
+
+    /// Tells the tape what generated code has written.
+    #[inline]
+    fn reclaim_tape(&mut self) {
+        let bytes = self.registers.cursor.addr() - self.tape_base.addr();
+        self.tape.set_end(NodeId(bytes / size_of::<u64>()));
+    }
+
+    fn serve(&mut self, number: usize, words: [u64; 3]) -> u64 {
+        let site = &self.sites[number];
+        let result = match &site.service {
+            Service::Tape(service) => {
+                self.reclaim_tape();
+                let result = self.runtime.serve_on_tape(service, words[0], self.key, self.tape);
+                self.lend_tape();
+                result
+            }
+            service => self.runtime.serve(number, service, words),
+        };
+        self.registers.heap = self.runtime.heap.base();
+        result.unwrap_or_else(|halt| {
+            self.registers.failed = 1;
+            self.halt = Some(Box::new(match halt {
+                Halt::Fault(kind) => Halt::Fault(kind.at(site.span)),
+                Halt::Limit(limit) => Halt::Limit(limit),
+            }));
+            0
+        })
+    }
+}
+
+/// The one function that generated code calls.
+///
+/// # Safety
+///
+/// `call` is the pointer that [`Code::run`] gave to the code that is running.
+unsafe extern "C" fn request(call: *mut Call, site: u64, a: u64, b: u64, c: u64) -> u64 {
+    // SAFETY: the call outlives the generated code's run, and that code waits for this function,
+    // which never runs generated code itself. So this is the only live reference.
+    unsafe { &mut *call }.serve(site as usize, [a, b, c])
+}
+
+/// The address at which generated code finds [`request`].
+pub fn request_address() -> u64 {
+    request as *const () as u64
+}
+
+type Entry = unsafe extern "C" fn(*mut Call) -> u64;
+
+/// Executable memory, which is freed on drop.
+pub struct Module(Option<JITModule>);
+
+impl Module {
+    pub fn new(module: JITModule) -> Self {
+        Self(Some(module))
+    }
+
+    pub fn get(&mut self) -> &mut JITModule {
+        self.0.as_mut().expect("only `drop` takes the module")
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        if let Some(module) = self.0.take() {
+            // SAFETY: the only pointers into the module are the entries of the `Code` that owns
+            // it, and none of them runs while that is dropped.
+            unsafe { module.free_memory() };
+        }
+    }
+}
+
+/// A compiled program, with the runtime whose constants, caches and layout it was built for.
+pub struct Code {
+    entries: Vec<Entry>,
+    sites: Vec<Site>,
+    runtime: Runtime,
+    _module: Module,
+}
+
+impl Code {
+    /// Takes over a finalised `module` in which `turns[i]` is the turn of rule `i`.
+    pub fn new(
+        mut module: Module,
+        turns: &[FuncId],
+        sites: Vec<Site>,
+        mut runtime: Runtime,
+    ) -> Self {
+        let entry = |&id: &FuncId| {
+            let address = module.get().get_finalized_function(id);
+            // SAFETY: a turn is declared with one pointer in and one word out, in the platform's
+            // C calling convention.
+            unsafe { std::mem::transmute::<*const u8, Entry>(address) }
+        };
+        let entries = turns.iter().map(entry).collect();
+        runtime.heap.keep_all();
+        Self { entries, sites, runtime, _module: module }
+    }
+
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+
+    pub fn take_notes(&mut self) -> Vec<crate::runtime::Note> {
+        self.runtime.take_notes()
+    }
+
+    /// Appends the turn at `key` to `tape`. After a failure the tape holds the part before it.
+    #[inline]
+    pub fn run(
+        &mut self,
+        key: &[u64],
+        tape: &mut Tape,
+        describing: bool,
+    ) -> Result<(), Halt<Fault>> {
+        let key_words = self.runtime.layout.key_words;
+        assert!(key.len() == key_words && tape.stride() == Tape::PAYLOAD + key_words);
+        let RuleId(rule) = self.runtime.layout.rule_of(key);
+        tape.make_room()?;
+        self.runtime.trim_caches();
+        let unset = std::ptr::null_mut();
+        let registers = Registers {
+            key: key.as_ptr(),
+            cursor: unset,
+            limit: unset,
+            heap: self.runtime.heap.base(),
+            caches: self.runtime.caches.as_mut_ptr(),
+            fuel: FUEL,
+            failed: 0,
+            describing: describing.into(),
+        };
+        let (runtime, sites) = (&mut self.runtime, &self.sites[..]);
+        let mut call = Call { registers, runtime, sites, key, tape, tape_base: unset, halt: None };
+        call.lend_tape();
+        // SAFETY: the code was generated for this runtime and these sites, the key and the tape
+        // have its sizes, and it keeps to the rules at the top of this file.
+        unsafe { self.entries[rule](&raw mut call) };
+        call.reclaim_tape();
+        let Some(halt) = call.halt else { return Ok(()) };
+        self.runtime.abandon_turn();
+        Err(*halt)
+    }
+}

@@ -1,0 +1,116 @@
+//! The distributions of the built-in rolls. Dice are counted by multiset, never throw by throw.
+
+use bestchance_lang::program::Roll;
+use bestchance_lang::{FaultKind, limits};
+use bestchance_solver::{Fraction, Ratio};
+use dashu_int::UBig;
+
+use super::distribution::{Subject, Tally};
+use super::{Runtime, Served, fault};
+
+/// The number of integers in a draw from `low` to `high`.
+pub(super) fn faces(low: i64, high: i64) -> Served<usize> {
+    match high.abs_diff(low) {
+        _ if low > high => fault(FaultKind::EmptyDraw(low, high)),
+        gap if gap >= limits::ITEMS as u64 => fault(FaultKind::TooLarge),
+        gap => Ok(gap as usize + 1),
+    }
+}
+
+fn binomial(n: usize, k: usize) -> UBig {
+    (1..=k.min(n - k)).fold(UBig::ONE, |count, step| count * (n + 1 - step) / step)
+}
+
+impl Runtime {
+    /// The distribution of `roll` with the operands `a` and `b`.
+    pub(super) fn roll(&mut self, roll: Roll, a: u64, b: u64) -> Served {
+        let subject = Subject::Roll(roll, a, b);
+        if let Some(known) = self.memo.get(subject) {
+            return Ok(known);
+        }
+        let mut tally = Tally::new(self.budget());
+        match roll {
+            Roll::Uniform => {
+                let each = Fraction::ONE / Fraction::from(faces(a as i64, b as i64)?);
+                for face in a as i64..=b as i64 {
+                    self.spend(8)?;
+                    tally.add(face as u64, each.clone())?;
+                }
+            }
+            Roll::Chance => {
+                for (truth, weight) in [(1, a), (0, self.complement(Ratio(a))?)] {
+                    if weight != Ratio::ZERO.0 {
+                        tally.add(truth, self.fractions.get(Ratio(weight)))?;
+                    }
+                }
+            }
+            _ if (a as i64) < 0 => return fault(FaultKind::NegativeDice(a as i64)),
+            _ if a > limits::ITEMS as u64 => return fault(FaultKind::TooLarge),
+            _ => {
+                // No dice may have any number of sides, as long as there is one.
+                let sides = faces(1, if a == 0 { (b as i64).min(1) } else { b as i64 })?;
+                let count = if roll == Roll::Dice { Self::bags } else { Self::totals };
+                count(self, a as usize, sides, &mut tally)?;
+            }
+        }
+        self.remember(subject, tally)
+    }
+
+    fn bags(&mut self, dice: usize, sides: usize, tally: &mut Tally) -> Served<()> {
+        let mut bags = 1;
+        for die in 1..=dice {
+            bags = bags * (sides + die - 1) / die;
+            if bags > limits::ITEMS || bags * dice > 16 * limits::ITEMS {
+                return fault(FaultKind::TooLarge);
+            }
+        }
+        let mut account = self.budget().account();
+        account.charge(8 * dice)?;
+        let throws = UBig::from(sides).pow(dice);
+        let mut bag = vec![1; dice];
+        loop {
+            let (mut orders, mut placed) = (UBig::ONE, 0);
+            for equal in bag.chunk_by(|a, b| a == b) {
+                placed += equal.len();
+                orders *= binomial(placed, equal.len());
+            }
+            self.spend(8 + dice * dice.div_ceil(64))?;
+            tally
+                .add(self.heap.store(&bag)?, Fraction::from_parts(orders.into(), throws.clone()))?;
+            // The next bag raises the last die that can rise, and puts the later ones back to 1.
+            let ceiling = |die: usize| if die == 0 { sides as u64 } else { bag[die - 1] };
+            let Some(die) = (0..dice).rfind(|&die| bag[die] < ceiling(die)) else { return Ok(()) };
+            bag[die] += 1;
+            bag[die + 1..].fill(1);
+        }
+    }
+
+    fn totals(&mut self, dice: usize, sides: usize, tally: &mut Tally) -> Served<()> {
+        let outcomes = dice * (sides - 1) + 1;
+        if outcomes > limits::ITEMS {
+            return fault(FaultKind::TooLarge);
+        }
+        let count_bytes = size_of::<UBig>() + dice * sides.next_power_of_two().ilog2() as usize / 8;
+        let mut account = self.budget().account();
+        account.charge(outcomes.saturating_mul(2 * count_bytes))?;
+        // `ways[i]` counts the throws whose total is `i` above the least.
+        let mut ways = vec![UBig::ONE];
+        for _ in 0..dice {
+            let mut window = UBig::ZERO;
+            let mut next = Vec::with_capacity(ways.len() + sides - 1);
+            for above in 0..ways.len() + sides - 1 {
+                self.spend(count_bytes / 8)?;
+                window += ways.get(above).unwrap_or(&UBig::ZERO);
+                window -= above.checked_sub(sides).map_or(&UBig::ZERO, |left| &ways[left]);
+                next.push(window.clone());
+            }
+            ways = next;
+        }
+        let throws = UBig::from(sides).pow(dice);
+        for (above, count) in ways.into_iter().enumerate() {
+            self.spend(count_bytes)?;
+            tally.add((dice + above) as u64, Fraction::from_parts(count.into(), throws.clone()))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! What native code calls on for everything but integers and short sequences.
+//!
+//! Every value is one word: an integer (also true/false and a word's place), the name of a
+//! fraction, the number of a text, or the handle of a compound value on the [`heap`]. Equal values
+//! of one type are equal words. The code generator runs the same services to fold constants.
+
+mod dice;
+mod distribution;
+mod heap;
+mod number;
+mod sequence;
+mod service;
+mod value;
+
+use std::sync::Arc;
+
+use bestchance_lang::program::LocalId;
+use bestchance_lang::{FaultKind, Name, Value};
+use bestchance_solver::{Account, Budget, FractionPool, Halt, Limit, NodeId};
+
+pub use distribution::Reducer;
+pub use service::{Service, Site, TapeService};
+
+use self::distribution::{Memo, Tabulation};
+use self::heap::Heap;
+use crate::layout::Layout;
+
+/// Steps of work between two looks at the clock.
+pub const FUEL: i64 = 1 << 16;
+/// What the heap and the memo may grow by before they are emptied, between two turns.
+const CACHE_BYTES: usize = 64 << 20;
+
+type Served<T = u64> = Result<T, Halt<FaultKind>>;
+
+fn fault<T>(kind: FaultKind) -> Served<T> {
+    Err(Halt::Fault(kind))
+}
+
+/// What led to a node of a turn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// The first node written after the event.
+    pub node: NodeId,
+    /// The event.
+    pub remark: Remark,
+}
+
+/// An event of a turn, in the author's names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remark {
+    /// This move was played. Its arguments follow.
+    Move(Name),
+    /// An argument of the last move has this value.
+    Argument(LocalId, Value),
+    /// A named roll came out so.
+    Roll(LocalId, Value),
+}
+
+pub struct Runtime {
+    pub layout: Arc<Layout>,
+    pub fractions: FractionPool,
+    pub heap: Heap,
+    /// Each call site's latest distributions, which native code reads and writes itself.
+    pub caches: Vec<u64>,
+    pub notes: Vec<Note>,
+    texts: Vec<Name>,
+    text_numbers: hashbrown::HashMap<Name, u64>,
+    /// The items of the sequences under construction, the innermost last.
+    pending: Vec<u64>,
+    memo: Memo,
+    tabulations: Vec<Tabulation>,
+    fuel: i64,
+    /// Pays for `pending`.
+    account: Account,
+    notes_account: Account,
+}
+
+impl Runtime {
+    pub fn new(layout: Arc<Layout>, budget: &Budget) -> Self {
+        Self {
+            layout,
+            fractions: FractionPool::new(budget),
+            heap: Heap::new(budget),
+            caches: Vec::new(),
+            notes: Vec::new(),
+            texts: Vec::new(),
+            text_numbers: hashbrown::HashMap::new(),
+            pending: Vec::new(),
+            memo: Memo::new(budget),
+            tabulations: Vec::new(),
+            fuel: FUEL,
+            account: budget.account(),
+            notes_account: budget.account(),
+        }
+    }
+
+    pub fn budget(&self) -> &Budget {
+        self.account.budget()
+    }
+
+    /// Drops what a turn that was cut short left behind.
+    pub fn abandon_turn(&mut self) {
+        self.pending.clear();
+        self.tabulations.clear();
+    }
+
+    /// Hands over the notes taken so far.
+    pub fn take_notes(&mut self) -> Vec<Note> {
+        self.notes_account.release(self.notes_account.held());
+        std::mem::take(&mut self.notes)
+    }
+
+    /// Empties the caches if they have grown large. No handle may be in use but the constants'.
+    #[inline]
+    pub fn trim_caches(&mut self) {
+        let grown = self.heap.temporary_bytes() + self.memo.bytes();
+        if grown > CACHE_BYTES.min(self.budget().max_bytes() / 8) {
+            self.heap.drop_temporaries();
+            self.memo.clear();
+            self.caches.fill(0);
+        }
+    }
+
+    /// Counts `work` steps, and fails once the time is up.
+    #[inline]
+    fn spend(&mut self, work: usize) -> Result<(), Limit> {
+        self.fuel -= work as i64;
+        if self.fuel >= 0 {
+            return Ok(());
+        }
+        self.fuel = FUEL;
+        self.budget().check_time()
+    }
+}
