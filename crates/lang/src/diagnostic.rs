@@ -49,6 +49,11 @@ impl Diagnostic {
         self
     }
 
+    /// Gives the report a place.
+    pub fn placed(self, span: Span) -> Self {
+        Self { span: Some(span), ..self }
+    }
+
     /// Sets the remedy.
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }

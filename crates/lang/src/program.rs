@@ -325,6 +325,17 @@ impl Program {
         &self.rules[id.0]
     }
 
+    /// Whether any rule ends the game between a loss and a win.
+    pub fn can_draw(&self) -> bool {
+        fn draws(block: &[Statement]) -> bool {
+            block.iter().any(|statement| match statement {
+                Statement::Finish(payoff) => !payoff.is_int(),
+                _ => statement.blocks().into_iter().any(draws),
+            })
+        }
+        self.rules.iter().any(|rule| draws(&rule.body))
+    }
+
     /// A position as users write it, such as `turn(me=41, you=49, pot=22)`.
     pub fn show(&self, position: &Position) -> String {
         let rule = self.rule(position.rule);

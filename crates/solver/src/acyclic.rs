@@ -133,6 +133,18 @@ impl<A: Ordered> Solver<A> {
         self.keys.chunks_exact(self.key_words)
     }
 
+    /// Up to twice `most` keys, spread over the present play and over the positions hashed.
+    pub fn sample(&self, most: usize) -> Vec<&[u64]> {
+        let play = self.play();
+        let step = play.len().div_ceil(most).max(1);
+        let mut keys: Vec<_> = play.rev().step_by(step).collect();
+        if let Some(index) = &self.index {
+            let step = index.len().div_ceil(most).max(1);
+            keys.extend((0..index.len()).step_by(step).map(|number| index.key(number)));
+        }
+        keys
+    }
+
     /// Drops every value. A later question solves again.
     pub fn forget(&mut self) {
         self.store.clear();
@@ -152,32 +164,33 @@ impl<A: Ordered> Solver<A> {
         self.keys.clear();
         let mut turn = Tape::new(self.key_words, self.account.budget());
         game.expand(key, &mut turn)?;
-        self.solve_successors(game, &mut turn)?;
+        self.solve_successors(game, &mut turn, NodeId(0))?;
         Ok(self.value_at(game, &turn, NodeId(0)))
     }
 
-    /// Solves every position that `turn` leads to, and tags each with its cell.
+    /// Solves every position that the tree at `tree` of `turn` leads to, and tags each with its cell.
     pub fn solve_successors<G: Game>(
         &mut self,
         game: &mut G,
         turn: &mut Tape,
+        tree: NodeId,
     ) -> Result<(), Stop<G::Fault>> {
         for frame in self.frames.drain(..) {
             self.store.set_mark(frame.cell, Mark::Unseen)?;
             self.positions -= 1;
         }
-        match self.try_successors(game, turn) {
+        match self.try_successors(game, turn, tree) {
             Err(Stop::Limit(Limit::Memory)) if self.hashing_would_save_memory() => {
                 self.index = Some(KeyIndex::new(self.key_words, self.account.budget()));
                 self.forget();
-                self.try_successors(game, turn)
+                self.try_successors(game, turn, tree)
             }
             result => result,
         }
     }
 
-    /// The value of the tree at `node`, in a turn that has been through
-    /// [`solve_successors`](Self::solve_successors) since any other has.
+    /// The value of the tree at `node`, which lies within the one last given to
+    /// [`solve_successors`](Self::solve_successors).
     pub fn value_at(&mut self, game: &impl Game, turn: &Tape, node: NodeId) -> A::Value {
         let turn = Turn { tape: turn, fractions: game.fractions(), store: &self.store };
         self.backup.tree(&turn, node).0
@@ -187,9 +200,10 @@ impl<A: Ordered> Solver<A> {
         &mut self,
         game: &mut G,
         turn: &mut Tape,
+        tree: NodeId,
     ) -> Result<(), Stop<G::Fault>> {
         self.keys.clear();
-        for node in turn.nodes() {
+        for node in turn.tree(tree) {
             if turn.kind(node) == Kind::Together {
                 return Err(Stop::HiddenChoice);
             }

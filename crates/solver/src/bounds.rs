@@ -130,6 +130,23 @@ impl Bounds {
         &self.upper - &self.lower <= -(from_double(-share) * scale)
     }
 
+    /// How many leading decimal digits are settled, the last to within one. Bounds that reach
+    /// about 0 settle none, and bounds that meet settle all.
+    pub fn settled_digits(&self) -> usize {
+        if self.is_exact() {
+            return usize::MAX;
+        }
+        if self.lower <= Float::ZERO && Float::ZERO <= self.upper {
+            return 0;
+        }
+        let magnitude = |float: &Float| {
+            let digits = float.repr().significand().to_f64().value().abs();
+            (digits.log10() + float.repr().exponent() as f64 * std::f64::consts::LOG10_2).floor()
+        };
+        let size = magnitude(&self.upper).max(magnitude(&self.lower));
+        (size - magnitude(&(&self.upper - &self.lower))) as usize
+    }
+
     /// The middle as `digits` times 10 to the `exponent`, with `digits` in 1..=10, when the value
     /// is above 0 and too small for a double to hold in full.
     pub fn too_small_for_doubles(&self) -> Option<(f64, isize)> {

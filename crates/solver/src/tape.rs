@@ -54,9 +54,14 @@ impl Kind {
         matches!(self, Self::Goto | Self::Pass)
     }
 
+    /// Whether the node opens a decision.
+    pub fn is_decision(self) -> bool {
+        matches!(self, Self::Maximise | Self::Minimise | Self::Together)
+    }
+
     /// Whether branches and a `Close` follow.
     pub fn has_branches(self) -> bool {
-        matches!(self, Self::Roll | Self::Maximise | Self::Minimise | Self::Together)
+        self == Self::Roll || self.is_decision()
     }
 }
 
@@ -165,6 +170,11 @@ impl Tape {
             at = self.after_tree(at);
         }
         branches
+    }
+
+    /// The nodes of the tree at `node`.
+    pub(crate) fn tree(&self, node: NodeId) -> impl Iterator<Item = NodeId> + use<> {
+        (node.0..self.after_tree(node).0).step_by(self.stride).map(NodeId)
     }
 
     fn after_tree(&self, mut at: NodeId) -> NodeId {

@@ -53,18 +53,34 @@ impl Checker<'_> {
         Err(error)
     }
 
-    /// Adds `name = value` for each parameter or constant that `expr` names.
+    /// Adds `name = value` for each parameter or constant, or part of one, that `expr` names.
     fn show_inputs(&self, expr: &ast::Expr, shown: &mut Vec<String>) {
-        if let ExprKind::Name(name) = &expr.kind
-            && let Some(Meaning::Global(place)) = self.names.values.get(name)
-            && let Some(Resolution::Done(value, ty)) = self.globals.get(place)
-        {
-            let input = format!("{name} = {}", value.show(ty));
-            if shown.len() < 8 && !shown.contains(&input) {
-                shown.push(input);
-            }
+        const MOST: usize = 8;
+        let Some((path, value, ty)) = self.named_input(expr) else {
+            return expr.kind.operands().into_iter().for_each(|each| self.show_inputs(each, shown));
+        };
+        let input = format!("{path} = {}", value.show(ty));
+        if shown.len() < MOST && !shown.contains(&input) {
+            shown.push(input);
         }
-        expr.kind.operands().into_iter().for_each(|operand| self.show_inputs(operand, shown));
+    }
+
+    fn named_input(&self, expr: &ast::Expr) -> Option<(String, &Value, &Type)> {
+        match &expr.kind {
+            ExprKind::Name(name) => {
+                let Meaning::Global(place) = self.names.values.get(name)? else { return None };
+                let Resolution::Done(value, ty) = self.globals.get(place)? else { return None };
+                Some((name.to_string(), value, ty))
+            }
+            ExprKind::Part(whole, part) => {
+                let (path, value, Type::Record(parts)) = self.named_input(whole)? else {
+                    return None;
+                };
+                let index = parts.iter().position(|(name, _)| *name == part.name)?;
+                Some((format!("{path}.{}", part.name), &value.items()[index], &parts[index].1))
+            }
+            _ => None,
+        }
     }
 
     /// The value of the global at `place` in the file, which is used at `span`.

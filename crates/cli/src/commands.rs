@@ -1,0 +1,94 @@
+//! What each command does.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use bestchance_engine::{
+    Answer, BUILT_IN, Budget, BuiltIn, Diagnostic, Failure, Measure, Options, Program, Question,
+    Setting, Solution, Source, load, probe, read_parameters, rules_of,
+};
+
+use crate::arguments::{Command, Problem, Setup};
+use crate::{json, judge, number, plain};
+
+/// A command that gave no result.
+pub struct Stopped {
+    pub failure: Failure,
+    /// What the value measures, once that is known.
+    pub measure: Option<Measure>,
+}
+
+impl<F: Into<Failure>> From<F> for Stopped {
+    fn from(failure: F) -> Self {
+        Self { failure: failure.into(), measure: None }
+    }
+}
+
+/// The command's standard output.
+pub fn run(command: &Command, budget: &Budget, started: Instant) -> Result<String, Stopped> {
+    Ok(match command {
+        Command::Solve { game, at, precision, setup, json } => {
+            let program = program(game, setup)?;
+            let options = Options { precision: *precision, ..Options::default() };
+            let answer = solve(&program, at.as_deref(), options, budget)?;
+            if *json { json::answer(&answer, started) } else { plain::answer(&program, &answer) }
+        }
+        Command::Check { game, setup, json } => {
+            let program = program(game, setup)?;
+            let probed = probe(&program, budget)?;
+            if *json { json::checked(probed, started) } else { plain::checked(&program, probed) }
+        }
+        Command::Games { name: None, json: false } => plain::games(BUILT_IN),
+        Command::Games { name: None, json: true } => json::games(BUILT_IN),
+        Command::Games { name: Some(name), json: false } => BuiltIn::named(name)?.rules.to_owned(),
+        Command::Games { name: Some(name), json: true } => json::games(&[BuiltIn::named(name)?]),
+        Command::Judge { problem, setup } => judge(*problem, setup, budget)?,
+    })
+}
+
+fn settings(setup: &Setup) -> Result<Vec<Setting>, Diagnostic> {
+    let mut settings = setup.params.as_deref().map_or(Ok(Vec::new()), read_parameters)?;
+    for text in &setup.settings {
+        settings.push(Setting::parse("-p", text)?);
+    }
+    Ok(settings)
+}
+
+fn program(game: &Path, setup: &Setup) -> Result<Arc<Program>, Diagnostic> {
+    load(&rules_of(game)?, &settings(setup)?)
+}
+
+fn solve(
+    program: &Arc<Program>,
+    at: Option<&str>,
+    options: Options,
+    budget: &Budget,
+) -> Result<Answer, Stopped> {
+    let question = match at {
+        Some(text) => Question::parse(program, &Source::argument("--at", text))?,
+        None => Question::about(program.starts[0].clone()),
+    };
+    let solution = Solution::new(program, options, budget).map_err(Failure::from);
+    let answer = solution.and_then(|mut solution| solution.ask(&question));
+    answer.map_err(|failure| Stopped { failure, measure: Some(program.objective.measure) })
+}
+
+fn judge(problem: Problem, setup: &Setup, budget: &Budget) -> Result<String, Stopped> {
+    let own = settings(setup)?;
+    let chance = |game: &str, read: Vec<Setting>| {
+        let program = load(&BuiltIn::named(game)?.source(), &[read, own.clone()].concat())?;
+        solve(&program, None, Options::default(), budget).map(|answer| answer.bounds)
+    };
+    Ok(match problem {
+        Problem::Conquest => number::in_full(&chance("conquest", judge::conquest::read()?)?) + "\n",
+        Problem::Duel => format!("{:.6}\n", chance("duel", judge::duel::read()?)?.middle()),
+        Problem::Rnim => match own.first() {
+            None => judge::rnim::answers(budget)?,
+            Some(setting) => {
+                let error = Diagnostic::at(setting.span, "`judge rnim` has no parameters");
+                return Err(error.within(&setting.value.source).into());
+            }
+        },
+    })
+}

@@ -1,0 +1,6 @@
+//! The input formats of three contest problems.
+
+pub mod conquest;
+pub mod duel;
+mod input;
+pub mod rnim;

@@ -1,0 +1,42 @@
+//! The `bestchance` command. It only translates: from arguments and contest input to the engine,
+//! and from answers to text.
+
+mod arguments;
+mod commands;
+mod json;
+mod judge;
+mod number;
+mod plain;
+mod supervise;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use bestchance_engine::Cause;
+use clap::Parser;
+
+use crate::arguments::Command;
+
+fn main() -> ExitCode {
+    let started = Instant::now();
+    let command = Command::parse();
+    let wants_json = command.wants_json();
+    let (output, status) = match supervise::run(command, started) {
+        Ok(output) => (output, 0),
+        Err(stopped) => {
+            let diagnostic = &stopped.failure.diagnostic;
+            let _ = writeln!(std::io::stderr(), "{diagnostic}");
+            let output = if wants_json { json::stopped(&stopped, started) } else { String::new() };
+            (output, if diagnostic.cause == Cause::Limit { 3 } else { 1 })
+        }
+    };
+    let mut stdout = std::io::stdout();
+    match stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            let _ = writeln!(std::io::stderr(), "error: cannot write the output: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::from(status),
+    }
+}

@@ -1,0 +1,73 @@
+//! Runs a command on a thread of its own, shows its progress, and holds it to its time limit.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use bestchance_engine::{
+    Budget, Diagnostic, Failure, Limit, STACK_BYTES, limit_message, usable_memory, with_separators,
+};
+use indicatif::ProgressBar;
+
+use crate::arguments::Command;
+use crate::commands::{self, Stopped};
+
+const TICK: Duration = Duration::from_millis(250);
+/// How long past the deadline to wait for work that cannot look at the clock.
+const GRACE: Duration = Duration::from_secs(1);
+/// About what the process needs before any game is loaded.
+const PROGRAM_BYTES: usize = 12 << 20;
+
+enum Message {
+    Began(Budget),
+    Ended(Result<String, Stopped>),
+}
+
+/// The command's standard output, or why there is none.
+pub fn run(command: Command, started: Instant) -> Result<String, Stopped> {
+    let deadline = command.setup().and_then(|setup| started.checked_add(setup.timeout?));
+    let (sender, receiver) = mpsc::channel();
+    let work = move || {
+        // Measured here, once this thread's stack and heap count against the system's limits.
+        let asked = command.setup().and_then(|setup| setup.max_memory).unwrap_or(usize::MAX);
+        let max_bytes = asked.saturating_sub(PROGRAM_BYTES).max(asked / 4).min(usable_memory());
+        let budget = Budget::new(deadline, max_bytes);
+        let _ = sender.send(Message::Began(budget.clone()));
+        let _ = sender.send(Message::Ended(commands::run(&command, &budget, started)));
+    };
+    if std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).is_err() {
+        return Err(limit_message(Limit::Memory, "before the work could begin").into());
+    }
+    let (mut budget, mut progress) = (Budget::unlimited(), None);
+    loop {
+        match receiver.recv_timeout(TICK) {
+            Ok(Message::Began(own)) => budget = own,
+            Ok(Message::Ended(result)) => return result,
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(
+                    Diagnostic::new("bestchance has a bug: please report these rules").into()
+                );
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                let positions = budget.positions();
+                if deadline.is_some_and(|deadline| deadline.elapsed() > GRACE) {
+                    let when = format!("after {} positions", with_separators(positions));
+                    return Err(
+                        Failure { positions, ..limit_message(Limit::Time, &when).into() }.into()
+                    );
+                }
+                // Nothing is shown while a person may still be typing the input.
+                if budget.bytes() > 0 {
+                    // It draws only on a terminal, and clears its line when it is dropped.
+                    let spinner = progress.get_or_insert_with(ProgressBar::new_spinner);
+                    spinner.set_message(progress_line(&budget, started));
+                    spinner.tick();
+                }
+            }
+        }
+    }
+}
+
+fn progress_line(budget: &Budget, started: Instant) -> String {
+    let (positions, seconds) = (with_separators(budget.positions()), started.elapsed().as_secs());
+    format!("{positions} positions, {} MiB, {seconds} s", budget.bytes() >> 20)
+}

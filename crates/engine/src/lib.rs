@@ -1,0 +1,35 @@
+//! Loads games, solves them, and answers questions about them in their authors' names.
+//!
+//! Rules may nest deeply, so run everything here on a thread with [`STACK_BYTES`] of stack.
+//!
+//! This crate is internal: its API may change in any release.
+
+mod answer;
+mod built_in;
+mod growth;
+mod load;
+mod machine;
+mod parameters;
+mod play;
+mod probe;
+mod solution;
+mod text;
+mod turn;
+
+pub use answer::{Answer, Decision, Move};
+pub use bestchance_lang::program::{Players, Program};
+pub use bestchance_lang::{
+    Cause, Diagnostic, Given, GivenKind, Question, Setting, Source, Span, parse_number,
+};
+pub use bestchance_solver::{Bounds, Budget, Limit, Measure, Owner, Path};
+pub use built_in::{BUILT_IN, BuiltIn};
+pub use growth::{limit_message, with_separators};
+pub use load::{load, rules_of};
+pub use machine::usable_memory;
+pub use parameters::read_parameters;
+pub use probe::{Probed, probe};
+pub use solution::{Failure, Keep, Options, Solution};
+pub use text::read_text;
+
+/// Enough stack for rules that are nested as deeply as the language allows.
+pub const STACK_BYTES: usize = 32 << 20;

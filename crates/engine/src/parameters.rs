@@ -1,0 +1,59 @@
+//! Parameter files, in TOML or JSON. Decimals are read exactly, never through a double.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use bestchance_lang::{Diagnostic, Given, GivenKind, Setting, Source, Span, parse_number};
+use toml::de::{DeTable, DeValue};
+
+use crate::text::read_file;
+
+/// The settings in the file at `path`. It is JSON if it opens with `{` or is named so.
+pub fn read_parameters(path: &Path) -> Result<Vec<Setting>, Diagnostic> {
+    let source = read_file(path)?;
+    let named_json =
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let all = match named_json || source.text().trim_start().starts_with('{') {
+        true => Given::parse(&source)?,
+        false => from_toml(&source).map_err(|error| error.within(&source))?,
+    };
+    Setting::each_of(all)
+}
+
+fn from_toml(source: &Arc<Source>) -> Result<Given, Diagnostic> {
+    let table = DeTable::parse(source.text()).map_err(|error| {
+        let message = format!("this is not valid TOML: {}", error.message());
+        Diagnostic::at(error.span().unwrap_or_default().into(), message)
+    })?;
+    let span = table.span().into();
+    given(&DeValue::Table(table.into_inner()), span, source)
+}
+
+fn given(value: &DeValue, span: Span, source: &Arc<Source>) -> Result<Given, Diagnostic> {
+    let number = |exact: Option<_>| {
+        exact
+            .map(GivenKind::Number)
+            .ok_or_else(|| Diagnostic::at(span, "this number cannot be used"))
+    };
+    let kind = match value {
+        DeValue::String(text) => GivenKind::Text(text.to_string()),
+        DeValue::Boolean(truth) => GivenKind::Text(truth.to_string()),
+        DeValue::Integer(int) => {
+            number(i128::from_str_radix(int.as_str(), int.radix()).ok().map(Into::into))?
+        }
+        DeValue::Float(decimal) => number(parse_number(decimal.as_str()))?,
+        DeValue::Datetime(_) => return Err(Diagnostic::at(span, "a parameter cannot be a date")),
+        DeValue::Array(items) => {
+            let items = items.iter().map(|item| given(item.get_ref(), item.span().into(), source));
+            GivenKind::List(items.collect::<Result<_, _>>()?)
+        }
+        DeValue::Table(parts) => {
+            let parts = parts.iter().map(|(name, part)| {
+                let value = given(part.get_ref(), part.span().into(), source)?;
+                Ok((name.get_ref().to_string(), name.span().into(), value))
+            });
+            GivenKind::Record(parts.collect::<Result<_, Diagnostic>>()?)
+        }
+    };
+    Ok(Given { kind, source: source.clone(), span })
+}

@@ -1,0 +1,216 @@
+//! One turn, with the moves and named rolls that lead to each of its nodes.
+
+use std::sync::Arc;
+
+use bestchance_compiler::{Compiled, Note, Remark};
+use bestchance_lang::program::{self, Local, LocalId, Position};
+use bestchance_lang::{
+    Diagnostic, Fault, Given, GivenKind, Name, Program, Type, Value, listing, suggest,
+};
+use bestchance_solver::{Budget, Game, Halt, Kind, NodeId, Tape};
+
+pub(crate) struct Turn {
+    pub position: Position,
+    pub tape: Tape,
+    program: Arc<Program>,
+    notes: Vec<Note>,
+}
+
+/// A decision within a turn, and the values of what it sees.
+#[derive(Clone)]
+pub(crate) struct Sighted {
+    pub node: NodeId,
+    seen: Vec<(LocalId, Value)>,
+    earlier_moves: usize,
+}
+
+impl Turn {
+    /// The turn at `key`, as far as it can be written, and why it stops there if it does.
+    pub fn describe(
+        game: &mut Compiled,
+        key: &[u64],
+        budget: &Budget,
+    ) -> (Self, Result<(), Halt<Fault>>) {
+        let mut tape = Tape::new(game.key_words(), budget);
+        let (notes, result) = game.describe(key, &mut tape);
+        (
+            Self { position: game.position(key), tape, program: game.program().clone(), notes },
+            result,
+        )
+    }
+
+    fn local(&self, id: LocalId) -> &Local {
+        &self.program.rule(self.position.rule).locals[id.0]
+    }
+
+    fn binding(&self, id: LocalId, value: &Value) -> String {
+        format!("{}={}", self.local(id).name, value.show(&self.local(id).ty))
+    }
+
+    /// Calls `visit` on each node, and on the tape's end, with the events on the way to it.
+    fn walk(&self, mut visit: impl FnMut(NodeId, &[&Remark])) {
+        let (mut events, mut forks) = (Vec::new(), Vec::new());
+        let mut notes = self.notes.iter().peekable();
+        for node in self.tape.nodes().chain([self.tape.end()]) {
+            while let Some(note) = notes.next_if(|note| note.node <= node) {
+                events.push(&note.remark);
+            }
+            visit(node, &events);
+            match (node < self.tape.end()).then(|| self.tape.kind(node)) {
+                None | Some(Kind::Score) => continue,
+                Some(Kind::Close) => drop(forks.pop()),
+                Some(kind) if kind.has_branches() => forks.push(events.len()),
+                Some(_) => {}
+            }
+            events.truncate(forks.last().copied().unwrap_or(0));
+        }
+    }
+
+    /// The moves and named rolls among `events`, such as `attack(stack=2)` and `kills=1`.
+    fn phrases<'r>(&self, events: impl IntoIterator<Item = &'r Remark>) -> Vec<String> {
+        let mut phrases: Vec<String> = Vec::new();
+        for event in events {
+            match (event, phrases.last_mut()) {
+                (Remark::Move(name), _) => phrases.push(name.to_string()),
+                (Remark::Argument(id, value), Some(last)) => {
+                    let opening = if last.ends_with(')') { ", " } else { "(" };
+                    let before = last.strip_suffix(')').unwrap_or(last);
+                    *last = format!("{before}{opening}{})", self.binding(*id, value));
+                }
+                (Remark::Argument(id, value) | Remark::Roll(id, value), _) => {
+                    phrases.push(self.binding(*id, value));
+                }
+            }
+        }
+        phrases
+    }
+
+    /// The moves and named rolls that lead to `target`, which may be the tape's end.
+    pub fn way_to(&self, target: NodeId) -> Vec<String> {
+        let mut way = Vec::new();
+        self.walk(|node, events| {
+            if node == target {
+                way = self.phrases(events.iter().copied());
+            }
+        });
+        way
+    }
+
+    /// The name of the move whose branch starts at `node`.
+    pub fn move_name(&self, node: NodeId) -> String {
+        let first = self.notes.partition_point(|note| note.node < node);
+        let here = self.notes[first..].iter().take_while(|note| note.node == node);
+        self.phrases(here.map(|note| &note.remark)).into_iter().next().unwrap_or_default()
+    }
+
+    /// The `choose` of the decision at `node`.
+    pub fn decision(&self, node: NodeId) -> &program::Decision {
+        &self.program.decisions[self.tape.tag(node) as usize]
+    }
+
+    /// Calls `visit` on every decision of the turn.
+    fn for_each_decision(&self, mut visit: impl FnMut(Sighted)) {
+        self.walk(|node, events| {
+            if node == self.tape.end() || !self.tape.kind(node).is_decision() {
+                return;
+            }
+            let visible = &self.decision(node).seen;
+            let seen = events.iter().filter_map(|event| match event {
+                Remark::Argument(id, value) | Remark::Roll(id, value) if visible.contains(id) => {
+                    Some((*id, value.clone()))
+                }
+                _ => None,
+            });
+            let earlier_moves =
+                events.iter().filter(|event| matches!(event, Remark::Move(_))).count();
+            visit(Sighted { node, seen: seen.collect(), earlier_moves });
+        });
+    }
+
+    /// Adds `decision` to `found`, unless that has `most` already or has the same decision.
+    fn add_distinct(&self, found: &mut Vec<Sighted>, decision: Sighted, most: usize) {
+        let same = |other: &Sighted| {
+            self.tape.tag(other.node) == self.tape.tag(decision.node) && other.seen == decision.seen
+        };
+        if found.len() < most && !found.iter().any(same) {
+            found.push(decision);
+        }
+    }
+
+    /// Up to `most` of the decisions that no move of this turn comes before.
+    pub fn first_decisions(&self, most: usize) -> Vec<Sighted> {
+        let mut found = Vec::new();
+        self.for_each_decision(|decision| {
+            if decision.earlier_moves == 0 {
+                self.add_distinct(&mut found, decision, most);
+            }
+        });
+        found
+    }
+
+    /// The `Goto` nodes that no move of this turn comes before.
+    pub fn first_gotos(&self) -> Vec<NodeId> {
+        let mut gotos = Vec::new();
+        self.walk(|node, events| {
+            let is_goto = node < self.tape.end() && self.tape.kind(node) == Kind::Goto;
+            if is_goto && !events.iter().any(|event| matches!(event, Remark::Move(_))) {
+                gotos.push(node);
+            }
+        });
+        gotos
+    }
+
+    /// A decision as `--at` names it.
+    pub fn place(&self, decision: &Sighted) -> String {
+        let seen = decision.seen.iter().map(|(id, value)| format!(" {}", self.binding(*id, value)));
+        self.program.show(&self.position) + &seen.collect::<String>()
+    }
+
+    /// The earliest decision that sees `wanted`, if there is just one.
+    pub fn decision_seeing(&self, wanted: &[(Name, Given)]) -> Result<Sighted, Diagnostic> {
+        const SHOWN: usize = 4;
+        let (mut found, mut others): (Vec<Sighted>, _) = (Vec::new(), Vec::new());
+        self.for_each_decision(|decision| {
+            let earliest = found.first().map_or(usize::MAX, |other| other.earlier_moves);
+            if !wanted.iter().all(|(name, given)| self.sees(&decision, name, given)) {
+                return self.add_distinct(&mut others, decision, SHOWN);
+            }
+            if decision.earlier_moves < earliest {
+                found.clear();
+            }
+            if decision.earlier_moves <= earliest {
+                self.add_distinct(&mut found, decision, SHOWN);
+            }
+        });
+        let position = self.program.show(&self.position);
+        let (message, examples) = match found.len() {
+            1 => return Ok(found.remove(0)),
+            0 => (format!("no decision at {position} sees this"), others),
+            _ => (format!("several decisions at {position} see this"), found),
+        };
+        let places: Vec<_> = examples.iter().map(|decision| self.place(decision)).collect();
+        let names =
+            examples.iter().flat_map(|each| &each.seen).map(|(id, _)| &*self.local(*id).name);
+        let misspelled =
+            wanted.iter().find(|(name, _)| names.clone().all(|known| known != &**name));
+        let blamed = &misspelled.unwrap_or(&wanted[0]).1;
+        Err(Diagnostic::at(blamed.span, message)
+            .note(format!(
+                "decisions there include: {}",
+                listing(places.iter().map(String::as_str), "and")
+            ))
+            .maybe_help(misspelled.and_then(|(name, _)| suggest(name, names)))
+            .within(&blamed.source))
+    }
+
+    fn sees(&self, decision: &Sighted, name: &Name, given: &Given) -> bool {
+        let mut latest_first = decision.seen.iter().rev();
+        latest_first.find(|(id, _)| self.local(*id).name == *name).is_some_and(|(id, value)| {
+            let ty = &self.local(*id).ty;
+            match (value.record_name(ty), &given.kind) {
+                (Some(own), GivenKind::Text(_)) => given.fit(&Type::Text, name).as_ref() == Ok(own),
+                _ => given.fit(ty, name).as_ref() == Ok(value),
+            }
+        })
+    }
+}
