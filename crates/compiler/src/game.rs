@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bestchance_lang::program::{Position, Program};
 use bestchance_lang::{Diagnostic, Fault};
-use bestchance_solver::{Budget, FractionPool, Game, Halt, Objective, Tape};
+use bestchance_solver::{Budget, FractionPool, Game, Halt, Objective, Row, Tape};
 
 use crate::codegen;
 use crate::native::Code;
@@ -45,7 +45,7 @@ impl Compiled {
         tape: &mut Tape,
     ) -> (Vec<Note>, Result<(), Halt<Fault>>) {
         let result = self.code.run(key, tape, true);
-        (self.code.take_notes(), result)
+        (self.code.take_notes(), result.map(drop))
     }
 }
 
@@ -64,6 +64,15 @@ impl Game for Compiled {
         self.code.runtime().layout.cells
     }
 
+    #[inline]
+    fn row(&self, key: &[u64]) -> Row {
+        self.code.runtime().layout.row(key)
+    }
+
+    fn move_in_row(&self, key: &mut [u64], place: u64) {
+        self.code.runtime().layout.move_in_row(key, place);
+    }
+
     fn starts(&self) -> Vec<Vec<u64>> {
         self.program.starts.iter().map(|start| self.key(start)).collect()
     }
@@ -74,7 +83,7 @@ impl Game for Compiled {
     }
 
     #[inline]
-    fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<(), Halt<Fault>> {
+    fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<Fault>> {
         self.code.run(key, tape, false)
     }
 }

@@ -2,10 +2,12 @@
 //!
 //! A key packs the rule's number and then each field into as few bits as its range needs. A table
 //! exists when every field has a range and the product is small enough. Its rules follow one
-//! another, and within a rule the last field varies fastest. A bag counts each multiset once.
+//! another. Within a rule the widest integer field varies fastest, and makes the rows. A bag counts
+//! each multiset once.
 
 use bestchance_lang::program::{Field, Position, Program, RuleId};
-use bestchance_lang::{Collection, Value};
+use bestchance_lang::{Collection, Type, Value};
+use bestchance_solver::Row;
 
 /// The largest table. Cells cost memory only in the blocks that play reaches.
 const MOST_CELLS: u64 = 1 << 31;
@@ -52,6 +54,8 @@ pub struct FieldLayout {
 pub struct RuleLayout {
     pub fields: Vec<FieldLayout>,
     pub first_cell: u64,
+    /// In a table, the field that rows run along.
+    pub row_field: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -165,7 +169,11 @@ impl Layout {
         for rule in &program.rules {
             let mut packer = Packer { word: 0, used: rule_slot.bits };
             let fields = rule.fields.iter().map(|field| FieldLayout::new(field, &mut packer));
-            layout.rules.push(RuleLayout { fields: fields.collect(), first_cell: 0 });
+            layout.rules.push(RuleLayout {
+                fields: fields.collect(),
+                first_cell: 0,
+                row_field: None,
+            });
             layout.key_words = layout.key_words.max(packer.word + 1);
         }
         layout.cells = layout.count_cells();
@@ -178,8 +186,9 @@ impl Layout {
     fn count_cells(&self) -> Option<u64> {
         let fits = |cells: u64| (cells <= MOST_CELLS).then_some(cells);
         self.rules.iter().try_fold(0, |total, rule| {
-            let product = |cells: u64, field: &FieldLayout| fits(cells * fits(field.values()?)?);
-            fits(total + rule.fields.iter().rev().try_fold(1, product)?)
+            let product =
+                |cells: u64, field: &FieldLayout| fits(cells * fits(field.values()?)?.max(1));
+            fits(total + rule.fields.iter().try_fold(1, product)?)
         })
     }
 
@@ -187,9 +196,14 @@ impl Layout {
         let mut first_cell = 0;
         for rule in &mut self.rules {
             let mut stride = 1;
-            for field in rule.fields.iter_mut().rev() {
+            let integers = (0..rule.fields.len()).filter(|&i| rule.fields[i].field.ty == Type::Int);
+            rule.row_field = integers.max_by_key(|&index| rule.fields[index].width);
+            let others =
+                (0..rule.fields.len()).rev().filter(|&index| Some(index) != rule.row_field);
+            for index in rule.row_field.into_iter().chain(others) {
+                let field = &mut rule.fields[index];
                 (field.stride, field.ranks) = (stride, field.rank_table());
-                stride *= field.values().unwrap_or(0);
+                stride *= field.values().unwrap_or(0).max(1);
             }
             rule.first_cell = first_cell;
             first_cell += stride;
@@ -199,6 +213,27 @@ impl Layout {
     #[inline]
     pub fn rule_of(&self, key: &[u64]) -> RuleId {
         RuleId(self.rule_slot.read(key) as usize)
+    }
+
+    #[inline]
+    fn row_field(&self, key: &[u64]) -> Option<&FieldLayout> {
+        let rule = &self.rules[self.rule_of(key).0];
+        rule.row_field.map(|index| &rule.fields[index])
+    }
+
+    #[inline]
+    pub fn row(&self, key: &[u64]) -> Row {
+        self.row_field(key).map_or(Row { place: 0, length: 1 }, |field| {
+            let slot = field.slots[0];
+            Row { place: (key[slot.word] >> slot.shift) & slot.mask(), length: field.width }
+        })
+    }
+
+    pub fn move_in_row(&self, key: &mut [u64], place: u64) {
+        if let Some(&slot) = self.row_field(key).map(|field| &field.slots[0]) {
+            key[slot.word] =
+                (key[slot.word] & !(slot.mask() << slot.shift)) | (place << slot.shift);
+        }
     }
 
     pub fn key(&self, position: &Position) -> Vec<u64> {

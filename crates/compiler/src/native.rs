@@ -34,9 +34,11 @@ pub struct Registers {
     pub failed: u64,
     /// Not 0 when notes are wanted.
     pub describing: u64,
+    /// For how many positions of the row the turn is known to be the same. It only falls.
+    pub run: u64,
 }
 
-const _: () = assert!(size_of::<Registers>() == 64, "generated code needs a 64-bit machine");
+const _: () = assert!(size_of::<Registers>() == 72, "generated code needs a 64-bit machine");
 
 /// One run of a turn. Generated code holds a pointer to it, and so to its first field.
 #[repr(C)]
@@ -168,14 +170,15 @@ impl Code {
         self.runtime.take_notes()
     }
 
-    /// Appends the turn at `key` to `tape`. After a failure the tape holds the part before it.
+    /// Appends the turn at `key` to `tape`, and returns its run. After a failure the tape holds
+    /// the part before it.
     #[inline]
     pub fn run(
         &mut self,
         key: &[u64],
         tape: &mut Tape,
         describing: bool,
-    ) -> Result<(), Halt<Fault>> {
+    ) -> Result<u64, Halt<Fault>> {
         let key_words = self.runtime.layout.key_words;
         assert!(key.len() == key_words && tape.stride() == Tape::PAYLOAD + key_words);
         let RuleId(rule) = self.runtime.layout.rule_of(key);
@@ -191,6 +194,7 @@ impl Code {
             fuel: FUEL,
             failed: 0,
             describing: describing.into(),
+            run: u64::MAX,
         };
         let (runtime, sites) = (&mut self.runtime, &self.sites[..]);
         let mut call = Call { registers, runtime, sites, key, tape, tape_base: unset, halt: None };
@@ -199,7 +203,7 @@ impl Code {
         // have its sizes, and it keeps to the rules at the top of this file.
         unsafe { self.entries[rule](&raw mut call) };
         call.reclaim_tape();
-        let Some(halt) = call.halt else { return Ok(()) };
+        let Some(halt) = call.halt else { return Ok(call.registers.run) };
         self.runtime.abandon_turn();
         Err(*halt)
     }

@@ -107,15 +107,14 @@ pub(crate) struct Inquiry<'a, A: Enclosing> {
 
 impl<A: Enclosing> Inquiry<'_, A> {
     pub fn answer(&mut self, question: &Question) -> Result<Answer, Unanswered> {
-        let mut turn = self.describe(&self.game.key(&question.position))?;
+        let turn = self.describe(&self.game.key(&question.position))?;
         let named = match &question.seen[..] {
             [] => None,
             wanted => Some(turn.decision_seeing(wanted).map_err(Unanswered::Unclear)?),
         };
         let node = named.as_ref().map_or(NodeId(0), |decision| decision.node);
-        self.solver.solve_successors(self.game, &mut turn.tape, node)?;
         let mut answer = Answer {
-            bounds: self.bounds(&turn, node, &Fraction::ZERO),
+            bounds: self.bounds(&turn, node, &Fraction::ZERO)?,
             decision: None,
             after_rolling: Vec::new(),
             more_after_rolling: false,
@@ -124,7 +123,7 @@ impl<A: Enclosing> Inquiry<'_, A> {
         match named {
             Some(named) => {
                 let place = turn.place(&named);
-                answer.decision = Some(self.decision(&mut turn, node, place, &Fraction::ZERO)?);
+                answer.decision = Some(self.decision(&turn, node, place, &Fraction::ZERO)?);
             }
             None => self.add_first_decisions(turn, &mut answer)?,
         }
@@ -136,28 +135,34 @@ impl<A: Enclosing> Inquiry<'_, A> {
         Ok(result.map(|()| turn)?)
     }
 
-    fn bounds(&mut self, turn: &Turn, node: NodeId, scored: &Fraction) -> Bounds {
-        let value = self.solver.value_at(self.game, &turn.tape, node);
+    fn bounds(
+        &mut self,
+        turn: &Turn,
+        node: NodeId,
+        scored: &Fraction,
+    ) -> Result<Bounds, Unanswered> {
+        let value = self.solver.value_at(self.game, &turn.tape, node)?;
         let arithmetic = self.solver.arithmetic();
-        arithmetic.bounds(&arithmetic.add(&value, &arithmetic.value(scored)))
+        Ok(arithmetic.bounds(&arithmetic.add(&value, &arithmetic.value(scored))))
     }
 
     /// The decision at `node`, with `scored` added to the value of each move.
     fn decision(
         &mut self,
-        turn: &mut Turn,
+        turn: &Turn,
         node: NodeId,
         place: String,
         scored: &Fraction,
     ) -> Result<Decision, Unanswered> {
         const BYTES_PER_MOVE: usize = 1000;
-        self.solver.solve_successors(self.game, &mut turn.tape, node)?;
         let branches = turn.tape.branches(node);
         let mut account = self.budget.account();
         account.charge(branches.len() * BYTES_PER_MOVE)?;
-        let moves =
-            branches.into_iter().map(|at| (turn.move_name(at), self.bounds(turn, at, scored)));
-        Ok(Decision::new(place, turn.decision(node).owner, moves.collect()))
+        let mut moves = Vec::new();
+        for branch in branches {
+            moves.push((turn.move_name(branch), self.bounds(turn, branch, scored)?));
+        }
+        Ok(Decision::new(place, turn.decision(node).owner, moves))
     }
 
     /// Follows play for as long as nothing is left to chance or choice.
@@ -178,7 +183,7 @@ impl<A: Enclosing> Inquiry<'_, A> {
                 }
                 kind if kind.is_decision() => {
                     let place = self.game.program().show(&turn.position);
-                    answer.decision = Some(self.decision(&mut turn, node, place, &scored)?);
+                    answer.decision = Some(self.decision(&turn, node, place, &scored)?);
                     return Ok(());
                 }
                 _ => return Ok(()),
@@ -201,7 +206,7 @@ impl<A: Enclosing> Inquiry<'_, A> {
                 }
                 let place = turn.place(&decision);
                 answer.after_rolling.push(self.decision(
-                    &mut turn,
+                    &turn,
                     decision.node,
                     place,
                     &Fraction::ZERO,

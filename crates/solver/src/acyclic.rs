@@ -3,6 +3,9 @@
 //! A depth-first walk on a stack of its own backs up each reachable position once, after its
 //! successors. It never runs the rules at a position that play cannot reach, so every fault and
 //! every cycle that it meets is real. Turns live on the tape only while their position is open.
+//!
+//! The walk also measures how much of the table play uses. Where that is little it moves to a hash
+//! table, and where it is much it lets [`Rows`] fill the table in first.
 
 use crate::arithmetic::Ordered;
 use crate::backup::{Backup, Turn};
@@ -10,17 +13,20 @@ use crate::budget::{Account, Budget, Limit};
 use crate::fraction::Fraction;
 use crate::game::{Game, Halt};
 use crate::key_index::KeyIndex;
+use crate::rows::Rows;
 use crate::store::{Mark, Store};
 use crate::tape::{Kind, NodeId, Tape};
 
 /// How positions find their cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Path {
-    /// The game's own table if it has one, until play proves to use little of it.
+    /// Whichever suits the share of the game's table that play proves to use.
     #[default]
     Automatic,
-    /// The game's own table if it has one, however sparse.
+    /// The game's own table if it has one, however sparse, one position at a time.
     Table,
+    /// The game's own table if it has one, filled row by row first.
+    Rows,
     /// A hash table of the positions reached.
     Hash,
 }
@@ -53,6 +59,24 @@ impl<F> From<Halt<F>> for Stop<F> {
     }
 }
 
+/// Why the walk broke off.
+enum Pause<F> {
+    Stop(Stop<F>),
+    ForRows,
+}
+
+impl<F> From<Stop<F>> for Pause<F> {
+    fn from(stop: Stop<F>) -> Self {
+        Self::Stop(stop)
+    }
+}
+
+impl<F> From<Limit> for Pause<F> {
+    fn from(limit: Limit) -> Self {
+        Self::Stop(limit.into())
+    }
+}
+
 /// Tape words written between two looks at the clock.
 const POLL_WORDS: usize = 1 << 14;
 /// Once the tape has this many words, waiting turns may be dropped and written again later.
@@ -62,6 +86,9 @@ const LONG_TURN_WORDS: usize = 64;
 /// A table is given up when it has passed this size, and spends this much on each position.
 const SPARSE_TABLE_BYTES: usize = 48 << 20;
 const SPARSE_VALUES_PER_POSITION: usize = 16;
+/// Rows are tried once play has reached one cell in this many. A cell costs a row about a tenth of
+/// what it costs the walk, so this wastes little on a dense table and risks little on a thin one.
+const CELLS_PER_POSITION_FOR_ROWS: u64 = 100;
 /// About what the hash path spends on a position beyond its key and value.
 const INDEX_BYTES_PER_POSITION: usize = 12;
 
@@ -80,6 +107,8 @@ pub struct Solver<A: Ordered> {
     backup: Backup<A>,
     store: Store<A::Value>,
     path: Path,
+    /// At how many positions to turn to rows, if that is still to come.
+    rows_at: Option<u64>,
     /// Gives the cells on the hash path.
     index: Option<KeyIndex>,
     tape: Tape,
@@ -98,10 +127,19 @@ impl<A: Ordered> Solver<A> {
         let key_words = game.key_words();
         let hashed = path == Path::Hash || game.table_cells().is_none();
         let total = game.fractions().get(game.objective().total());
+        let fits = |cells: &u64| *cells as usize * size_of::<A::Value>() <= budget.max_bytes() / 2;
+        let rows_at = match path {
+            Path::Automatic => {
+                game.table_cells().filter(fits).map(|cells| cells / CELLS_PER_POSITION_FOR_ROWS)
+            }
+            Path::Rows => game.table_cells().map(|_| 0),
+            Path::Table | Path::Hash => None,
+        };
         Self {
             store: Store::new(arithmetic.value(&Fraction::ZERO), budget),
             backup: Backup::new(arithmetic, &total, budget),
             path,
+            rows_at,
             index: hashed.then(|| KeyIndex::new(key_words, budget)),
             tape: Tape::new(key_words, budget),
             frames: Vec::new(),
@@ -164,51 +202,94 @@ impl<A: Ordered> Solver<A> {
         self.keys.clear();
         let mut turn = Tape::new(self.key_words, self.account.budget());
         game.expand(key, &mut turn)?;
-        self.solve_successors(game, &mut turn, NodeId(0))?;
-        Ok(self.value_at(game, &turn, NodeId(0)))
+        self.value_at(game, &turn, NodeId(0))
     }
 
-    /// Solves every position that the tree at `tree` of `turn` leads to, and tags each with its cell.
-    pub fn solve_successors<G: Game>(
+    /// The value of the tree at `tree` of a turn that the game has written.
+    pub fn value_at<G: Game>(
         &mut self,
         game: &mut G,
-        turn: &mut Tape,
+        turn: &Tape,
+        tree: NodeId,
+    ) -> Result<A::Value, Stop<G::Fault>> {
+        self.solve_successors(game, turn, tree)?;
+        self.tape.set_end(NodeId(0));
+        for node in turn.tree(tree) {
+            let copy = self.tape.push_copy(turn, node)?;
+            if turn.kind(node).is_successor() {
+                cell_of(&mut self.index, &mut self.tape, copy)?;
+            }
+        }
+        let turn = Turn { tape: &self.tape, fractions: game.fractions(), store: &self.store };
+        Ok(self.backup.tree(&turn, NodeId(0)).0)
+    }
+
+    /// Solves every position that the tree leads to, changing the path as the walk advises.
+    fn solve_successors<G: Game>(
+        &mut self,
+        game: &mut G,
+        turn: &Tape,
         tree: NodeId,
     ) -> Result<(), Stop<G::Fault>> {
-        for frame in self.frames.drain(..) {
-            self.store.set_mark(frame.cell, Mark::Unseen)?;
-            self.positions -= 1;
-        }
-        match self.try_successors(game, turn, tree) {
-            Err(Stop::Limit(Limit::Memory)) if self.hashing_would_save_memory() => {
-                self.index = Some(KeyIndex::new(self.key_words, self.account.budget()));
-                self.forget();
-                self.try_successors(game, turn, tree)
+        let mut wants_rows = self.path == Path::Rows && self.rows_at.is_some();
+        loop {
+            for frame in self.frames.drain(..) {
+                self.store.set_mark(frame.cell, Mark::Unseen)?;
+                self.positions -= 1;
             }
-            result => result,
+            self.keys.clear();
+            if std::mem::take(&mut wants_rows) {
+                self.solve_rows(game, turn, tree)?;
+            }
+            match self.try_successors(game, turn, tree) {
+                Err(Pause::ForRows) => wants_rows = true,
+                Err(Pause::Stop(Stop::Limit(Limit::Memory)))
+                    if self.hashing_would_save_memory() =>
+                {
+                    self.index = Some(KeyIndex::new(self.key_words, self.account.budget()));
+                    self.forget();
+                }
+                Err(Pause::Stop(stop)) => return Err(stop),
+                Ok(()) => return Ok(()),
+            }
         }
     }
 
-    /// The value of the tree at `node`, which lies within the one last given to
-    /// [`solve_successors`](Self::solve_successors).
-    pub fn value_at(&mut self, game: &impl Game, turn: &Tape, node: NodeId) -> A::Value {
-        let turn = Turn { tape: turn, fractions: game.fractions(), store: &self.store };
-        self.backup.tree(&turn, node).0
+    /// Fills in the rows that the tree at `tree` leads to. They are tried once only.
+    fn solve_rows(&mut self, game: &mut impl Game, turn: &Tape, tree: NodeId) -> Result<(), Limit> {
+        self.rows_at = None;
+        if self.index.take().is_some() {
+            self.forget();
+        }
+        let Self { backup, store, positions, key_words, account, .. } = self;
+        let mut rows = Rows::new(backup, store, positions, *key_words, account.budget());
+        let mut successors = turn.tree(tree).filter(|&node| turn.kind(node).is_successor());
+        let result =
+            successors.try_for_each(|node| rows.solve(game, turn.key(node), turn.tag(node)));
+        drop(rows);
+        if result == Err(Limit::Memory) {
+            // What did not fit may lie where play never goes.
+            self.forget();
+            return Ok(());
+        }
+        result
     }
 
     fn try_successors<G: Game>(
         &mut self,
         game: &mut G,
-        turn: &mut Tape,
+        turn: &Tape,
         tree: NodeId,
-    ) -> Result<(), Stop<G::Fault>> {
-        self.keys.clear();
+    ) -> Result<(), Pause<G::Fault>> {
         for node in turn.tree(tree) {
             if turn.kind(node) == Kind::Together {
-                return Err(Stop::HiddenChoice);
+                return Err(Stop::HiddenChoice.into());
             }
             if turn.kind(node).is_successor() {
-                let cell = cell_of(&mut self.index, turn, node)?;
+                let cell = match &mut self.index {
+                    Some(index) => u64::from(index.number(turn.key(node))?),
+                    None => turn.tag(node),
+                };
                 if self.store.mark(cell) != Mark::Solved {
                     self.account.reserve(&mut self.keys, self.key_words)?;
                     self.keys.extend_from_slice(turn.key(node));
@@ -221,7 +302,7 @@ impl<A: Ordered> Solver<A> {
     }
 
     /// Solves the position whose key is the only one in `keys`.
-    fn walk<G: Game>(&mut self, game: &mut G, cell: u64) -> Result<(), Stop<G::Fault>> {
+    fn walk<G: Game>(&mut self, game: &mut G, cell: u64) -> Result<(), Pause<G::Fault>> {
         self.tape.set_end(NodeId(0));
         let mut at = self.open(game, cell)?;
         loop {
@@ -230,7 +311,7 @@ impl<A: Ordered> Solver<A> {
                 self.keys.extend(self.tape.key(node).iter().copied());
                 let cell = self.tape.tag(node);
                 if self.store.mark(cell) == Mark::Open {
-                    return Err(Stop::Cycle);
+                    return Err(Stop::Cycle.into());
                 }
                 self.frames.last_mut().expect("a position is open").waiting_at = Some(node);
                 at = self.open(game, cell)?;
@@ -246,7 +327,7 @@ impl<A: Ordered> Solver<A> {
     }
 
     #[inline]
-    fn first_unsolved<F>(&mut self, mut at: NodeId) -> Result<Option<NodeId>, Stop<F>> {
+    fn first_unsolved<F>(&mut self, mut at: NodeId) -> Result<Option<NodeId>, Pause<F>> {
         while at < self.tape.end() {
             let kind = self.tape.kind(at);
             if kind.is_successor() {
@@ -255,7 +336,7 @@ impl<A: Ordered> Solver<A> {
                     return Ok(Some(at));
                 }
             } else if kind == Kind::Together {
-                return Err(Stop::HiddenChoice);
+                return Err(Stop::HiddenChoice.into());
             }
             at = self.tape.next(at);
         }
@@ -264,7 +345,7 @@ impl<A: Ordered> Solver<A> {
 
     /// Opens the position whose key is last in `keys`, and returns where its turn starts.
     #[inline]
-    fn open<G: Game>(&mut self, game: &mut G, cell: u64) -> Result<NodeId, Stop<G::Fault>> {
+    fn open<G: Game>(&mut self, game: &mut G, cell: u64) -> Result<NodeId, Pause<G::Fault>> {
         self.account.reserve(&mut self.frames, 1)?;
         self.store.set_mark(cell, Mark::Open)?;
         self.frames.push(Frame { cell, turn: self.tape.end(), waiting_at: None });
@@ -274,9 +355,10 @@ impl<A: Ordered> Solver<A> {
     }
 
     #[inline]
-    fn write_turn<G: Game>(&mut self, game: &mut G) -> Result<NodeId, Stop<G::Fault>> {
+    fn write_turn<G: Game>(&mut self, game: &mut G) -> Result<NodeId, Pause<G::Fault>> {
         let turn = self.tape.end();
-        game.expand(&self.keys[self.keys.len() - self.key_words..], &mut self.tape)?;
+        game.expand(&self.keys[self.keys.len() - self.key_words..], &mut self.tape)
+            .map_err(Stop::from)?;
         self.unpolled_words += self.tape.end().0 - turn.0;
         if self.unpolled_words >= POLL_WORDS {
             self.poll()?;
@@ -299,7 +381,7 @@ impl<A: Ordered> Solver<A> {
 
     /// Backs up the newest open position, whose successors are all solved.
     #[inline]
-    fn close(&mut self, game: &impl Game) -> Result<(), Limit> {
+    fn close<G: Game>(&mut self, game: &G) -> Result<(), Pause<G::Fault>> {
         let &Frame { cell, turn: start, .. } = self.frames.last().expect("a position is open");
         let turn = Turn { tape: &self.tape, fractions: game.fractions(), store: &self.store };
         let (value, _) = self.backup.tree(&turn, start);
@@ -314,7 +396,7 @@ impl<A: Ordered> Solver<A> {
     }
 
     #[cold]
-    fn poll(&mut self) -> Result<(), Limit> {
+    fn poll<F>(&mut self) -> Result<(), Pause<F>> {
         self.unpolled_words = 0;
         self.backup.settle_account()?;
         let budget = self.account.budget();
@@ -322,9 +404,11 @@ impl<A: Ordered> Solver<A> {
         let dense_bytes = self.positions as usize * size_of::<A::Value>();
         let allowed = SPARSE_TABLE_BYTES.max(SPARSE_VALUES_PER_POSITION * dense_bytes);
         if self.store.bytes() > allowed && self.hashing_would_save_memory() {
-            return Err(Limit::Memory);
+            return Err(Limit::Memory.into());
         }
-        budget.check_time()
+        budget.check_time()?;
+        let is_dense = self.rows_at.is_some_and(|positions| self.positions >= positions);
+        if is_dense { Err(Pause::ForRows) } else { Ok(()) }
     }
 
     fn hashing_would_save_memory(&self) -> bool {
@@ -336,7 +420,7 @@ impl<A: Ordered> Solver<A> {
 }
 
 /// The cell of the successor at `node`, which is its tag from then on.
-#[inline]
+#[inline(always)]
 fn cell_of(index: &mut Option<KeyIndex>, tape: &mut Tape, node: NodeId) -> Result<u64, Limit> {
     let Some(index) = index else { return Ok(tape.tag(node)) };
     let cell = u64::from(index.number(tape.key(node))?);

@@ -91,7 +91,7 @@ impl<A: Ordered> Backup<A> {
         let Turn { tape, store, .. } = turn;
         let value = match tape.kind(node) {
             Kind::Goto => store.value(tape.tag(node)).clone(),
-            Kind::Pass => self.arithmetic.subtract(&self.total, store.value(tape.tag(node))),
+            Kind::Pass => self.for_the_other(store.value(tape.tag(node))),
             Kind::End => self.amount(turn, node),
             Kind::Roll => return self.roll(turn, node),
             Kind::Maximise => return self.decision(turn, node, A::max),
@@ -102,8 +102,19 @@ impl<A: Ordered> Backup<A> {
         (value, tape.next(node))
     }
 
+    /// What a position that is worth `value` to one player is worth to the other.
     #[inline(always)]
-    fn amount(&mut self, turn: &Turn<A::Value>, node: NodeId) -> A::Value {
+    pub fn for_the_other(&self, value: &A::Value) -> A::Value {
+        self.arithmetic.subtract(&self.total, value)
+    }
+
+    pub fn weight(&mut self, turn: &Turn<A::Value>, node: NodeId) -> &A::Weight {
+        let convert = |chance: &Fraction| self.arithmetic.weight(chance);
+        self.weights.get(turn.tape.weight(node), turn.fractions, convert)
+    }
+
+    #[inline(always)]
+    pub fn amount(&mut self, turn: &Turn<A::Value>, node: NodeId) -> A::Value {
         let convert = |amount: &Fraction| self.arithmetic.value(amount);
         self.amounts.get(turn.tape.amount(node), turn.fractions, convert).clone()
     }

@@ -74,6 +74,15 @@ impl<F> From<Limit> for Halt<F> {
     }
 }
 
+/// Where a position stands in its row: a stretch of neighbouring cells, one field apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Row {
+    /// The number of positions before this one.
+    pub place: u64,
+    /// The number of positions in the row.
+    pub length: u64,
+}
+
 /// A zero-sum game of chance. A position is a key of [`key_words`](Self::key_words) words, and
 /// equal positions have equal keys.
 pub trait Game {
@@ -90,6 +99,14 @@ pub trait Game {
     /// each successor's cell in that table along with its key.
     fn table_cells(&self) -> Option<u64>;
 
+    /// The row of the position `key` in the table. By default each position is a row.
+    fn row(&self, _key: &[u64]) -> Row {
+        Row { place: 0, length: 1 }
+    }
+
+    /// Changes `key` to that of the position at `place` in its row.
+    fn move_in_row(&self, _key: &mut [u64], _place: u64) {}
+
     /// The keys of the positions where play may begin.
     fn starts(&self) -> Vec<Vec<u64>>;
 
@@ -100,5 +117,9 @@ pub trait Game {
     ///
     /// The weights of a roll are above 0 and add up to exactly 1. A roll or a decision has at
     /// least one branch. No reward or payoff exceeds 2^64 in size.
-    fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<(), Halt<Self::Fault>>;
+    ///
+    /// Returns a run: for how many positions of the row, from this one on, the turn is the same,
+    /// except that each successor that [slides](Tape::slides) moves along its own row in step.
+    /// The run may be understated, and may pass the end of the row.
+    fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<Self::Fault>>;
 }

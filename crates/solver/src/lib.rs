@@ -13,6 +13,8 @@ mod budget;
 mod fraction;
 mod game;
 mod key_index;
+mod plan;
+mod rows;
 mod search;
 mod store;
 mod tape;
@@ -22,6 +24,6 @@ pub use arithmetic::{Arithmetic, Enclosing, Exact, Intervals, Ordered, WideInter
 pub use bounds::{Bounds, Precision};
 pub use budget::{Account, Budget, Limit};
 pub use fraction::{Fraction, FractionPool, Ratio, fraction_bytes};
-pub use game::{Endless, Game, Halt, Measure, Objective, Owner};
+pub use game::{Endless, Game, Halt, Measure, Objective, Owner, Row};
 pub use search::{Found, shortest_play};
 pub use tape::{Kind, NodeId, Tape};

@@ -52,7 +52,7 @@ fn search<G: Game>(
         budget.check_time()?;
         tape.set_end(NodeId(0));
         match game.expand(index.key(current), &mut tape) {
-            Ok(()) => *expanded += 1,
+            Ok(_) => *expanded += 1,
             Err(Halt::Limit(limit)) => return Err(limit),
             Err(Halt::Fault(fault)) => {
                 return Ok(Found::Fault(play_to(current, &index, &parents), fault));

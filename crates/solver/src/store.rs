@@ -5,13 +5,15 @@ use crate::budget::{Account, Budget, Limit};
 const BLOCK_CELLS: usize = 1 << 10;
 const MARKS_PER_BYTE: usize = 4;
 
-/// How far a cell is solved.
+/// How far a cell, or a row, is solved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mark {
     Unseen,
     /// Waiting for its successors.
     Open,
     Solved,
+    /// Of a row: finished, with some cells unsolved.
+    Partial,
 }
 
 struct Block<V> {
@@ -20,6 +22,16 @@ struct Block<V> {
 }
 
 impl<V> Block<V> {
+    #[inline]
+    fn mark(&self, offset: usize) -> Mark {
+        match (self.marks[offset / MARKS_PER_BYTE] >> (offset % MARKS_PER_BYTE * 2)) & 3 {
+            0 => Mark::Unseen,
+            1 => Mark::Open,
+            2 => Mark::Solved,
+            _ => Mark::Partial,
+        }
+    }
+
     #[inline]
     fn set_mark(&mut self, offset: usize, mark: Mark) {
         let shift = offset % MARKS_PER_BYTE * 2;
@@ -58,26 +70,29 @@ impl<V: Clone> Store<V> {
     #[inline]
     pub fn mark(&self, cell: u64) -> Mark {
         let (block, offset) = split(cell);
-        let Some(Some(block)) = self.blocks.get(block) else { return Mark::Unseen };
-        match (block.marks[offset / MARKS_PER_BYTE] >> (offset % MARKS_PER_BYTE * 2)) & 3 {
-            0 => Mark::Unseen,
-            1 => Mark::Open,
-            _ => Mark::Solved,
+        match self.blocks.get(block) {
+            Some(Some(block)) => block.mark(offset),
+            _ => Mark::Unseen,
         }
     }
 
     #[inline]
     pub fn set_mark(&mut self, cell: u64, mark: Mark) -> Result<(), Limit> {
         let (block, offset) = split(cell);
-        match self.blocks.get_mut(block) {
-            Some(Some(block)) => block.set_mark(offset, mark),
-            _ => self.add_block(block)?.set_mark(offset, mark),
-        }
+        self.block(block)?.set_mark(offset, mark);
         Ok(())
     }
 
+    #[inline]
+    fn block(&mut self, index: usize) -> Result<&mut Block<V>, Limit> {
+        if !matches!(self.blocks.get(index), Some(Some(_))) {
+            self.add_block(index)?;
+        }
+        Ok(self.blocks[index].as_mut().expect("it has just been added"))
+    }
+
     #[cold]
-    fn add_block(&mut self, index: usize) -> Result<&mut Block<V>, Limit> {
+    fn add_block(&mut self, index: usize) -> Result<(), Limit> {
         if let Some(missing) = (index + 1).checked_sub(self.blocks.len()) {
             self.account.reserve(&mut self.blocks, missing)?;
             self.blocks.resize_with(index + 1, || None);
@@ -85,7 +100,8 @@ impl<V: Clone> Store<V> {
         self.account.charge(size_of::<Block<V>>())?;
         let values = std::array::from_fn(|_| self.blank.clone());
         let block = Block { marks: [0; BLOCK_CELLS / MARKS_PER_BYTE], values };
-        Ok(self.blocks[index].insert(Box::new(block)))
+        self.blocks[index] = Some(Box::new(block));
+        Ok(())
     }
 
     /// The value of a solved cell.
@@ -95,16 +111,17 @@ impl<V: Clone> Store<V> {
         &self.blocks[block].as_ref().expect("a solved cell has a block").values[offset]
     }
 
-    /// Gives an open cell its value, which owns `heap_bytes` of memory.
+    /// Gives a cell its value, which owns `heap_bytes` of memory. Returns the cell's old mark.
     #[inline]
-    pub fn solve(&mut self, cell: u64, value: V, heap_bytes: usize) -> Result<(), Limit> {
+    pub fn solve(&mut self, cell: u64, value: V, heap_bytes: usize) -> Result<Mark, Limit> {
         if heap_bytes > 0 {
             self.account.charge(heap_bytes)?;
         }
         let (block, offset) = split(cell);
-        let block = self.blocks[block].as_mut().expect("an open cell has a block");
+        let block = self.block(block)?;
+        let earlier = block.mark(offset);
         block.values[offset] = value;
         block.set_mark(offset, Mark::Solved);
-        Ok(())
+        Ok(earlier)
     }
 }

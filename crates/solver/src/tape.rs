@@ -6,7 +6,7 @@
 //! tree = End | Goto | Pass | Score tree | (Roll | Maximise | Minimise | Together) tree+ Close
 //! ```
 //!
-//! A node is `stride` words: the head (its kind in the low byte, a tag above), the weight (for the
+//! A node is `stride` words: the head (its kind and a flag in the low byte, a tag above), the weight (for the
 //! first node of each branch of a `Roll`), and the payload (an amount, or a successor's key).
 //! Native code writes this format directly, so the layout is public.
 
@@ -84,6 +84,8 @@ impl Tape {
     pub const WEIGHT: usize = 1;
     /// The first word of a node's payload.
     pub const PAYLOAD: usize = 2;
+    /// The bit of a successor's head that says that it [slides](Self::slides).
+    pub const SLIDES_BIT: u32 = 7;
     /// The lowest bit of the tag in a node's head.
     pub const TAG_SHIFT: u32 = 8;
 
@@ -112,13 +114,19 @@ impl Tape {
 
     /// Every node, in order.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> + use<> {
-        (0..self.used).step_by(self.stride).map(NodeId)
+        self.between(NodeId(0), self.end())
+    }
+
+    /// The nodes `from..to`.
+    #[inline]
+    pub(crate) fn between(&self, from: NodeId, to: NodeId) -> impl Iterator<Item = NodeId> + use<> {
+        (from.0..to.0).step_by(self.stride).map(NodeId)
     }
 
     /// The kind of `node`.
     #[inline]
     pub fn kind(&self, node: NodeId) -> Kind {
-        match self.words[node.0] as u8 {
+        match self.words[node.0] & 0xF {
             0 => Kind::Goto,
             1 => Kind::Pass,
             2 => Kind::End,
@@ -129,6 +137,12 @@ impl Tape {
             7 => Kind::Together,
             _ => Kind::Close,
         }
+    }
+
+    /// Whether a successor moves along its row when the position moves along its own.
+    #[inline]
+    pub fn slides(&self, node: NodeId) -> bool {
+        (self.words[node.0] >> Self::SLIDES_BIT) & 1 == 1
     }
 
     /// A successor's cell, or a decision's name.
@@ -174,7 +188,7 @@ impl Tape {
 
     /// The nodes of the tree at `node`.
     pub(crate) fn tree(&self, node: NodeId) -> impl Iterator<Item = NodeId> + use<> {
-        (node.0..self.after_tree(node).0).step_by(self.stride).map(NodeId)
+        self.between(node, self.after_tree(node))
     }
 
     fn after_tree(&self, mut at: NodeId) -> NodeId {
@@ -198,6 +212,15 @@ impl Tape {
         node[Self::PAYLOAD..][..payload.len()].copy_from_slice(payload);
         self.used += self.stride;
         Ok(())
+    }
+
+    /// Appends a copy of `node` of `other`, whose keys are as long, and returns its place.
+    pub(crate) fn push_copy(&mut self, other: &Self, node: NodeId) -> Result<NodeId, Limit> {
+        self.make_room()?;
+        let copy = self.end();
+        self.words[copy.0..][..self.stride].copy_from_slice(&other.words[node.0..][..self.stride]);
+        self.used += self.stride;
+        Ok(copy)
     }
 
     /// Gives the chance of the branch that the next node starts.

@@ -43,9 +43,9 @@ impl Game for Numbered {
         &self.fractions
     }
 
-    fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<(), Halt<Self::Fault>> {
+    fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<Self::Fault>> {
         self.expansions += 1;
-        (self.rules)(key[0], tape)
+        (self.rules)(key[0], tape).map(|()| 1)
     }
 }
 

@@ -100,14 +100,14 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     fn roll_distribution(&mut self, roll: Roll, words: Vec<Word>, span: Span) -> ir::Value {
-        let key: Vec<_> = Form::Items(words.clone()).live().collect();
+        let key = self.steady_words(&Form::Items(words.clone()));
         self.cached(&key, |this| this.request(Service::Roll(roll), span, &words))
     }
 
     /// The distribution of a call of a function that rolls, once its arguments have their values.
     pub fn call_distribution(&mut self, id: FunctionId, arguments: &'p [Expr]) -> ir::Value {
         let arguments = self.exprs(arguments);
-        let key: Vec<_> = arguments.iter().flat_map(Form::live).collect();
+        let key: Vec<_> = arguments.iter().flat_map(|form| self.steady_words(form)).collect();
         self.cached(&key, |this| this.native_call(id, &arguments))
     }
 
@@ -151,6 +151,10 @@ impl<'p> Emitter<'_, 'p> {
         let mut read = BTreeSet::new();
         exprs.into_iter().for_each(|expr| reads(expr, &mut read));
         let closure = self.closure(read, body);
+        // A remembered distribution runs no code that could shorten the run.
+        for local in &closure.captured {
+            self.steady_words(&self.frame.values[local].clone());
+        }
         let words = self.captured_words(&closure);
         self.cached(&words, |this| this.call(closure.id, &words))
     }

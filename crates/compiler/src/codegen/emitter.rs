@@ -84,10 +84,15 @@ impl<'u, 'p> Emitter<'u, 'p> {
         self.builder.ins().iconst(types::I64, word as i64)
     }
 
+    /// The word in a register, where it is the same over the whole run.
     pub fn value(&mut self, word: Word) -> ir::Value {
         match word {
             Word::Known(word) => self.constant(word),
             Word::Live(value) => value,
+            Word::Sliding([value, slope]) => {
+                self.end_run_if(slope);
+                value
+            }
         }
     }
 

@@ -70,7 +70,8 @@ impl<'p> Emitter<'_, 'p> {
     pub fn either(&mut self, condition: Word, mut branch: impl FnMut(&mut Self, bool)) {
         match condition {
             Word::Known(truth) => branch(self, truth != 0),
-            Word::Live(truth) => {
+            _ => {
+                let truth = self.value(condition);
                 let [then, otherwise] = [(); 2].map(|()| self.builder.create_block());
                 self.builder.ins().brif(truth, then, &[], otherwise, &[]);
                 for (block, holds) in [(then, true), (otherwise, false)] {
@@ -132,6 +133,20 @@ impl<'p> Emitter<'_, 'p> {
         operand: &Type,
         expr: &Expr,
     ) -> Form {
+        let integers = match (operation, forms) {
+            (Operation::Sum | Operation::Min | Operation::Max, [Form::Items(items)]) => {
+                Some(items.clone())
+            }
+            _ if *operand == Type::Int && operation != Operation::In => {
+                Some(forms.iter().flat_map(Form::words).copied().collect())
+            }
+            _ => None,
+        };
+        if let Some(result) =
+            integers.and_then(|words| self.on_sliding(operation, &words, expr.span))
+        {
+            return result.into();
+        }
         if !forms.iter().all(Form::is_known) {
             let inline = match operand.is_compound() || operation == Operation::In {
                 true => self.on_compound(operation, forms, operand, expr),

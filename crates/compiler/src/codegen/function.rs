@@ -37,14 +37,14 @@ pub enum Body<'p> {
 pub struct Job<'p> {
     pub id: FuncId,
     pub locals: &'p [Local],
-    /// The locals that it starts with. Its parameters stand for their live words, in order.
+    /// The locals that it starts with. Its parameters stand for their parts, in order.
     given: Vec<(LocalId, Form)>,
     body: Body<'p>,
 }
 
 impl Job<'_> {
     pub fn words(&self) -> usize {
-        self.given.iter().map(|(_, form)| form.live().count()).sum()
+        self.given.iter().map(|(_, form)| form.parts().len()).sum()
     }
 }
 
@@ -78,8 +78,8 @@ impl<'p> Emitter<'_, 'p> {
     pub fn job(&mut self, job: Job<'p>, parameters: &[ir::Value]) {
         let mut unused = parameters.iter();
         for (local, mut form) in job.given {
-            let live = form.words_mut().iter_mut().filter(|word| word.known().is_none());
-            live.zip(&mut unused).for_each(|(word, parameter)| *word = Word::Live(*parameter));
+            let parts = form.words_mut().iter_mut().flat_map(Word::parts_mut);
+            parts.zip(&mut unused).for_each(|(part, parameter)| *part = *parameter);
             self.frame.values.insert(local, form);
         }
         match job.body {
@@ -112,7 +112,7 @@ impl<'p> Emitter<'_, 'p> {
 
     /// What to pass to `closure`.
     pub fn captured_words(&self, closure: &Closure) -> Vec<ir::Value> {
-        closure.captured.iter().flat_map(|local| self.frame.values[local].live()).collect()
+        closure.captured.iter().flat_map(|local| self.frame.values[local].parts()).collect()
     }
 
     /// The result of a function that does not roll.

@@ -122,8 +122,8 @@ impl<'u, 'p> Emitter<'u, 'p> {
             Clause::If(_) => match self.boxed(&first) {
                 Word::Known(0) => {}
                 Word::Known(_) => self.each(further, walk, visit),
-                Word::Live(holds) => {
-                    let skipped = self.builder.create_block();
+                holds => {
+                    let (holds, skipped) = (self.value(holds), self.builder.create_block());
                     self.leave_unless(holds, skipped);
                     self.each(further, walk, visit);
                     self.jump(skipped);

@@ -13,6 +13,7 @@ mod integer;
 mod iteration;
 mod position;
 mod sequence;
+mod sliding;
 mod turn;
 mod value;
 

@@ -29,6 +29,9 @@ impl<'p> Emitter<'_, 'p> {
                 self.request(service, field.field.span, &[]).into()
             } else if field.field.ty.is_compound() {
                 Form::Items(field.slots.iter().map(|slot| self.read_slot(*slot, key)).collect())
+            } else if layout.rules[rule.0].row_field == Some(index) {
+                let value = self.read_slot(field.slots[0], key);
+                Word::Sliding([self.value(value), self.constant(1)]).into()
             } else {
                 self.read_slot(field.slots[0], key).into()
             };
@@ -86,7 +89,7 @@ impl<'p> Emitter<'_, 'p> {
         let mut key = vec![self.constant(0); layout.key_words];
         key[0] = self.constant(goto.rule.0 as u64);
         let mut cell = self.constant(rule.first_cell);
-        let mut by_request = Vec::new();
+        let (mut by_request, mut slides) = (Vec::new(), self.constant(0));
         for (index, (field, value)) in rule.fields.iter().zip(&values).enumerate() {
             let items = match field.field.ty.is_compound() {
                 true => self.short_items(value).filter(|items| items.len() == field.slots.len()),
@@ -99,8 +102,15 @@ impl<'p> Emitter<'_, 'p> {
             };
             let mut rank = self.constant(0);
             for (place, (item, slot)) in items.into_iter().zip(&field.slots).enumerate() {
-                let above =
-                    self.above_low(item, field, Service::OutOfRange(goto.rule, index), span);
+                let failure = Service::OutOfRange(goto.rule, index);
+                let above = match item {
+                    Word::Sliding([value, slope]) if rule.row_field == Some(index) => {
+                        let above = self.above_low(Word::Live(value), field, failure, span);
+                        slides = self.slide_in_row(above, slope, field.width);
+                        above
+                    }
+                    _ => self.above_low(item, field, failure, span),
+                };
                 let shifted = self.builder.ins().ishl_imm_u(above, i64::from(slot.shift));
                 key[slot.word] = self.builder.ins().bor(key[slot.word], shifted);
                 rank = self.ranked(rank, above, place, field);
@@ -119,7 +129,9 @@ impl<'p> Emitter<'_, 'p> {
         }
         let tag = self.builder.ins().ishl_imm_u(cell, i64::from(Tape::TAG_SHIFT));
         let kind = if goto.passes { Kind::Pass } else { Kind::Goto };
-        let head = self.builder.ins().bor_imm_u(tag, kind as i64);
+        let flag = self.builder.ins().ishl_imm_u(slides, i64::from(Tape::SLIDES_BIT));
+        let low_byte = self.builder.ins().bor_imm_u(flag, kind as i64);
+        let head = self.builder.ins().bor(tag, low_byte);
         self.finish_node(head, cursor);
     }
 

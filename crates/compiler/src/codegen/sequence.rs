@@ -53,7 +53,8 @@ impl Emitter<'_, '_> {
             Form::Word(Word::Known(handle)) => {
                 Word::Known(self.unit.runtime.heap.items(handle).len() as u64)
             }
-            Form::Word(Word::Live(handle)) => {
+            Form::Word(handle) => {
+                let handle = self.value(handle);
                 let address = self.heap_address(handle);
                 Word::Live(self.load(address, 0))
             }

@@ -16,13 +16,24 @@ const FOLDED_RANGE: u64 = 1 << 12;
 pub enum Word {
     Known(u64),
     Live(ir::Value),
+    /// An integer that changes along the row: its value here, and its slope.
+    Sliding([ir::Value; 2]),
 }
 
 impl Word {
     pub fn known(self) -> Option<u64> {
         match self {
             Self::Known(word) => Some(word),
-            Self::Live(_) => None,
+            Self::Live(_) | Self::Sliding(_) => None,
+        }
+    }
+
+    /// The values that the word is made of when the code runs.
+    pub fn parts_mut(&mut self) -> &mut [ir::Value] {
+        match self {
+            Self::Known(_) => &mut [],
+            Self::Live(value) => std::slice::from_mut(value),
+            Self::Sliding(parts) => parts,
         }
     }
 }
@@ -67,19 +78,16 @@ impl Form {
         }
     }
 
-    /// The words that only the running code knows.
-    pub fn live(&self) -> impl Iterator<Item = ir::Value> {
-        self.words().iter().filter_map(|word| match word {
-            Word::Live(value) => Some(*value),
-            Word::Known(_) => None,
-        })
+    /// The values that the form is made of when the code runs.
+    pub fn parts(&self) -> Vec<ir::Value> {
+        self.clone().words_mut().iter_mut().flat_map(|word| word.parts_mut().to_vec()).collect()
     }
 
     /// Whether [`boxed`](Emitter::boxed) would need no code.
     pub fn is_known(&self) -> bool {
         match self {
             Self::Range([_, Word::Known(length)]) if *length > FOLDED_RANGE => false,
-            _ => self.live().next().is_none(),
+            _ => self.words().iter().all(|word| word.known().is_some()),
         }
     }
 }
@@ -159,19 +167,38 @@ impl Emitter<'_, '_> {
             lengths.push(self.short_items(form).map(|items| items.len()));
         }
         let length = lengths.iter().copied().reduce(|a, b| a.filter(|_| a == b)).flatten();
+        let slides = |(_, form): &(Block, Form)| {
+            form.words().iter().any(|word| matches!(word, Word::Sliding(_)))
+        };
+        let slides = arms.iter().any(slides) && (length.is_some() || !ty.is_compound());
         let joined = self.builder.create_block();
-        let mut parameter = || Word::Live(self.builder.append_block_param(joined, types::I64));
+        let mut parameter = || self.builder.append_block_param(joined, types::I64);
+        let mut word = |index: Option<usize>| {
+            let is_integer = *index.map_or(ty, |index| ty.part(index)) == Type::Int;
+            if slides && is_integer {
+                Word::Sliding([parameter(), parameter()])
+            } else {
+                Word::Live(parameter())
+            }
+        };
         let merged = match length {
-            Some(length) => Form::Items((0..length).map(|_| parameter()).collect()),
-            None => Form::Word(parameter()),
+            Some(length) => Form::Items((0..length).map(Some).map(word).collect()),
+            None => Form::Word(word(None)),
         };
         for (tail, form) in arms {
             self.builder.switch_to_block(tail);
             let items = length.and_then(|_| self.short_items(&form));
             let words = items.unwrap_or_else(|| vec![self.boxed(&form)]);
-            let words: Vec<_> =
-                words.into_iter().map(|word| BlockArg::Value(self.value(word))).collect();
-            self.builder.ins().jump(joined, &words);
+            let mut arguments = Vec::new();
+            for (word, target) in words.into_iter().zip(merged.words()) {
+                match target {
+                    Word::Sliding(_) => {
+                        arguments.extend(self.value_and_slope(word).map(BlockArg::Value))
+                    }
+                    _ => arguments.push(BlockArg::Value(self.value(word))),
+                }
+            }
+            self.builder.ins().jump(joined, &arguments);
         }
         self.builder.switch_to_block(joined);
         merged

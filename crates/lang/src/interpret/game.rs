@@ -145,8 +145,8 @@ impl Game for Interpreted {
         &self.fractions
     }
 
-    fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<(), Halt<Fault>> {
+    fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<Fault>> {
         let position = self.position(key).clone();
-        self.explore(&position, &mut Vec::new(), tape)
+        self.explore(&position, &mut Vec::new(), tape).map(|()| 1)
     }
 }

@@ -18,7 +18,7 @@ pub trait Arithmetic {
     /// The chance of an outcome.
     type Weight: Clone + Send;
     /// A weighted mean under construction.
-    type Mean;
+    type Mean: Clone;
 
     /// Converts a reward or a payoff.
     fn value(&self, amount: &Fraction) -> Self::Value;

@@ -1,0 +1,231 @@
+//! Holds the compiler against the interpreter, on random rules files.
+//!
+//! `RANDOM_GAMES=100000 cargo test --release -p bestchance-compiler` tries more of them.
+
+mod generator;
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use bestchance_compiler::Compiled;
+use bestchance_lang::program::Position;
+use bestchance_lang::{Interpreted, Program, Source};
+use bestchance_solver::{
+    Budget, Enclosing, Exact, Fraction, FractionPool, Game, Halt, Intervals, Kind, NodeId, Path,
+    Solver, Stop, Tape, WideIntervals,
+};
+
+const GAMES: u64 = 1000;
+/// Games with more positions, or with larger turns, are compared only so far.
+const MOST_POSITIONS: usize = 150;
+const TURN_BYTES: usize = 1 << 15;
+
+#[derive(Debug, Default)]
+struct Coverage {
+    turns: usize,
+    faulty_turns: usize,
+    long_runs: usize,
+    solved: usize,
+    solved_in_a_table: usize,
+    refused: usize,
+}
+
+/// The value of the tree at `node` if each position were worth an arbitrary number of its own.
+/// Two turns that agree on this, and on their successors, are the same for a solver.
+fn fingerprint(
+    tape: &Tape,
+    node: NodeId,
+    pool: &FractionPool,
+    position: &dyn Fn(&[u64]) -> Position,
+) -> Fraction {
+    let inner = |node| fingerprint(tape, node, pool, position);
+    let worth = || {
+        let mut hasher = DefaultHasher::new();
+        position(tape.key(node)).hash(&mut hasher);
+        Fraction::from(hasher.finish() % 1009) / Fraction::from(1009)
+    };
+    let branches = || tape.branches(node).into_iter();
+    match tape.kind(node) {
+        Kind::Goto => worth(),
+        Kind::Pass => -worth(),
+        Kind::End => pool.get(tape.amount(node)),
+        Kind::Score => pool.get(tape.amount(node)) + inner(tape.next(node)),
+        Kind::Roll => {
+            let weights: Vec<_> = branches().map(|branch| pool.get(tape.weight(branch))).collect();
+            assert!(weights.iter().all(|weight| *weight > Fraction::ZERO));
+            assert!(weights.iter().fold(Fraction::ZERO, |sum, weight| sum + weight).is_one());
+            branches()
+                .zip(weights)
+                .fold(Fraction::ZERO, |sum, (branch, weight)| sum + weight * inner(branch))
+        }
+        // A mean over all moves, so that a wrong move shows even if it is not the best.
+        kind => {
+            let count = Fraction::from(branches().len());
+            let mean =
+                branches().map(inner).fold(Fraction::ZERO, |sum, value| sum + value) / &count;
+            mean + (count - Fraction::ONE) * Fraction::from(kind as u8)
+        }
+    }
+}
+
+fn successors(tape: &Tape) -> impl Iterator<Item = NodeId> {
+    tape.nodes().filter(|&node| tape.kind(node).is_successor())
+}
+
+fn turn_of<G: Game>(
+    game: &mut G,
+    key: &[u64],
+    budget: &Budget,
+) -> Result<(Tape, u64), Halt<G::Fault>> {
+    let mut tape = Tape::new(game.key_words(), budget);
+    game.expand(key, &mut tape).map(|run| (tape, run))
+}
+
+/// Each position of the run that `tape` was promised for must really have that turn.
+fn check_run(game: &mut Compiled, key: &[u64], tape: &Tape, run: u64, coverage: &mut Coverage) {
+    let (row, mut key) = (game.row(key), key.to_vec());
+    for step in 1..run.min(row.length - row.place) {
+        coverage.long_runs += usize::from(step == 1);
+        game.move_in_row(&mut key, row.place + step);
+        let (own, _) = turn_of(game, &key, &Budget::unlimited()).expect("a run holds no fault");
+        assert_eq!(own.end(), tape.end());
+        for node in tape.nodes() {
+            let slid = if tape.slides(node) { step } else { 0 };
+            assert_eq!((own.kind(node), own.tag(node)), (tape.kind(node), tape.tag(node) + slid));
+            match tape.kind(node) {
+                Kind::End | Kind::Score => assert_eq!(own.amount(node), tape.amount(node)),
+                Kind::Roll => {
+                    assert!(
+                        tape.branches(node).iter().all(|&at| own.weight(at) == tape.weight(at))
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Compares the turns at the reachable positions. Returns whether that was all of them.
+fn compare_turns(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mut Coverage) -> bool {
+    let unlimited = Budget::unlimited();
+    let mut interpreted = Interpreted::new(program.clone(), &unlimited);
+    let (mut waiting, mut met) = (program.starts.clone(), HashSet::new());
+    let mut cells = HashMap::new();
+    while let Some(position) = waiting.pop() {
+        let (own_key, key) = (interpreted.key(position.clone()), compiled.key(&position));
+        assert_eq!(compiled.position(&key), position);
+        let expected = match turn_of(&mut interpreted, &own_key, &Budget::new(None, TURN_BYTES)) {
+            Err(Halt::Limit(_)) => return false,
+            expected => expected.ok(),
+        };
+        let actual = turn_of(compiled, &key, &unlimited);
+        let place = program.show(&position);
+        assert_eq!(actual.is_ok(), expected.is_some(), "at {place}: {:?}", actual.err());
+        let (Ok((actual, run)), Some((expected, _))) = (actual, expected) else {
+            coverage.faulty_turns += 1;
+            continue;
+        };
+        coverage.turns += 1;
+        assert_eq!(
+            fingerprint(&actual, NodeId(0), compiled.fractions(), &|key| compiled.position(key)),
+            fingerprint(&expected, NodeId(0), interpreted.fractions(), &|key| interpreted
+                .position(key)
+                .clone()),
+            "at {place}"
+        );
+        let next: Vec<_> =
+            successors(&expected).map(|node| interpreted.position(expected.key(node))).collect();
+        let keys: HashSet<_> = successors(&actual).map(|node| actual.key(node).to_vec()).collect();
+        assert_eq!(
+            keys,
+            next.iter().map(|position| compiled.key(position)).collect(),
+            "at {place}"
+        );
+        if let Some(size) = compiled.table_cells() {
+            for node in successors(&actual) {
+                assert!(actual.tag(node) < size);
+                assert_eq!(
+                    cells.entry(actual.tag(node)).or_insert(actual.key(node).to_vec()),
+                    actual.key(node)
+                );
+            }
+        }
+        check_run(compiled, &key, &actual, run, coverage);
+        waiting.extend(next.into_iter().filter(|&position| met.insert(position.clone())).cloned());
+        if met.len() > MOST_POSITIONS {
+            return false;
+        }
+    }
+    true
+}
+
+fn compare_values(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mut Coverage) {
+    let budget = Budget::unlimited();
+    let mut interpreted = Interpreted::new(program.clone(), &budget);
+    let (own_start, start) = (interpreted.starts().remove(0), compiled.starts().remove(0));
+    let expected =
+        Solver::new(&interpreted, Exact, Path::Hash, &budget).value(&mut interpreted, &own_start);
+    // Rows run the rules where play does not go, which is slow in a large table.
+    let is_small = compiled.table_cells().is_some_and(|cells| cells < 2000);
+    for path in [Path::Hash, Path::Table].into_iter().chain(is_small.then_some(Path::Rows)) {
+        let actual = Solver::new(compiled, Exact, path, &budget).value(compiled, &start);
+        let Ok(expected) = &expected else {
+            assert!(matches!(actual, Err(Stop::Fault(_) | Stop::Cycle)), "on {path:?}");
+            continue;
+        };
+        assert_eq!(actual.as_ref(), Ok(expected), "on {path:?}");
+        let doubles = Solver::new(compiled, Intervals, path, &budget).value(compiled, &start);
+        assert!(Intervals.bounds(&doubles.unwrap()).contains(expected), "on {path:?}");
+        let short = WideIntervals::new(20);
+        let wide = Solver::new(compiled, short, path, &budget).value(compiled, &start);
+        assert!(short.bounds(&wide.unwrap()).contains(expected), "on {path:?}");
+    }
+    coverage.solved += usize::from(expected.is_ok());
+    coverage.solved_in_a_table += usize::from(expected.is_ok() && is_small);
+    coverage.refused += usize::from(expected.is_err());
+}
+
+/// Shows the rules if a test fails on them.
+struct Suspect(u64, String);
+
+impl Drop for Suspect {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("# seed {}\n{}", self.0, self.1);
+        }
+    }
+}
+
+fn compare_games(first_seed: u64) {
+    let games = std::env::var("RANDOM_GAMES").map_or(GAMES, |games| games.parse().unwrap());
+    let mut coverage = Coverage::default();
+    for seed in (first_seed..games).step_by(2) {
+        let suspect = Suspect(seed, generator::rules(seed));
+        let check = |text: &str| bestchance_lang::check(&Source::file("random.game", text), &[]);
+        // A start that goes wrong is refused at once, unless it rolls.
+        let rolled_start = || check(&suspect.1.replace("start p0(2,", "start p0(1 + d1,"));
+        let program = check(&suspect.1).or_else(|_| rolled_start());
+        let program = Arc::new(program.unwrap_or_else(|error| panic!("{error}")));
+        let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
+        if compare_turns(&program, &mut compiled, &mut coverage) {
+            compare_values(&program, &mut compiled, &mut coverage);
+        }
+    }
+    // A generator that drifts toward trivial or broken games must not pass for a test.
+    let Coverage { turns, faulty_turns, long_runs, solved, solved_in_a_table, refused } = coverage;
+    println!("{coverage:?}");
+    let games = games as usize / 2;
+    assert!(turns > 5 * games && faulty_turns > games / 10 && long_runs > games);
+    assert!(solved > games / 2 && solved_in_a_table > games / 5 && refused > games / 50);
+}
+
+#[test]
+fn even_seeds() {
+    compare_games(0);
+}
+
+#[test]
+fn odd_seeds() {
+    compare_games(1);
+}
