@@ -1,0 +1,10 @@
+//! The engine on whole games: known answers, hard numbers and damaged rules.
+
+mod conquest;
+mod damage;
+mod fixed_core;
+mod keep;
+mod mutations;
+mod numbers;
+mod support;
+mod unreachable;
