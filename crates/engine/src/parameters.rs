@@ -11,6 +11,11 @@ use crate::text::read_file;
 /// The settings in the file at `path`. It is JSON if it opens with `{` or is named so.
 pub fn read_parameters(path: &Path) -> Result<Vec<Setting>, Diagnostic> {
     let source = read_file(path)?;
+    // A failed export leaves a blank file. Taking it as valid would answer for the default game.
+    if source.text().trim().is_empty() {
+        let error = Diagnostic::new(format!("`{}` is empty", source.name()));
+        return Err(error.help("put the parameters in it, or leave it out to use the defaults"));
+    }
     let named_json =
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let all = match named_json || source.text().trim_start().starts_with('{') {
@@ -23,10 +28,19 @@ pub fn read_parameters(path: &Path) -> Result<Vec<Setting>, Diagnostic> {
 fn from_toml(source: &Arc<Source>) -> Result<Given, Diagnostic> {
     let table = DeTable::parse(source.text()).map_err(|error| {
         let message = format!("this is not valid TOML: {}", error.message());
-        Diagnostic::at(error.span().unwrap_or_default().into(), message)
+        let span = Span::from(error.span().unwrap_or_default());
+        Diagnostic::at(span, message).maybe_help(odd_space_remedy(source, span))
     })?;
     let span = table.span().into();
     given(&DeValue::Table(table.into_inner()), span, source)
+}
+
+/// Text pasted from a web page can hold spaces that look plain, but are not spaces to TOML.
+fn odd_space_remedy(source: &Source, span: Span) -> Option<String> {
+    let (number, _) = source.line_and_column(span.start);
+    let line = source.text().lines().nth(number - 1)?;
+    let space = line.chars().find(|c| c.is_whitespace() && !c.is_ascii())?;
+    Some(format!("this line has a special space, U+{:04X}: type a plain one", u32::from(space)))
 }
 
 fn given(value: &DeValue, span: Span, source: &Arc<Source>) -> Result<Given, Diagnostic> {
