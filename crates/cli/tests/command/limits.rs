@@ -1,0 +1,115 @@
+//! Games and files that are too large.
+
+use crate::support::{assert_value, bestchance, number, solve_rules};
+
+/// `coins` grows for ever, so no limit is large enough.
+const HOARD: &str = "
+position hoard(day: 0 to 1, coins) {
+    if chance(1/1000) { win }
+    goto hoard(1 - day, coins + 1)
+}
+start hoard(0, 0)";
+
+/// Each turn is slow, so time runs out long before memory can.
+fn slow_hoard() -> String {
+    HOARD.replace("{ win }", "or sum(n * n % (coins + 7) for n in 0 to 9999) < 0 { win }")
+}
+
+#[track_caller]
+fn assert_blames_coins(report: &str, limit: &str) {
+    for part in [&format!("the {limit} limit was reached after"), "`coins`", "my.game:2:"] {
+        assert!(report.contains(part), "no {part:?} in:\n{report}");
+    }
+}
+
+#[test]
+fn the_memory_limit_names_the_growing_field() {
+    assert_blames_coins(&solve_rules(HOARD, "--max-memory 30MB").report(3), "memory");
+}
+
+#[test]
+fn the_time_limit_names_the_growing_field() {
+    assert_blames_coins(&solve_rules(slow_hoard(), "--timeout 1").report(3), "time");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_solve_stops_before_the_system_refuses_it_memory() {
+    for options in ["", "--max-memory 1TiB"] {
+        let ended = solve_rules(HOARD, options).end_within(300_000);
+        assert_eq!(ended.status, 3, "{}", ended.stderr);
+        assert_blames_coins(&ended.stderr, "memory");
+    }
+}
+
+#[test]
+fn a_limit_in_json_has_bounds_that_hold_and_no_value() {
+    let object = solve_rules(HOARD, "--max-memory 30MB").json(3);
+    assert_eq!(object["status"], "limit");
+    assert!(object.get("value").is_none() && object["positions"].as_u64().unwrap() > 0, "{object}");
+    assert!(number(&object["lower"]) >= 0.0 && number(&object["upper"]) == 1.0, "{object}");
+
+    let scoring = format!("goal highest score{}", HOARD.replace("win", "score coins; end"));
+    assert_eq!(solve_rules(scoring, "--max-memory 30MB").json(3)["upper"], "inf");
+}
+
+#[test]
+fn a_judge_keeps_to_the_limits_too() {
+    for (option, limit) in [("--max-memory 30MB", "memory"), ("--timeout 0.2", "time")] {
+        let run = bestchance(&format!("judge conquest {option}"));
+        let report = run.input("9000 {900, 900, 900, 900, 900, 900}").report(3);
+        assert!(report.contains(&format!("the {limit} limit")), "{report}");
+    }
+}
+
+#[test]
+fn limits_that_are_not_reached_change_nothing() {
+    let answer = bestchance("solve random_nim --timeout 1e30 --max-memory 2GiB --threads 1");
+    assert_value(&answer.json(0), 0.5);
+}
+
+#[test]
+fn a_file_may_have_one_mebibyte_and_no_more() {
+    let mut rules = "position p { win }\nstart p\n#".to_owned();
+    rules += &"-".repeat((1 << 20) - rules.len());
+    assert_value(&solve_rules(&rules, "").json(0), 1.0);
+    rules.push('-');
+    for run in [
+        solve_rules(&rules, ""),
+        bestchance("solve conquest --params p.toml").file("p.toml", &rules),
+        bestchance("judge conquest").input(&rules),
+        bestchance("judge duel").input(&rules),
+    ] {
+        let report = run.report(1);
+        assert!(report.contains("larger than the limit of 1 MiB"), "{report}");
+    }
+}
+
+#[test]
+fn deep_nesting_is_refused_and_fair_nesting_is_not() {
+    let shapes =
+        [("(", ")"), ("-", ""), ("abs(", ")"), ("0 + ", ""), ("if true { ", " } else { 0 }")];
+    for (open, close) in shapes {
+        let nested = |depth: usize| {
+            let one = format!("{}1{}", open.repeat(depth), close.repeat(depth));
+            solve_rules(format!("position p {{ if chance({one}) {{ win }}; lose }}\nstart p"), "")
+        };
+        assert_value(&nested(100).json(0), 1.0);
+        let report = nested(40_000).report(1);
+        assert!(report.contains("500") && report.len() < 1000, "{open}: {report}");
+    }
+}
+
+#[test]
+fn deep_nesting_is_refused_in_parameters() {
+    let deep = "[".repeat(40_000) + &"]".repeat(40_000);
+    for (name, text) in [
+        ("p.json", format!("{{\"opponent\": {deep}}}")),
+        ("p.toml", format!("opponent = {deep}")),
+        ("p.toml", format!("{}b = 1", "a.".repeat(40_000))),
+    ] {
+        let run = bestchance(&format!("solve conquest --params {name}"));
+        let report = run.file(name, text).report(1);
+        assert!(report.contains(&format!("{name}:1:")) && report.len() < 1000, "{report}");
+    }
+}

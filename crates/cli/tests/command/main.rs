@@ -1,0 +1,12 @@
+//! The `bestchance` command, run as people and scripts run it.
+
+mod at;
+mod bad_input;
+mod bad_rules;
+mod conquest;
+mod duel;
+mod limits;
+mod output;
+mod random_nim;
+mod saved_files;
+mod support;

@@ -1,0 +1,142 @@
+//! Runs the command in an empty folder of its own.
+
+use std::io::{Seek, Write};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A run that has yet to start.
+pub struct Run {
+    line: String,
+    folder: TempDir,
+    input: Vec<u8>,
+}
+
+pub struct Ended {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// `line` holds the arguments, quoted as for a shell.
+pub fn bestchance(line: &str) -> Run {
+    Run { line: line.to_owned(), folder: TempDir::new().unwrap(), input: Vec::new() }
+}
+
+/// `solve my.game` with `options`, where that file holds `rules`.
+pub fn solve_rules(rules: impl AsRef<[u8]>, options: &str) -> Run {
+    bestchance(format!("solve my.game {options}").trim_end()).file("my.game", rules)
+}
+
+impl Run {
+    pub fn file(self, name: &str, content: impl AsRef<[u8]>) -> Self {
+        std::fs::write(self.folder.path().join(name), content).unwrap();
+        self
+    }
+
+    pub fn input(self, input: impl AsRef<[u8]>) -> Self {
+        Self { input: input.as_ref().to_vec(), ..self }
+    }
+
+    #[track_caller]
+    pub fn end(&self) -> Ended {
+        self.end_of(Command::new(env!("CARGO_BIN_EXE_bestchance")))
+    }
+
+    /// Runs with no more than `kibibytes` of address space.
+    #[cfg(target_os = "linux")]
+    #[track_caller]
+    pub fn end_within(&self, kibibytes: usize) -> Ended {
+        let mut shell = Command::new("sh");
+        shell.arg("-c").arg(format!(r#"ulimit -v {kibibytes} && exec "$0" "$@""#));
+        shell.arg(env!("CARGO_BIN_EXE_bestchance"));
+        self.end_of(shell)
+    }
+
+    #[track_caller]
+    fn end_of(&self, mut command: Command) -> Ended {
+        // Unlike a pipe, a file does not mind how much of it is read.
+        let mut input = tempfile::tempfile().unwrap();
+        input.write_all(&self.input).and_then(|()| input.rewind()).unwrap();
+        command.args(shlex::split(&self.line).unwrap()).current_dir(&self.folder).stdin(input);
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
+        let Some(status) = output.status.code() else {
+            panic!("`{}` ended with {}:\n{stderr}", self.line, output.status)
+        };
+        assert!(!stderr.contains("panicked"), "`{}`:\n{stderr}", self.line);
+        Ended { status, stdout, stderr }
+    }
+
+    /// The standard output of a run that must succeed, with nothing on standard error.
+    #[track_caller]
+    pub fn output(&self) -> String {
+        let Ended { status, stdout, stderr } = self.end();
+        assert_eq!((status, &stderr[..]), (0, ""), "`{}`", self.line);
+        stdout
+    }
+
+    /// The standard error of a run that must end with `status`, and with no output.
+    #[track_caller]
+    pub fn report(&self, status: i32) -> String {
+        let ended = self.end();
+        let found = (ended.status, &ended.stdout[..]);
+        assert_eq!(found, (status, ""), "`{}`:\n{}", self.line, ended.stderr);
+        ended.stderr
+    }
+
+    /// The object that this run prints with `--json`, when it must end with `status`.
+    #[track_caller]
+    pub fn json(mut self, status: i32) -> Value {
+        self.line += " --json";
+        let ended = self.end();
+        assert_eq!(ended.status, status, "`{}`:\n{}", self.line, ended.stderr);
+        serde_json::from_str(&ended.stdout).unwrap()
+    }
+
+    fn prompt(&self) -> String {
+        match String::from_utf8_lossy(&self.input) {
+            input if input.is_empty() => format!("$ bestchance {}\n", self.line),
+            input => format!("$ printf {input:?} | bestchance {}\n", self.line),
+        }
+    }
+}
+
+/// Each of `runs` with its output, for a snapshot.
+#[track_caller]
+pub fn outputs(runs: impl IntoIterator<Item = Run>) -> String {
+    runs.into_iter().map(|run| run.prompt() + &run.output() + "\n").collect()
+}
+
+/// Each of `runs` with its report of a mistake, for a snapshot.
+#[track_caller]
+pub fn mistakes(runs: impl IntoIterator<Item = Run>) -> String {
+    runs.into_iter().map(|run| run.prompt() + &run.report(1) + "\n").collect()
+}
+
+#[track_caller]
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+/// The bounds of an answer or a move hold its value, and `expected`, and meet the usual precision.
+#[track_caller]
+pub fn assert_value(object: &Value, expected: f64) {
+    let [lower, value, upper] = ["lower", "value", "upper"].map(|key| number(&object[key]));
+    assert!(lower <= value && value <= upper, "{object}");
+    // Working out `expected` takes a few roundings too.
+    let slack = 4.0 * f64::EPSILON * expected.abs();
+    assert!(lower - slack <= expected && expected <= upper + slack, "not {expected}: {object}");
+    assert!(upper - lower <= 1e-9 * expected.abs().max(1.0), "{object}");
+}
+
+pub fn moves(answer: &Value) -> &[Value] {
+    answer["moves"].as_array().unwrap()
+}
+
+pub fn best_moves(answer: &Value) -> Vec<&str> {
+    let best = moves(answer).iter().filter(|each| each["best"] == true);
+    best.map(|each| each["name"].as_str().unwrap()).collect()
+}
