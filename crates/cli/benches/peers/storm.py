@@ -1,4 +1,4 @@
-"""Prints Storm's value for a PRISM model. Arguments: MODEL CONSTANTS PROPERTY."""
+"""Prints Storm's value for a PRISM model, with stormpy 2. Arguments: MODEL CONSTANTS PROPERTY."""
 
 import sys
 
@@ -6,10 +6,8 @@ import stormpy
 
 path, constants, query = sys.argv[1:]
 program = stormpy.parse_prism_program(path)
-program = program.define_constants(
-    stormpy.parse_constants_string(program.expression_manager, constants)
-)
-properties = stormpy.parse_properties_for_prism_program(query, program)
+properties = stormpy.parse_properties(query, program)
+program, properties = stormpy.instantiate_constants(program, constants, properties)
 model = stormpy.build_model(program, properties)
 result = stormpy.model_checking(model, properties[0], only_initial_states=True)
-print(result.at(model.initial_states[0]))
+print(result.get_value(model.initial_states[0]))
