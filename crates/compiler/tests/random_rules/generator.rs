@@ -21,6 +21,9 @@ const TYPES: [Ty; 12] = {
     [Int, Int, Int, Int, Fraction, Bool, Colour, List, Bag, Set, Pair, Unit]
 };
 
+/// The turns that a game may last, apart from those that move `x` instead.
+const CLOCK: i64 = 4;
+
 const PRELUDE: &str = "\
 words colour { red, green, blue }
 table units {
@@ -79,7 +82,7 @@ pub fn rules(seed: u64) -> String {
         recklessness: [0.0, 0.0, 0.03, 0.2][rng.random_range(0..4)],
         scores: rng.random_bool(0.6),
         players: rng.random_range(1..=3),
-        x_range: (low, low + rng.random_range(3..14)),
+        x_range: (low, low + rng.random_range(5..16)),
         rng,
     }
     .file()
@@ -136,7 +139,7 @@ impl Generator {
         }
         self.rolls_left = self.below(2);
         let x = self.rng.random_range(self.x_range.0..=self.x_range.1);
-        text + &format!("start p0(2, {x}{})\n", self.other_fields(0))
+        text + &format!("start p0({CLOCK}, {x}{})\n", self.other_fields(0))
     }
 
     fn function(&mut self) -> String {
@@ -178,7 +181,7 @@ impl Generator {
 
     fn position(&mut self, index: usize) -> String {
         let (low, high) = self.x_range;
-        let mut head = format!("position p{index}(t: 0 to 2, x: {low} to {high}");
+        let mut head = format!("position p{index}(t: 0 to {CLOCK}, x: {low} to {high}");
         self.scope.extend(["t", "x", "x", "x"].map(|name| (name.to_owned(), Ty::Int)));
         for field in self.positions[index].clone() {
             let (ty, domain) = match field {
@@ -237,7 +240,7 @@ impl Generator {
             }
             text + &match this.below(if depth == 0 { 2 } else { 4 }) {
                 _ if !must_end && this.below(2) == 0 => String::new(),
-                0 if depth < 2 => this.finish() + "\n",
+                0 if depth < 2 && this.below(2) == 0 => this.finish() + "\n",
                 0 | 1 => this.goto(),
                 2 => this.choose(depth, true),
                 _ => this.branches(depth, true),
@@ -308,7 +311,7 @@ impl Generator {
         }
     }
 
-    /// Mostly the clock runs down. Otherwise `x` moves one way, or, rarely, play can loop.
+    /// Either the clock runs down, or `x` moves one way, or, rarely, play can loop.
     fn goto(&mut self) -> String {
         let (low, high) = self.x_range;
         let target = self.below(self.positions.len());
@@ -322,7 +325,7 @@ impl Generator {
             true => (format!("x > {}", low + 1), "-"),
             false => (format!("x < {}", high - 1), "+"),
         };
-        match self.below(3) {
+        match self.below(2) {
             0 => format!(
                 "if {test} {{ {verb} p{target}(t, x {step} {}{others}) }}\n{onward}",
                 self.pick(&[1, 2])

@@ -204,7 +204,7 @@ fn compare_games(first_seed: u64) {
         let suspect = Suspect(seed, generator::rules(seed));
         let check = |text: &str| bestchance_lang::check(&Source::file("random.game", text), &[]);
         // A start that goes wrong is refused at once, unless it rolls.
-        let rolled_start = || check(&suspect.1.replace("start p0(2,", "start p0(1 + d1,"));
+        let rolled_start = || check(&suspect.1.replace("start p0(", "start p0(d1 * "));
         let program = check(&suspect.1).or_else(|_| rolled_start());
         let program = Arc::new(program.unwrap_or_else(|error| panic!("{error}")));
         let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
