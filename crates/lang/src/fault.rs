@@ -4,7 +4,7 @@ use bestchance_solver::Fraction;
 
 use crate::diagnostic::{Diagnostic, counted};
 use crate::limits;
-use crate::program::Field;
+use crate::program::{Chooser, Field};
 use crate::source::Span;
 
 /// A mistake, and the part of the rules that made it.
@@ -45,6 +45,8 @@ pub enum FaultKind {
     WrongLength(Box<Field>, usize),
     /// A `choose` with no legal move and no `else`.
     NoLegalMove,
+    /// A `both choose` in which this player has no legal move.
+    NoHiddenMove(Chooser),
     /// The end of a position was reached.
     NoResult,
     /// The end of a function was reached.
@@ -107,6 +109,8 @@ impl From<Fault> for Diagnostic {
             )),
             FaultKind::NoLegalMove => error("no move is legal here, and there is no `else`")
                 .help("say what happens then: `choose { ... } else { ... }`"),
+            FaultKind::NoHiddenMove(chooser) => error(&format!("{chooser} has no legal move here"))
+                .help("`both choose` needs a move from each player: test with an `if` before it"),
             FaultKind::NoResult => error("play reaches the end of this position without a result")
                 .help("end every path with `goto`, `pass`, `win`, `lose`, `draw` or `end`"),
             FaultKind::NoReturn => error("this function reaches its end without a result")

@@ -2,10 +2,12 @@
 //!
 //! Every conversion is explicit, every local is set once, and no function reaches itself.
 
+use std::fmt;
 use std::sync::Arc;
 
 use bestchance_solver::{Fraction, Objective, Owner};
 
+use crate::fault::FaultKind;
 use crate::source::{Source, Span};
 use crate::types::{Collection, Name, Type};
 use crate::value::Value;
@@ -25,7 +27,7 @@ pub struct Program {
     pub functions: Vec<Function>,
     /// The kinds of position.
     pub rules: Vec<Rule>,
-    /// Every `choose`.
+    /// Every `choose`, and the two halves of every `both choose`.
     pub decisions: Vec<Decision>,
     /// Where play may begin.
     pub starts: Vec<Position>,
@@ -137,14 +139,31 @@ pub struct Position {
 }
 
 /// A `choose`. With a position and the values of `seen`, it identifies one decision.
+///
+/// A `both choose` is two of them. The outer has the maximiser's moves, and [`Owner::Both`]. Its
+/// body is the inner one alone, which has the minimiser's moves, and the rest of the block as its
+/// body. The inner one neither sees nor reads the outer's arguments, so every row is alike.
 #[derive(Debug)]
 pub struct Decision {
-    /// Where it is written.
+    /// Where it is written: the keyword, or in a `both choose` the player's move.
     pub span: Span,
     /// Who decides.
     pub owner: Owner,
     /// The named rolls in scope, and the arguments of the moves around it.
     pub seen: Vec<LocalId>,
+    /// In a `both choose`, whose moves these are.
+    pub chooser: Option<Chooser>,
+}
+
+/// One of the two players of a `both choose`. `Display` gives a phrase for messages.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Chooser {
+    /// The player to move.
+    ToMove,
+    /// The player who is not to move.
+    Other,
+    /// The side of this name.
+    Side(Name),
 }
 
 /// A step of a turn or a function.
@@ -343,6 +362,23 @@ impl Program {
         let shown =
             fields.map(|(field, value)| format!("{}={}", field.name, value.show(&field.ty)));
         format!("{}({})", rule.name, shown.collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl Decision {
+    /// What goes wrong when no move is legal and there is no `else`.
+    pub fn no_legal_move(&self) -> FaultKind {
+        self.chooser.clone().map_or(FaultKind::NoLegalMove, FaultKind::NoHiddenMove)
+    }
+}
+
+impl fmt::Display for Chooser {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::ToMove => out.write_str("the player to move"),
+            Self::Other => out.write_str("the other player"),
+            Self::Side(name) => write!(out, "`{name}`"),
+        }
     }
 }
 

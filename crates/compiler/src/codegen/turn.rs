@@ -156,7 +156,7 @@ impl<'p> Emitter<'_, 'p> {
             if let Some(otherwise) = &choose.otherwise {
                 return this.block(otherwise, sequel, done);
             }
-            this.fail(FaultKind::NoLegalMove, decision.span);
+            this.fail(decision.no_legal_move(), decision.span);
             this.jump(this.exit);
         });
     }

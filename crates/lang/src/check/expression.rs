@@ -229,6 +229,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn name(&mut self, name: &str, span: Span) -> Checked<Expr> {
+        if self.scope.is_hidden(name) {
+            return Err(super::decision::hidden_name(name, span));
+        }
         if let Some(id) = self.scope.find(name) {
             return Ok(local(id, self.scope.locals[id.0].ty.clone(), span));
         }

@@ -4,6 +4,7 @@
 //! Functions have no declared types: each is checked anew for each set of argument types.
 
 mod builtin;
+mod decision;
 mod expression;
 mod function;
 mod global;

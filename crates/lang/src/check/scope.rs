@@ -1,6 +1,6 @@
 //! The locals of the function, position or constant being checked.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::program::{Local, LocalId};
 use crate::types::{Name, Type};
@@ -14,6 +14,9 @@ pub(super) struct Scope {
     meanings: HashMap<Name, LocalId>,
     /// The locals that a decision sees, if they are in scope.
     pub visible: Vec<LocalId>,
+    /// While one move of a `both choose` is checked: the names of the other's arguments, and the
+    /// first local that is the move's own.
+    pub hidden: Option<(HashSet<Name>, LocalId)>,
     /// The join of the types returned so far. It is `None` outside functions.
     pub returns: Option<Type>,
     /// Rolls, `choose`s and `score`s so far.
@@ -33,6 +36,14 @@ impl Scope {
 
     pub fn find(&self, name: &str) -> Option<LocalId> {
         self.meanings.get(name).copied()
+    }
+
+    /// Whether `name` is an argument of the other player's move. An outer name that the argument
+    /// shadows is hidden with it, as a reader could not tell which of the two is meant.
+    pub fn is_hidden(&self, name: &str) -> bool {
+        self.hidden.as_ref().is_some_and(|(names, first_own)| {
+            names.contains(name) && self.find(name).is_none_or(|id| id < *first_own)
+        })
     }
 
     /// The names in scope, the latest first.

@@ -1,41 +1,61 @@
 //! Statements, and what the goal and the players allow of them.
 
-use bestchance_solver::Fraction;
+use bestchance_solver::{Fraction, Owner};
 
-use super::expression::{apply, convert, expect, forbid_rolls, index_at, local, number};
+use super::expression::{apply, convert, expect, index_at, local, number};
 use super::function::not_in_a_function;
 use super::names::all_differ;
-use super::{Checked, Checker, owners};
+use super::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, counted, listing, suggest};
-use crate::program::{
-    Choose, Clause, Decision, DecisionId, Expr, LocalId, Move, Operation, Players, Statement,
-};
-use crate::syntax::ast::{self, Goal, Pattern, StatementKind};
-use crate::types::{Collection, Type};
+use crate::program::{Clause, Expr, LocalId, Operation, Players, Statement};
+use crate::syntax::ast::{self, Goal, Ident, Pattern, StatementKind};
+use crate::types::{Collection, Name, Type};
 
 /// Whose statement it is: the player whose value is asked for, or the other.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Seat {
+pub(super) enum Seat {
     Own,
     Other,
+}
+
+impl Seat {
+    pub fn of_side(side: &Ident, sides: &[(Name, Owner); 2]) -> Checked<Self> {
+        let names = sides.iter().map(|(name, _)| &**name);
+        match names.clone().position(|name| name == &*side.name) {
+            Some(0) => Ok(Self::Own),
+            Some(_) => Ok(Self::Other),
+            None => {
+                Err(Diagnostic::at(side.span, format!("there is no side called `{}`", side.name))
+                    .note(format!("the sides: {}", listing(names.clone(), "and")))
+                    .maybe_help(suggest(&side.name, names)))
+            }
+        }
+    }
 }
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, block: &[ast::Statement]) -> Checked<Vec<Statement>> {
         let mark = self.scope.enter();
         let mut checked: Vec<Statement> = Vec::new();
-        for statement in block {
+        let mut rest = block;
+        while let Some(statement) = rest.split_off_first() {
             if checked.last().is_some_and(Statement::is_ending) {
                 let error = Diagnostic::at(statement.span, "this statement can never run");
                 return Err(error.help("the one before it ends the block: swap them, or drop one"));
             }
-            self.nested(1, statement.span, |checker| checker.statement(statement, &mut checked))?;
+            self.nested(1, statement.span, |it| it.statement(statement, &mut rest, &mut checked))?;
         }
         self.scope.leave(mark);
         Ok(checked)
     }
 
-    fn statement(&mut self, statement: &ast::Statement, out: &mut Vec<Statement>) -> Checked<()> {
+    /// Adds `statement` to `out`. It may take in the `rest` of its block.
+    fn statement(
+        &mut self,
+        statement: &ast::Statement,
+        rest: &mut &[ast::Statement],
+        out: &mut Vec<Statement>,
+    ) -> Checked<()> {
         let checked = match &statement.kind {
             StatementKind::Let(pattern, value) => {
                 let value = self.expr(value)?;
@@ -54,6 +74,9 @@ impl Checker<'_> {
             _ if self.scope.returns.is_some() => return Err(not_in_a_function(statement)),
             StatementKind::Choose(moves, otherwise) => {
                 Statement::Choose(self.choose(statement, moves, otherwise.as_deref())?)
+            }
+            StatementKind::BothChoose(moves) => {
+                Statement::Choose(self.both_choose(statement, moves, std::mem::take(rest))?)
             }
             StatementKind::Goto(target) => Statement::Goto(self.goto(target, false)?),
             StatementKind::Pass(target) => {
@@ -139,72 +162,24 @@ impl Checker<'_> {
         Err(Diagnostic::at(statement.span, message).help(help))
     }
 
-    fn seat(&self, statement: &ast::Statement, verb: &str) -> Checked<Seat> {
-        match (&self.players, &statement.side) {
+    pub(super) fn seat(&self, statement: &ast::Statement, verb: &str) -> Checked<Seat> {
+        let seat = match (&self.players, &statement.side) {
             (Players::Sides([(first, _), (second, _)]), None) => Err(Diagnostic::at(
                 statement.span,
                 format!("`{verb}` must name a side in this game"),
             )
             .help(format!("write `{first} {verb}s` or `{second} {verb}s`"))),
-            (Players::Sides([(first, _), _]), Some(side)) if side.name == *first => Ok(Seat::Own),
-            (Players::Sides([_, (second, _)]), Some(side)) if side.name == *second => {
-                Ok(Seat::Other)
-            }
-            (Players::Sides(sides), Some(side)) => {
-                let names = sides.iter().map(|(name, _)| &**name);
-                Err(Diagnostic::at(side.span, format!("there is no side called `{}`", side.name))
-                    .note(format!("the sides: {}", listing(names.clone(), "and")))
-                    .maybe_help(suggest(&side.name, names)))
-            }
+            (Players::Sides(sides), Some(side)) => Seat::of_side(side, sides),
             (_, Some(side)) => Err(Diagnostic::at(side.span, "this game has no named sides")
                 .help(format!("write `{verb}`, or declare them: `sides {}, other`", side.name))),
             (_, None) => Ok(Seat::Own),
-        }
-    }
-
-    fn choose(
-        &mut self,
-        statement: &ast::Statement,
-        moves: &[ast::Move],
-        otherwise: Option<&[ast::Statement]>,
-    ) -> Checked<Choose> {
-        if moves.is_empty() {
-            return Err(Diagnostic::at(statement.span, "there are no moves to choose from")
-                .help("list them, as in `choose { hold { ... } }`"));
-        }
-        all_differ(moves.iter().map(|each| &each.name), "move")?;
-        self.scope.events += 1;
-        let owner = owners(self.goal)[self.seat(statement, "choose")? as usize];
-        let decision = DecisionId(self.decisions.len());
-        let seen = self.scope.visible.clone();
-        self.decisions.push(Decision { span: statement.span, owner, seen });
-        let moves = moves.iter().map(|each| self.one_move(each)).collect::<Checked<_>>()?;
-        let otherwise = otherwise.map(|block| self.block(block)).transpose()?;
-        Ok(Choose { decision, moves, otherwise })
-    }
-
-    fn one_move(&mut self, written: &ast::Move) -> Checked<Move> {
-        let mark = self.scope.enter();
-        let names = written.clauses.iter().flat_map(|clause| match clause {
-            ast::Clause::For(pattern, _) => pattern.names(),
-            ast::Clause::If(_) => Vec::new(),
-        });
-        all_differ(names, "move's argument")?;
-        let clauses = self.clauses(&written.clauses)?;
-        let mut arguments = Vec::new();
-        for clause in &clauses {
-            match clause {
-                Clause::If(guard) => forbid_rolls(guard, "a guard")?,
-                Clause::For(id, source) | Clause::Let(id, source) => {
-                    forbid_rolls(source, "a move's arguments")?;
-                    arguments.extend((!self.scope.locals[id.0].name.is_empty()).then_some(*id));
-                }
+        };
+        match &statement.side {
+            Some(side) if (&*side.name, verb) == ("both", "choose") => {
+                seat.map_err(|error| error.help("to choose at once, write `both choose { ... }`"))
             }
+            _ => seat,
         }
-        self.scope.visible.extend(&arguments);
-        let body = self.nested(clauses.len(), written.name.span, |it| it.block(&written.body))?;
-        self.scope.leave(mark);
-        Ok(Move { name: written.name.name.clone(), clauses, arguments, body })
     }
 
     /// Checks the clauses of a move or a generator, and leaves their names in scope.

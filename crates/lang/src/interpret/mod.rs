@@ -43,7 +43,8 @@ pub trait Oracle {
     /// One of the outcomes of the throw written at `span`.
     fn throw(&mut self, throw: &Throw, span: Span) -> Option<i64>;
 
-    /// The place of one of `moves`, of which there is at least one.
+    /// The place of one of `moves`, of which there is at least one. A `both choose` asks twice:
+    /// for the maximiser's move, and then for the minimiser's, which must not depend on it.
     fn choose(&mut self, decision: DecisionId, moves: &[LegalMove]) -> Option<usize>;
 }
 

@@ -99,8 +99,9 @@ impl<'a> Turn<'a> {
             )?;
         }
         if legal.is_empty() {
-            let span = self.program.decisions[choose.decision.0].span;
-            return Ok(choose.otherwise.as_ref().ok_or(FaultKind::NoLegalMove.at(span))?);
+            let decision = &self.program.decisions[choose.decision.0];
+            let fault = || decision.no_legal_move().at(decision.span).into();
+            return choose.otherwise.as_deref().ok_or_else(fault);
         }
         let chosen = self.machine.oracle.choose(choose.decision, &legal);
         let (body, locals) = states.swap_remove(chosen.ok_or(Interrupt::Unanswered)?);

@@ -108,6 +108,7 @@ pub enum StatementKind {
     Let(Pattern, Expr),
     If(Expr, Vec<Statement>, Vec<Statement>),
     Choose(Vec<Move>, Option<Vec<Statement>>),
+    BothChoose(Box<[HiddenMove; 2]>),
     Goto(Target),
     Pass(Target),
     Score(Expr),
@@ -120,9 +121,23 @@ pub enum StatementKind {
 
 #[derive(Debug)]
 pub struct Move {
+    pub head: Head,
+    pub body: Vec<Statement>,
+}
+
+/// One player's part of a `both choose`.
+#[derive(Debug)]
+pub struct HiddenMove {
+    pub side: Option<Ident>,
+    pub head: Head,
+}
+
+/// A move's name, arguments and guard.
+#[derive(Debug)]
+pub struct Head {
     pub name: Ident,
     pub clauses: Vec<Clause>,
-    pub body: Vec<Statement>,
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -186,6 +201,16 @@ pub enum Operator {
     Divide,
     FloorDivide,
     Remainder,
+}
+
+impl Head {
+    /// The names of the arguments, from left to right.
+    pub fn arguments(&self) -> impl Iterator<Item = &Ident> {
+        self.clauses.iter().flat_map(|clause| match clause {
+            Clause::For(pattern, _) => pattern.names(),
+            Clause::If(_) => Vec::new(),
+        })
+    }
 }
 
 impl Clause {

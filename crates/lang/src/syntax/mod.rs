@@ -1,7 +1,7 @@
 //! From text to a syntax tree.
 //!
 //! ```text
-//! file       = { item }                        items and statements end at a line end or ";"
+//! file       = { item }     items, statements and heads without a block end at a line end or ";"
 //! item       = "players" number | "sides" name "," name
 //!            | "goal" ("win" | ("highest" | "lowest") "score")
 //!            | ("param" | "const") name "=" expr | "require" expr "," text
@@ -14,8 +14,9 @@
 //! statement  = "let" pattern "=" expr | "if" expr block ["else" (block | if)] | "return" expr
 //!            | ("goto" | "pass") target | "win" | "lose" | "draw" | "end" | "score" expr
 //!            | "choose" moves | name ("chooses" moves | "wins" | "loses" | "scores" expr)
-//! moves      = "{" { name ["(" pattern "in" expr {"," ...} ")"] ["if" expr] block } "}"
-//!              ["else" block]
+//!            | "both" "choose" "{" [name ":"] head [name ":"] head "}"
+//! moves      = "{" { head block } "}" ["else" block]
+//! head       = name ["(" pattern "in" expr {"," ...} ")"] ["if" expr]
 //! target     = name ["(" exprs ")"]
 //! pattern    = name | "(" pattern "," patterns ")"
 //! expr       = operands joined by, from loose to tight:

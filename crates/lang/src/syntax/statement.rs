@@ -1,6 +1,6 @@
 //! The grammar of statements.
 
-use super::ast::{Clause, Move, Statement, StatementKind, Target};
+use super::ast::{Clause, Head, HiddenMove, Move, Statement, StatementKind, Target};
 use super::cursor::{Parsed, Parser};
 use super::lexer::Token;
 use crate::diagnostic::{Diagnostic, suggest};
@@ -34,6 +34,9 @@ impl Parser<'_> {
 
     fn statement(&mut self) -> Parsed<Statement> {
         let start = self.span();
+        if (self.spelling(), self.ahead(1).1) == ("both", "choose") {
+            return self.both_choose();
+        }
         let mut side = None;
         if !KEYWORDS.contains(&self.spelling()) {
             if self.token() != Token::Name || !VERBS.contains(&self.ahead(1).1) {
@@ -74,6 +77,8 @@ impl Parser<'_> {
             (_, "=" | "+" | "-") => {
                 Some("values never change: name a new one with `let`".to_owned())
             }
+            ("both", _) => Some("to choose at once, write `both choose { ... }`".to_owned()),
+            (_, "choose") => suggest(word, ["both"]).or_else(|| suggest(next, VERBS)),
             _ => suggest(word, KEYWORDS).or_else(|| suggest(next, VERBS)).or_else(|| {
                 (next == "(").then(|| format!("to go on at a position, write `goto {word}(...)`"))
             }),
@@ -110,16 +115,77 @@ impl Parser<'_> {
     }
 
     fn one_move(&mut self) -> Parsed<Move> {
-        match self.spelling() {
-            "else" => {
-                let error = Diagnostic::at(self.span(), "`else` is not a move");
-                return Err(error.help("put it after the moves: `choose { ... } else { ... }`"));
-            }
-            "if" => {
-                let error = Diagnostic::at(self.span(), "a move starts with its name");
-                return Err(error.help("put the condition after it: `hold if pot > 0 { ... }`"));
-            }
-            _ => {}
+        if self.spelling() == "else" {
+            let error = Diagnostic::at(self.span(), "`else` is not a move");
+            return Err(error.help("put it after the moves: `choose { ... } else { ... }`"));
+        }
+        Ok(Move { head: self.head("hold if pot > 0 { ... }")?, body: self.block()? })
+    }
+
+    fn both_choose(&mut self) -> Parsed<Statement> {
+        let span = self.advance().to(self.advance());
+        let open = self.open_brace()?;
+        let mut moves = Vec::new();
+        self.skip_separators(";");
+        while !self.at_block_end() && moves.len() < 2 {
+            moves.push(self.hidden_move()?);
+            self.skip_separators(";");
+        }
+        self.refuse_else()?;
+        let not_two = |span| Diagnostic::at(span, "`both choose` takes one move for each player");
+        if self.token() == Token::Name {
+            let remedy = match KEYWORDS.contains(&self.spelling()) {
+                true => format!("a `}}` may be missing before this `{}`", self.spelling()),
+                false => "give a player's options as an argument: `show(hand in hands)`".to_owned(),
+            };
+            return Err(not_two(self.span()).help(remedy));
+        }
+        self.close("}", open)?;
+        let moves = moves.try_into().map_err(|_| {
+            not_two(span)
+                .help("list two, as in `both choose { bid(a in 1 to 3); bid(b in 1 to 3) }`")
+        })?;
+        self.refuse_else()?;
+        Ok(Statement { kind: StatementKind::BothChoose(moves), side: None, span })
+    }
+
+    fn hidden_move(&mut self) -> Parsed<HiddenMove> {
+        let mut side = None;
+        if self.ahead(1).1 == ":" {
+            side = Some(self.name("the name of a side")?);
+            self.advance();
+            self.skip_lines();
+        }
+        self.refuse_else()?;
+        let head = self.head("bid(card in hand) if card > 1")?;
+        let is_separated = self.token() == Token::LineEnd || self.spelling() == ";";
+        if self.eat_on_any_line("{") {
+            return Err(Diagnostic::at(self.previous(), "a move in `both choose` has no block")
+                .help("say what the two moves do after the `}` of `both choose`"));
+        }
+        if !is_separated && !self.at_block_end() {
+            let is_bare = side.is_none() && head.clauses.is_empty() && self.token() == Token::Name;
+            let remedy = format!("if `{0}` is a side, write `{0}: move(...)`", head.name.name);
+            return Err(self
+                .expected("the end of the line, or `;`")
+                .maybe_help(is_bare.then_some(remedy)));
+        }
+        Ok(HiddenMove { side, head })
+    }
+
+    fn refuse_else(&mut self) -> Parsed<()> {
+        if self.ahead(1).1 == ":" || !self.eat_on_any_line("else") {
+            return Ok(());
+        }
+        Err(Diagnostic::at(self.previous(), "`both choose` has no `else`")
+            .help("test with an `if` before it that each player has a move"))
+    }
+
+    /// A move up to its block. `example` shows where its guard goes.
+    fn head(&mut self, example: &str) -> Parsed<Head> {
+        if self.spelling() == "if" {
+            let error = Diagnostic::at(self.span(), "a move starts with its name");
+            return Err(error.help(format!("put the condition after it: `{example}`")));
         }
         let name = self.name("the name of a move")?;
         let open = self.span();
@@ -128,7 +194,7 @@ impl Parser<'_> {
         if self.eat_on_any_line("if") {
             clauses.push(Clause::If(self.expr()?));
         }
-        Ok(Move { name, clauses, body: self.block()? })
+        Ok(Head { span: self.since(name.span), name, clauses })
     }
 
     pub(super) fn target(&mut self) -> Parsed<Target> {
