@@ -21,7 +21,7 @@ macro_rules! built_in {
 
 /// Every built-in game.
 pub const BUILT_IN: &[BuiltIn] =
-    &built_in!["conquest", "duel", "last_throw", "random_nim", "shut_the_box"];
+    &built_in!["conquest", "duel", "goofspiel", "last_throw", "random_nim", "shut_the_box"];
 
 impl BuiltIn {
     /// The game called `name`.
