@@ -54,6 +54,13 @@ enum Field {
     Set(i64),
 }
 
+/// Whether the players take turns, or may also choose at once.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Choices {
+    InTurn,
+    AlsoHidden,
+}
+
 struct Generator {
     rng: Pcg64,
     scope: Vec<(String, Ty)>,
@@ -67,10 +74,11 @@ struct Generator {
     scores: bool,
     /// 1, 2, or 3 for named sides.
     players: usize,
+    choices: Choices,
     x_range: (i64, i64),
 }
 
-pub fn rules(seed: u64) -> String {
+pub fn rules(seed: u64, choices: Choices) -> String {
     let mut rng = Pcg64::seed_from_u64(seed);
     let low = [0, 0, -3, 5][rng.random_range(0..4)];
     Generator {
@@ -81,7 +89,8 @@ pub fn rules(seed: u64) -> String {
         rolls_left: 0,
         recklessness: [0.0, 0.0, 0.03, 0.2][rng.random_range(0..4)],
         scores: rng.random_bool(0.6),
-        players: rng.random_range(1..=3),
+        players: rng.random_range(if choices == Choices::InTurn { 1..=3 } else { 2..=3 }),
+        choices,
         x_range: (low, low + rng.random_range(5..16)),
         rng,
     }
@@ -231,6 +240,9 @@ impl Generator {
             let mut text = String::new();
             for _ in 0..this.below(2 + depth) {
                 text += &match this.below(if depth == 0 { 2 } else { 5 }) {
+                    _ if this.choices == Choices::AlsoHidden && this.below(4) == 0 => {
+                        this.both_choose()
+                    }
                     0 => this.binding(),
                     1 if this.scores => this.score() + "\n",
                     1 => this.binding(),
@@ -275,6 +287,59 @@ impl Generator {
             true => text + "}\n",
             false => format!("{text}}} else {{\n{}}}\n", self.block(depth - 1, must_end)),
         }
+    }
+
+    /// Leaves the names of both moves declared.
+    fn both_choose(&mut self) -> String {
+        let labels = match self.players {
+            3 => self.pick(&[["", ""], ["east: ", "west: "], ["west: ", "east: "]]),
+            _ => ["", ""],
+        };
+        let mut chosen = Vec::new();
+        let [first, second] = labels.map(|label| {
+            self.scoped(|this| {
+                let mark = this.scope.len();
+                let head = this.without_rolls(Self::hidden_head);
+                chosen.extend_from_slice(&this.scope[mark..]);
+                format!("{label}{head}")
+            })
+        });
+        // Twice over, so that what follows is more likely to depend on them.
+        self.scope.extend(chosen.iter().chain(&chosen).cloned());
+        format!("both choose {{\n{first}\n{second}\n}}\n")
+    }
+
+    /// There is no `else` to fall back on, so unless it is reckless this has a legal move.
+    fn hidden_head(&mut self) -> String {
+        let name = format!("m{}", self.below(2));
+        let count = self.pick(&[0, 1, 1, 1, 1, 2]);
+        if self.reckless() {
+            let arguments: Vec<_> = (0..count).map(|_| self.source()).collect();
+            return format!("{name}({}) if {}", arguments.join(", "), self.expr(Ty::Bool, 2));
+        }
+        let (mut arguments, mut guard) = (Vec::new(), String::new());
+        for _ in 0..count {
+            let (items, ty) = self.pick(&[
+                ("[I, 1, I]", Ty::Int),
+                ("G + [1]", Ty::Int),
+                ("S + [1]", Ty::Int),
+                ("(I % 2 to 1)", Ty::Int),
+                ("[F, F]", Ty::Fraction),
+                ("[U, U]", Ty::Unit),
+                ("[P, P]", Ty::Pair),
+                ("colour", Ty::Colour),
+            ]);
+            let items = self.fill(items, 1);
+            let pattern = match ty {
+                Ty::Pair => format!("({}, {})", self.declare(Ty::Int), self.declare(Ty::Bool)),
+                _ => self.declare(ty),
+            };
+            if ty == Ty::Int && self.below(2) == 0 {
+                guard = format!(" if {pattern} == 1 or {}", self.expr(Ty::Bool, 2));
+            }
+            arguments.push(format!("{pattern} in {items}"));
+        }
+        format!("{name}({}){guard}", arguments.join(", "))
     }
 
     /// `name in sequence`, with the name declared.

@@ -3,6 +3,8 @@
 //! `RANDOM_GAMES=100000 cargo test --release -p bestchance-compiler` tries more of them.
 
 mod generator;
+mod matrices;
+mod odd;
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -10,11 +12,13 @@ use std::sync::Arc;
 
 use bestchance_compiler::Compiled;
 use bestchance_lang::program::Position;
-use bestchance_lang::{Interpreted, Program, Source};
+use bestchance_lang::{Fault, FaultKind, Interpreted, Program, Source};
 use bestchance_solver::{
     Budget, Enclosing, Exact, Fraction, FractionPool, Game, Halt, Intervals, Kind, NodeId, Path,
     Solver, Stop, Tape, WideIntervals,
 };
+
+use self::generator::Choices;
 
 const GAMES: u64 = 1000;
 /// Games with more positions, or with larger turns, are compared only so far.
@@ -29,6 +33,9 @@ struct Coverage {
     solved: usize,
     solved_in_a_table: usize,
     refused: usize,
+    /// Those with at least two rows and two columns.
+    matrices: usize,
+    missing_hidden_moves: usize,
 }
 
 /// The value of the tree at `node` if each position were worth an arbitrary number of its own.
@@ -58,6 +65,16 @@ fn fingerprint(
             branches()
                 .zip(weights)
                 .fold(Fraction::ZERO, |sum, (branch, weight)| sum + weight * inner(branch))
+        }
+        // Each cell has a weight of its own, so that a move in the wrong place shows.
+        Kind::Together => {
+            let rows: Vec<_> = branches().map(|row| tape.branches(row)).collect();
+            let (mut sum, mut total) = (Fraction::ZERO, Fraction::ZERO);
+            for (place, &cell) in rows.iter().flatten().enumerate() {
+                sum += Fraction::from(place + 1) * inner(cell);
+                total += Fraction::from(place + 1);
+            }
+            sum / total + Fraction::from(100 * rows.len() + rows[0].len())
         }
         // A mean over all moves, so that a wrong move shows even if it is not the best.
         kind => {
@@ -122,6 +139,9 @@ fn compare_turns(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mut
         let actual = turn_of(compiled, &key, &unlimited);
         let place = program.show(&position);
         assert_eq!(actual.is_ok(), expected.is_some(), "at {place}: {:?}", actual.err());
+        if let Err(Halt::Fault(Fault { kind: FaultKind::NoHiddenMove(_), .. })) = actual {
+            coverage.missing_hidden_moves += 1;
+        }
         let (Ok((actual, run)), Some((expected, _))) = (actual, expected) else {
             coverage.faulty_turns += 1;
             continue;
@@ -152,6 +172,9 @@ fn compare_turns(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mut
             }
         }
         check_run(compiled, &key, &actual, run, coverage);
+        matrices::check_shapes(program, &expected);
+        coverage.matrices += matrices::check_shapes(program, &actual);
+        matrices::check_names(compiled, &key, &actual);
         waiting.extend(next.into_iter().filter(|&position| met.insert(position.clone())).cloned());
         if met.len() > MOST_POSITIONS {
             return false;
@@ -197,11 +220,14 @@ impl Drop for Suspect {
     }
 }
 
-fn compare_games(first_seed: u64) {
-    let games = std::env::var("RANDOM_GAMES").map_or(GAMES, |games| games.parse().unwrap());
+fn game_count() -> u64 {
+    std::env::var("RANDOM_GAMES").map_or(GAMES, |games| games.parse().unwrap())
+}
+
+fn compare_games(seeds: impl Iterator<Item = u64>, choices: Choices) -> Coverage {
     let mut coverage = Coverage::default();
-    for seed in (first_seed..games).step_by(2) {
-        let suspect = Suspect(seed, generator::rules(seed));
+    for seed in seeds {
+        let suspect = Suspect(seed, generator::rules(seed, choices));
         let check = |text: &str| bestchance_lang::check(&Source::file("random.game", text), &[]);
         // A start that goes wrong is refused at once, unless it rolls.
         let rolled_start = || check(&suspect.1.replace("start p0(", "start p0(d1 * "));
@@ -209,23 +235,74 @@ fn compare_games(first_seed: u64) {
         let program = Arc::new(program.unwrap_or_else(|error| panic!("{error}")));
         let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
         if compare_turns(&program, &mut compiled, &mut coverage) {
+            // The solver has no value for a matrix game.
+            if choices == Choices::AlsoHidden {
+                continue;
+            }
             compare_values(&program, &mut compiled, &mut coverage);
         }
     }
-    // A generator that drifts toward trivial or broken games must not pass for a test.
-    let Coverage { turns, faulty_turns, long_runs, solved, solved_in_a_table, refused } = coverage;
     println!("{coverage:?}");
-    let games = games as usize / 2;
+    coverage
+}
+
+fn compare_games_in_turn(first_seed: u64) {
+    let coverage = compare_games((first_seed..game_count()).step_by(2), Choices::InTurn);
+    // A generator that drifts toward trivial or broken games must not pass for a test.
+    let Coverage { turns, faulty_turns, long_runs, solved, solved_in_a_table, refused, .. } =
+        coverage;
+    let games = game_count() as usize / 2;
     assert!(turns > 5 * games && faulty_turns > games / 10 && long_runs > games);
     assert!(solved > games / 2 && solved_in_a_table > games / 5 && refused > games / 50);
 }
 
 #[test]
 fn even_seeds() {
-    compare_games(0);
+    compare_games_in_turn(0);
 }
 
 #[test]
 fn odd_seeds() {
-    compare_games(1);
+    compare_games_in_turn(1);
+}
+
+#[test]
+fn hidden_choices() {
+    let games = game_count() / 2;
+    let Coverage { turns, long_runs, matrices, missing_hidden_moves, .. } =
+        compare_games(0..games, Choices::AlsoHidden);
+    let games = games as usize;
+    assert!(turns > 5 * games && long_runs > games);
+    assert!(matrices > 2 * games && missing_hidden_moves > games / 100);
+}
+
+/// The program of `rules`, or else nothing, once the refusal has been rendered.
+fn accepted(rules: &str) -> Option<Arc<Program>> {
+    let checked = bestchance_lang::check(&Source::file("odd.game", rules), &[]);
+    checked.inspect_err(|error| assert!(error.to_string().contains("odd.game"))).ok().map(Arc::new)
+}
+
+#[test]
+fn untyped_rules_are_refused_or_run_alike() {
+    let mut coverage = Coverage::default();
+    for seed in 0..10 * game_count() {
+        let suspect = Suspect(seed, odd::untyped_rules(seed));
+        if let Some(program) = accepted(&suspect.1) {
+            let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
+            compare_turns(&program, &mut compiled, &mut coverage);
+        }
+    }
+    println!("{coverage:?}");
+    let games = game_count() as usize;
+    assert!(coverage.turns > games && coverage.faulty_turns > games / 10);
+}
+
+#[test]
+fn damaged_rules_are_refused_or_compiled() {
+    for seed in 0..game_count() {
+        let suspect = Suspect(seed, odd::damaged_rules(seed));
+        if let Some(program) = accepted(&suspect.1) {
+            Compiled::new(program, &Budget::unlimited()).unwrap();
+        }
+    }
 }
