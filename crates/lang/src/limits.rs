@@ -10,6 +10,8 @@ pub const TYPE_PARTS: usize = 1000;
 pub const EXPRESSIONS: usize = 1_000_000;
 /// Rolls, `choose`s and `score`s written in one position, which bound the depth of a turn.
 pub const EVENTS: usize = 1000;
+/// Named rolls and moves' arguments, each counted once for every decision that sees it.
+pub const SEEN: usize = 1 << 22;
 /// Items in a sequence, and outcomes of one roll.
 pub const ITEMS: usize = 1 << 24;
 /// Items that a list, bag or set field can hold.

@@ -1,18 +1,26 @@
 //! The types of values.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 /// A name that an author chose.
 pub type Name = Arc<str>;
 
 /// A declared set of words.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Words {
     /// The set's name.
     pub name: Name,
     /// The words. A word's value is its place here.
     pub words: Vec<Name>,
+}
+
+/// No two sets in a file share a name, and a type is hashed at every call that it is passed to.
+impl Hash for Words {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
 }
 
 /// How a sequence treats order and repeats.

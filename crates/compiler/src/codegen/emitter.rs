@@ -202,10 +202,14 @@ impl<'u, 'p> Emitter<'u, 'p> {
     /// left for the running code, since play may never reach it.
     pub fn fold(&mut self, service: Service, span: Span, words: &[Word]) -> Word {
         let known = [0, 1, 2].map(|i| words.get(i).map_or(Some(0), |word| word.known()));
-        if let [Some(a), Some(b), Some(c)] = known {
+        if let ([Some(a), Some(b), Some(c)], None) = (known, &self.unit.halt) {
             match self.unit.runtime.serve(0, &service, [a, b, c]) {
                 Ok(result) => return Word::Known(result),
-                Err(_) => self.unit.runtime.abandon_turn(),
+                Err(_) => {
+                    self.unit.runtime.abandon_turn();
+                    // Each further try could do much work before it looked at the clock.
+                    self.unit.halt = self.unit.runtime.budget().check_time().err().map(Into::into);
+                }
             }
         }
         Word::Live(self.request(service, span, words))

@@ -7,6 +7,7 @@ use super::names::all_differ;
 use super::statement::Seat;
 use super::{Checked, Checker, owners};
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 use crate::program::{Choose, Chooser, Clause, Decision, DecisionId, Move, Players, Statement};
 use crate::source::Span;
 use crate::syntax::ast::{self, Head, HiddenMove};
@@ -24,7 +25,7 @@ impl Checker<'_> {
         }
         all_differ(moves.iter().map(|each| &each.head.name), "move")?;
         let owner = owners(self.goal)[self.seat(statement, "choose")? as usize];
-        let decision = self.decision(statement.span, owner, None);
+        let decision = self.decision(statement.span, owner, None)?;
         let moves = moves.iter().map(|each| self.one_move(each)).collect::<Checked<_>>()?;
         let otherwise = otherwise.map(|block| self.block(block)).transpose()?;
         Ok(Choose { decision, moves, otherwise })
@@ -49,8 +50,8 @@ impl Checker<'_> {
             halves.reverse();
         }
         let [(mut row, row_span, maximiser), (mut column, column_span, minimiser)] = halves;
-        let rows = self.decision(row_span, Owner::Both, Some(maximiser));
-        let columns = self.decision(column_span, Owner::Minimiser, Some(minimiser));
+        let rows = self.decision(row_span, Owner::Both, Some(maximiser))?;
+        let columns = self.decision(column_span, Owner::Minimiser, Some(minimiser))?;
         self.scope.visible.extend(row.arguments.iter().chain(&column.arguments));
         let levels = 1 + row.clauses.len() + column.clauses.len();
         column.body = self.nested(levels, statement.span, |checker| checker.block(rest))?;
@@ -104,10 +105,22 @@ impl Checker<'_> {
     }
 
     /// A new decision, which sees what is visible now.
-    fn decision(&mut self, span: Span, owner: Owner, chooser: Option<Chooser>) -> DecisionId {
+    fn decision(
+        &mut self,
+        span: Span,
+        owner: Owner,
+        chooser: Option<Chooser>,
+    ) -> Checked<DecisionId> {
+        self.seen += self.scope.visible.len();
+        if self.seen > limits::SEEN {
+            let message = format!("the decisions see more than {} values in all", limits::SEEN);
+            return Err(Diagnostic::at(span, message)
+                .note("each decision counts the named rolls and the moves' arguments in its scope")
+                .help("keep many dice under one name, or split the position"));
+        }
         self.scope.events += 1;
         self.decisions.push(Decision { span, owner, seen: self.scope.visible.clone(), chooser });
-        DecisionId(self.decisions.len() - 1)
+        Ok(DecisionId(self.decisions.len() - 1))
     }
 
     fn one_move(&mut self, ast::Move { head, body }: &ast::Move) -> Checked<Move> {

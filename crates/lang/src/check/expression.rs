@@ -240,9 +240,8 @@ impl Checker<'_> {
             (Some(Meaning::Word(set, place)), _) => {
                 (Value::Int(*place as i64), Type::Word(set.clone()))
             }
-            (None, Some(set)) => {
-                let words = (0..set.words.len() as i64).map(Value::Int).collect();
-                (Value::Items(words), Type::sequence(Collection::List, Type::Word(set.clone())))
+            (None, Some((set, list))) => {
+                (list.clone(), Type::sequence(Collection::List, Type::Word(set.clone())))
             }
             _ if name == "true" || name == "false" => (Value::from(name == "true"), Type::Bool),
             _ => return Err(self.unknown_name(name, span)),

@@ -59,6 +59,8 @@ struct Checker<'a> {
     depth: usize,
     deepest: usize,
     expressions: usize,
+    /// How many locals the decisions so far see, added up.
+    seen: usize,
     steps_left: u64,
 }
 
@@ -79,6 +81,7 @@ impl<'a> Checker<'a> {
             depth: 0,
             deepest: 0,
             expressions: 0,
+            seen: 0,
             steps_left: limits::SETUP_STEPS,
         })
     }

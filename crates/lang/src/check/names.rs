@@ -8,6 +8,7 @@ use super::Checked;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{File, Ident};
 use crate::types::{Name, Words};
+use crate::value::Value;
 
 /// What the name of a value means outside every function and position.
 #[derive(Clone)]
@@ -22,7 +23,8 @@ pub(super) struct Names {
     pub values: HashMap<Name, Meaning>,
     pub functions: HashMap<Name, usize>,
     pub positions: HashMap<Name, usize>,
-    pub word_sets: HashMap<Name, Arc<Words>>,
+    /// Each set, and the list of its words, which every use of its name shares.
+    pub word_sets: HashMap<Name, (Arc<Words>, Value)>,
 }
 
 /// Fails at the second use of a name. `what` says what the names name.
@@ -67,7 +69,8 @@ impl Names {
             for (place, word) in set.words.iter().enumerate() {
                 values.insert(word.clone(), Meaning::Word(set.clone(), place));
             }
-            word_sets.insert(set.name.clone(), set);
+            let list = Value::Items((0..set.words.len() as i64).map(Value::Int).collect());
+            word_sets.insert(set.name.clone(), (set, list));
         }
         Ok(Self {
             values,

@@ -52,7 +52,9 @@ impl Checker<'_> {
                 return Ok((Type::Int, (low, self.whole_constant(&ends[1], "a range")?)));
             }
             ExprKind::Name(name) => match self.names.word_sets.get(name) {
-                Some(set) => return Ok((Type::Word(set.clone()), (0, set.words.len() as i64 - 1))),
+                Some((set, _)) => {
+                    return Ok((Type::Word(set.clone()), (0, set.words.len() as i64 - 1)));
+                }
                 None if &**name == "bool" => return Ok((Type::Bool, (0, 1))),
                 None => {}
             },
