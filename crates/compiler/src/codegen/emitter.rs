@@ -33,6 +33,8 @@ pub struct Emitter<'u, 'p> {
     /// In a turn: where to go once the tree being written is complete. Each roll and move makes it
     /// the next round of its own loop. Outside turns it is `None`, and a roll is a single draw.
     pub done: Option<Block>,
+    /// How many loops of this function stand around the code being generated.
+    pub open_loops: usize,
     /// Returns from the function, with nothing that the caller uses.
     pub exit: Block,
     /// Takes a site and two words, makes that request, which fails, and exits.
@@ -58,8 +60,17 @@ impl<'u, 'p> Emitter<'u, 'p> {
         let request_signature = builder.import_signature(unit.signature(4));
         let frame = Frame { declared: job.locals, values: HashMap::new() };
         let call = parameters[0];
-        let mut this =
-            Self { unit, builder, frame, done: None, exit, failure, call, request_signature };
+        let mut this = Self {
+            unit,
+            builder,
+            frame,
+            done: None,
+            open_loops: 0,
+            exit,
+            failure,
+            call,
+            request_signature,
+        };
         let words = [(); 3].map(|()| this.builder.append_block_param(failure, types::I64));
         this.job(job, &parameters[1..]);
 

@@ -9,11 +9,14 @@ use cranelift_frontend::Variable;
 use super::analysis::size;
 use super::chance::rolls_per_item;
 use super::emitter::Emitter;
+use super::too_large;
 use super::value::{Form, Word};
 use crate::runtime::Service;
 
 /// The largest generator that is unrolled, in expressions.
 const UNROLLED_SIZE: usize = 60;
+/// The deepest nest of loops in one function. Register allocation takes time in the cube of it.
+const MOST_LOOPS: usize = 256;
 
 /// How a loop is generated.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +48,10 @@ impl<'u, 'p> Emitter<'u, 'p> {
         end: ir::Value,
         after: Option<&mut dyn FnMut(&mut Self)>,
     ) -> (ir::Value, Block, Block) {
+        self.open_loops += 1;
+        if self.open_loops > MOST_LOOPS {
+            self.unit.halt.get_or_insert_with(too_large);
+        }
         let [head, body, next, finished] = [(); 4].map(|()| self.builder.create_block());
         let index = self.builder.append_block_param(head, types::I64);
         self.builder.ins().jump(head, &[first.into()]);
@@ -69,6 +76,7 @@ impl<'u, 'p> Emitter<'u, 'p> {
         }
         let (length, indexed) = (self.length(form), self.indexed(form));
         let (zero, end) = (self.constant(0), self.value(length));
+        let outer_loops = self.open_loops;
         let (index, next, finished) = self.open_loop(zero, end, None);
         if !matches!(form, Form::Items(_)) || walk != Walk::Distinct {
             self.tick();
@@ -85,6 +93,7 @@ impl<'u, 'p> Emitter<'u, 'p> {
         visit(self, Word::Live(item));
         self.jump(next);
         self.builder.switch_to_block(finished);
+        self.open_loops = outer_loops;
     }
 
     fn unrolled(&mut self, form: &Form, walk: Walk) -> Option<Vec<Word>> {

@@ -16,6 +16,9 @@ use super::value::Word;
 use crate::native::Registers;
 use crate::runtime::{Remark, Service, TapeService};
 
+/// After a roll this many loops deep, the rest of the turn gets a function of its own.
+const SPLIT_LOOPS: usize = 32;
+
 /// What happens when a block runs to its end.
 #[derive(Clone)]
 pub enum Sequel {
@@ -44,8 +47,20 @@ impl<'p> Emitter<'_, 'p> {
 
     /// Generates `block` and its sequel, with every path ended. A complete tree goes to `done`.
     fn block(&mut self, block: &'p [Statement], sequel: &Sequel, done: Block) {
+        let outer_loops = self.open_loops;
         self.done = Some(done);
+        self.statements(block, sequel);
+        self.open_loops = outer_loops;
+    }
+
+    fn statements(&mut self, block: &'p [Statement], sequel: &Sequel) {
+        let outer_loops = self.open_loops;
         for (index, statement) in block.iter().enumerate() {
+            // Once a roll of this block is open, a `Join` cannot follow, so the rest may move.
+            if self.open_loops > outer_loops.max(SPLIT_LOOPS) {
+                let rest = self.shared_rest(&block[index..], sequel);
+                return self.statements(&[], &Sequel::Call(rest));
+            }
             match statement {
                 Statement::Let(local, value) => {
                     let value = self.expr(value);

@@ -1,0 +1,53 @@
+//! Large rules compile soon, or are refused soon.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bestchance_compiler::Compiled;
+use bestchance_lang::{Program, Source, check};
+use bestchance_solver::{Budget, Exact, Fraction, Game, Halt, Limit, Path, Solver};
+
+fn program(header: &str, body: &str) -> Arc<Program> {
+    let rules =
+        format!("goal highest score\n{header}\nposition p(n) {{\n{body}\nend\n}}\nstart p(1)");
+    Arc::new(check(&Source::file("test.game", &rules), &[]).unwrap())
+}
+
+#[test]
+fn working_out_constants_stops_at_the_deadline() {
+    // All of these together take minutes.
+    let body = "let a = len(long + [1])\n".repeat(30_000);
+    let program = program("const long = 1 to 3000000", &body);
+    let deadline = Instant::now() + Duration::from_millis(200);
+    let compiled = Compiled::new(program, &Budget::new(Some(deadline), usize::MAX));
+    assert!(matches!(compiled, Err(Halt::Limit(Limit::Time))));
+    assert!(deadline.elapsed() < Duration::from_secs(20));
+}
+
+#[test]
+fn a_long_run_of_rolls_compiles() {
+    const TOSSES: usize = 400;
+    let tosses = "if d2 == n { end }\nscore n\n".repeat(TOSSES);
+    let half = Fraction::ONE / Fraction::from(2);
+    let expected = (0..TOSSES).fold(Fraction::ZERO, |rest, _| (rest + Fraction::ONE) * &half);
+    for body in [
+        tosses.clone(),
+        format!("if n > 0 {{\n{tosses}end\n}}\nscore 5"),
+        format!("let back = -2 * n\nif n > 0 {{\n{tosses}score 2\n}}\nscore back"),
+    ] {
+        let budget = Budget::unlimited();
+        let mut game = Compiled::new(program("", &body), &budget).unwrap();
+        let start = game.starts().remove(0);
+        let value = Solver::new(&game, Exact, Path::Hash, &budget).value(&mut game, &start);
+        assert_eq!(value.as_ref(), Ok(&expected));
+    }
+}
+
+#[test]
+fn one_statement_with_hundreds_of_loops_is_refused() {
+    let body = format!("let faces = [{}]", "d1, ".repeat(900));
+    let Err(Halt::Fault(error)) = Compiled::new(program("", &body), &Budget::unlimited()) else {
+        panic!("it was not refused");
+    };
+    assert_eq!(error.message, "these rules are too large to compile");
+}
