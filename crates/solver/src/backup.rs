@@ -3,8 +3,12 @@
 use crate::arithmetic::Ordered;
 use crate::budget::{Account, Budget, Limit};
 use crate::fraction::{Fraction, FractionPool, Ratio};
-use crate::store::Store;
+use crate::game::{Objective, Side};
+use crate::matrix::{self, Mix, Shape};
+use crate::real::{Grain, Real};
+use crate::store::{Mark, Store};
 use crate::tape::{Kind, NodeId, Tape};
+use crate::worth::Worth;
 
 /// Fractions in the form that one arithmetic uses.
 ///
@@ -58,6 +62,9 @@ pub(crate) struct Backup<A: Ordered> {
     amounts: Converted<A::Value>,
     /// The sum of the two players' values.
     total: A::Value,
+    /// The side that likes endless play, where that is infinite.
+    endless_favours: Side,
+    grain: Grain<A::End>,
     account: Account,
 }
 
@@ -69,8 +76,11 @@ pub(crate) struct Turn<'a, V> {
 }
 
 impl<A: Ordered> Backup<A> {
-    pub fn new(arithmetic: A, total: &Fraction, budget: &Budget) -> Self {
+    pub fn new(arithmetic: A, objective: Objective, budget: &Budget) -> Self {
+        let total = &FractionPool::new(budget).get(objective.total());
         Self {
+            endless_favours: objective.endless_favours().unwrap_or(Side::Minimiser),
+            grain: Grain::new(arithmetic.digits()),
             weights: Converted::new(arithmetic.weight(&Fraction::ONE)),
             amounts: Converted::new(arithmetic.value(&Fraction::ONE)),
             total: arithmetic.value(total),
@@ -97,9 +107,113 @@ impl<A: Ordered> Backup<A> {
             Kind::Maximise => return self.decision(turn, node, A::max),
             Kind::Minimise => return self.decision(turn, node, A::min),
             Kind::Score => return self.score(turn, node),
-            Kind::Together | Kind::Close => unreachable!("no tree that is backed up starts so"),
+            Kind::Together => return self.together(turn, node),
+            Kind::Close => unreachable!("no tree starts so"),
         };
         (value, tape.next(node))
+    }
+
+    /// The value of the tree at `node`, whose successors may be infinite.
+    #[inline]
+    pub fn worth(&mut self, turn: &Turn<A::Value>, node: NodeId) -> Worth<A::Value> {
+        match turn.store.has_infinite() {
+            false => Worth::Finite(self.tree(turn, node).0),
+            true => self.worth_among_infinities(turn, node),
+        }
+    }
+
+    fn worth_among_infinities(&mut self, turn: &Turn<A::Value>, node: NodeId) -> Worth<A::Value> {
+        let Turn { tape, store, .. } = turn;
+        let is_infinite =
+            |at| tape.kind(at).is_successor() && store.mark(tape.tag(at)) == Mark::Apart;
+        if !tape.tree(node).any(is_infinite) {
+            return Worth::Finite(self.tree(turn, node).0);
+        }
+        if tape.kind(node).is_successor() {
+            let [sign, _] = self.arithmetic.ends(store.value(tape.tag(node)));
+            return Worth::Infinite(if sign > Real::zero() {
+                Side::Maximiser
+            } else {
+                Side::Minimiser
+            });
+        }
+        let parts = tape.parts(node).into_iter().map(|at| self.worth_among_infinities(turn, at));
+        let parts = parts.collect();
+        self.combine(turn, node, parts)
+    }
+
+    /// The value of the node at `node`, from those of its [parts](Tape::parts).
+    pub fn combine(
+        &mut self,
+        turn: &Turn<A::Value>,
+        node: NodeId,
+        parts: Vec<Worth<A::Value>>,
+    ) -> Worth<A::Value> {
+        let kind = turn.tape.kind(node);
+        let has =
+            |side| parts.iter().any(|part| matches!(part, Worth::Infinite(own) if *own == side));
+        // A chance of never ending spoils a roll, however much its other outcomes may score.
+        let first = match kind {
+            Kind::Maximise => Side::Maximiser,
+            Kind::Minimise => Side::Minimiser,
+            _ => self.endless_favours,
+        };
+        let can_avoid = kind.is_decision() && parts.iter().any(|part| part.finite().is_some());
+        if has(first) {
+            return Worth::Infinite(first);
+        } else if has(first.other()) && !can_avoid {
+            return Worth::Infinite(first.other());
+        }
+        let mut values = parts.iter().filter_map(Worth::finite).cloned();
+        let value = match kind {
+            Kind::Maximise => values.reduce(|a, b| self.arithmetic.max(a, b)),
+            Kind::Minimise => values.reduce(|a, b| self.arithmetic.min(a, b)),
+            Kind::Score => {
+                let amount = self.amount(turn, node);
+                values.next().map(|rest| self.arithmetic.add(&amount, &rest))
+            }
+            Kind::Together => {
+                let [(lower, _), (upper, _)] = self.matrix(values, turn.tape.entries(node).1);
+                Some(self.arithmetic.between([lower, upper]))
+            }
+            _ => {
+                let mut mean = self.arithmetic.start_mean();
+                for (branch, value) in turn.tape.branches(node).into_iter().zip(values) {
+                    let weight = self.weight(turn, branch).clone();
+                    self.arithmetic.include(&mut mean, &weight, &value);
+                }
+                Some(self.arithmetic.finish_mean(mean))
+            }
+        };
+        Worth::Finite(value.expect("some part is finite"))
+    }
+
+    /// Each side's bound on the matrix game of `entries`, and its mix.
+    pub fn matrix(
+        &self,
+        entries: impl Iterator<Item = A::Value>,
+        shape: Shape,
+    ) -> [(A::End, Mix<A::End>); 2] {
+        let ends: Vec<_> = entries.map(|entry| self.arithmetic.ends(&entry)).collect();
+        matrix::solve(&ends, shape, &self.grain)
+    }
+
+    #[inline(never)]
+    fn together(&mut self, turn: &Turn<A::Value>, node: NodeId) -> (A::Value, NodeId) {
+        let tape = turn.tape;
+        let (mut entries, mut rows, mut at) = (Vec::new(), 0, tape.next(node));
+        while tape.kind(at) != Kind::Close {
+            (at, rows) = (tape.next(at), rows + 1);
+            while tape.kind(at) != Kind::Close {
+                let (value, after) = self.tree(turn, at);
+                entries.push(value);
+                at = after;
+            }
+            at = tape.next(at);
+        }
+        let shape = Shape { rows, columns: entries.len() / rows };
+        let [(lower, _), (upper, _)] = self.matrix(entries.into_iter(), shape);
+        (self.arithmetic.between([lower, upper]), tape.next(at))
     }
 
     /// What a position that is worth `value` to one player is worth to the other.

@@ -8,6 +8,7 @@ use dashu_float::round::mode::{HalfEven, Up};
 use dashu_int::IBig;
 
 use crate::fraction::Fraction;
+use crate::game::Side;
 
 /// A binary float with an unbounded exponent. Operations round up, to the longer operand's digits.
 pub(crate) type Float = FBig<Up, 2>;
@@ -32,9 +33,9 @@ fn to_nearest_double(float: &Float) -> f64 {
     float.clone().with_rounding::<HalfEven>().to_f64().value() + 0.0
 }
 
-/// The least double at or above `float`, which is no larger than the largest double.
+/// The least double at or above `float`. Past the largest, that is infinity.
 pub(crate) fn to_double_above(float: &Float) -> f64 {
-    let nearest = to_nearest_double(float);
+    let nearest = to_nearest_double(float).clamp(f64::MIN, f64::MAX);
     if from_double(nearest) < *float { nearest.next_up() + 0.0 } else { nearest }
 }
 
@@ -57,32 +58,51 @@ pub enum Precision {
 
 /// Two numbers with the true value between them.
 ///
-/// Each has a double's digits, but any exponent: a chance of 1e-400 is not taken for 0.
+/// Each has a double's digits, but any exponent: a chance of 1e-400 is not taken for 0. An
+/// infinite value is always known exactly.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bounds {
     lower: Float,
     upper: Float,
+    /// The sign of an infinite value, whose two numbers are 0. It is 0 for any other.
+    infinity: i8,
 }
 
 impl Bounds {
     /// The bounds `lower..=upper`, which are finite.
     pub fn of_doubles(lower: f64, upper: f64) -> Self {
-        Self { lower: from_double(lower + 0.0), upper: from_double(upper + 0.0) }
+        Self { lower: from_double(lower + 0.0), upper: from_double(upper + 0.0), infinity: 0 }
+    }
+
+    /// The value that `side` likes better than any number.
+    pub fn infinite(side: Side) -> Self {
+        let infinity = if side == Side::Maximiser { 1 } else { -1 };
+        Self { lower: Float::ZERO, upper: Float::ZERO, infinity }
+    }
+
+    /// The side that the value is infinitely good for, if any.
+    pub fn infinite_for(&self) -> Option<Side> {
+        let side = if self.infinity > 0 { Side::Maximiser } else { Side::Minimiser };
+        (self.infinity != 0).then_some(side)
+    }
+
+    fn infinite_double(&self) -> Option<f64> {
+        (self.infinity != 0).then(|| f64::from(self.infinity) * f64::INFINITY)
     }
 
     pub(crate) fn outward(minus_lower: &Float, upper: &Float) -> Self {
         let shorten = |end: &Float| end.clone().with_precision(DOUBLE_BITS).value();
-        Self { lower: -shorten(minus_lower), upper: shorten(upper) }
+        Self { lower: -shorten(minus_lower), upper: shorten(upper), infinity: 0 }
     }
 
     /// A double at or below the value.
     pub fn lower(&self) -> f64 {
-        0.0 - to_double_above(&-self.lower.clone())
+        self.infinite_double().unwrap_or_else(|| 0.0 - to_double_above(&-self.lower.clone()))
     }
 
     /// A double at or above the value.
     pub fn upper(&self) -> f64 {
-        to_double_above(&self.upper)
+        self.infinite_double().unwrap_or_else(|| to_double_above(&self.upper))
     }
 
     /// The double in the middle.
@@ -97,26 +117,32 @@ impl Bounds {
 
     /// Whether `value` lies between the bounds.
     pub fn contains(&self, value: &Fraction) -> bool {
-        round_up(value, DOUBLE_BITS) <= self.upper && self.lower <= -round_up(&-value, DOUBLE_BITS)
+        self.infinity == 0
+            && round_up(value, DOUBLE_BITS) <= self.upper
+            && self.lower <= -round_up(&-value, DOUBLE_BITS)
     }
 
     /// Whether this value is proved less than `other`.
     pub fn is_below(&self, other: &Self) -> bool {
-        self.upper < other.lower
+        (self.infinity, &self.upper) < (other.infinity, &other.lower)
     }
 
     /// Orders by the lower bound.
     pub fn cmp_lower(&self, other: &Self) -> Ordering {
-        self.lower.cmp(&other.lower)
+        (self.infinity, &self.lower).cmp(&(other.infinity, &other.lower))
     }
 
     /// The bounds on the opposite of the value.
     pub fn negated(&self) -> Self {
-        Self { lower: -self.upper.clone(), upper: -self.lower.clone() }
+        Self { lower: -self.upper.clone(), upper: -self.lower.clone(), infinity: -self.infinity }
     }
 
-    /// The bounds on this value less `other`.
+    /// The bounds on this value less `other`. Equal infinities differ by 0.
     pub fn minus(&self, other: &Self) -> Self {
+        if self.infinity != 0 || other.infinity != 0 {
+            let infinity = (self.infinity - other.infinity).signum();
+            return Self { lower: Float::ZERO, upper: Float::ZERO, infinity };
+        }
         Self::outward(&(&other.upper - &self.lower), &(&self.upper - &other.lower))
     }
 
@@ -143,21 +169,22 @@ impl Bounds {
             let digits = float.repr().significand().to_f64().value().abs();
             (digits.log10() + float.repr().exponent() as f64 * std::f64::consts::LOG10_2).floor()
         };
-        let size = magnitude(&self.upper).max(magnitude(&self.lower));
+        let size = magnitude(&self.upper).min(magnitude(&self.lower));
         (size - magnitude(&(&self.upper - &self.lower))) as usize
     }
 
-    /// The middle as `digits` times 10 to the `exponent`, with `digits` in 1..=10, when the value
-    /// is above 0 and too small for a double to hold in full.
-    pub fn too_small_for_doubles(&self) -> Option<(f64, isize)> {
-        if self.lower <= Float::ZERO || self.upper >= from_double(f64::MIN_POSITIVE) {
+    /// The middle as `digits` times 10 to the `exponent`, with the size of `digits` in 1..=10, when
+    /// the value is above 0 and too small for a double to hold in full, or is too large for one.
+    pub fn beyond_doubles(&self) -> Option<(f64, isize)> {
+        let is_tiny = self.lower > Float::ZERO && self.upper < from_double(f64::MIN_POSITIVE);
+        let is_huge = self.upper > from_double(f64::MAX) || self.lower < from_double(f64::MIN);
+        if !is_tiny && !is_huge {
             return None;
         }
         let middle = (&self.lower + &self.upper) >> 1;
         let decimal = middle.with_base_and_precision::<10>(17).value();
         let (digits, exponent) = decimal.into_repr().into_parts();
-        let text = digits.to_string();
-        let digits = format!("{}.{}", &text[..1], &text[1..]).parse().ok()?;
-        Some((digits, exponent + text.len() as isize - 1))
+        let places = digits.to_string().trim_start_matches('-').len() as isize - 1;
+        Some((format!("{digits}e-{places}").parse().ok()?, exponent + places))
     }
 }

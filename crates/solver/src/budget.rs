@@ -3,7 +3,7 @@
 //! Limits are cooperative: whatever grows asks first, and whatever loops looks at the clock.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 /// The limit that stopped a job.
@@ -11,6 +11,8 @@ use std::time::Instant;
 pub enum Limit {
     /// The deadline passed.
     Time,
+    /// Someone asked for the job to end.
+    Interrupt,
     /// The budget, or the system, has no more memory.
     Memory,
 }
@@ -27,6 +29,7 @@ pub struct Budget {
 struct Counters {
     bytes: AtomicUsize,
     positions: AtomicU64,
+    is_interrupted: AtomicBool,
 }
 
 impl Budget {
@@ -46,9 +49,20 @@ impl Budget {
         Self { deadline, ..self.clone() }
     }
 
-    /// Fails once the deadline has passed.
+    /// A budget of the same memory, which ends at `deadline` whatever has ended this one.
+    pub fn reprieve(&self, deadline: Instant) -> Self {
+        Self::new(Some(deadline), self.max_bytes.saturating_sub(self.bytes()))
+    }
+
+    /// Ends the job at its next look at the clock. Any thread may ask.
+    pub fn interrupt(&self) {
+        self.counters.is_interrupted.store(true, Relaxed);
+    }
+
+    /// Fails once the deadline has passed, or the job is interrupted.
     pub fn check_time(&self) -> Result<(), Limit> {
         match self.deadline {
+            _ if self.counters.is_interrupted.load(Relaxed) => Err(Limit::Interrupt),
             Some(deadline) if Instant::now() >= deadline => Err(Limit::Time),
             _ => Ok(()),
         }

@@ -15,6 +15,50 @@ pub enum Owner {
     Both,
 }
 
+/// One of the two players. As a number, it is the place of that player's bound in a pair: the
+/// maximiser secures the lower, and the minimiser the upper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// The player who wants the value high.
+    Maximiser,
+    /// The player who wants the value low.
+    Minimiser,
+}
+
+impl Side {
+    /// Both, in order.
+    pub const BOTH: [Self; 2] = [Self::Maximiser, Self::Minimiser];
+
+    /// The opponent.
+    pub fn other(self) -> Self {
+        match self {
+            Self::Maximiser => Self::Minimiser,
+            Self::Minimiser => Self::Maximiser,
+        }
+    }
+
+    /// Whether this side likes `value` strictly better than `other`.
+    #[inline(always)]
+    pub fn prefers<T: PartialOrd>(self, value: &T, other: &T) -> bool {
+        match self {
+            Self::Maximiser => value > other,
+            Self::Minimiser => value < other,
+        }
+    }
+
+    /// The first of `options`, of which there is at least one, with the value that it likes best.
+    #[inline(always)]
+    pub fn best<T, V: PartialOrd>(
+        self,
+        options: impl Iterator<Item = T>,
+        value: impl Fn(&T) -> V,
+    ) -> T {
+        let better =
+            |best, next| if self.prefers(&value(&next), &value(&best)) { next } else { best };
+        options.reduce(better).expect("a decision has a move")
+    }
+}
+
 /// What a value measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
@@ -25,6 +69,9 @@ pub enum Measure {
 }
 
 /// The payoff of a play that never ends.
+///
+/// Where it is infinite, only the player whom it hurts may have a choice, and no turn may pass.
+/// Where it is finite and turns pass, it is the same for both seats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Endless {
     /// 0. In a score game, the rewards gathered so far are kept.
@@ -49,6 +96,21 @@ pub struct Objective {
 }
 
 impl Objective {
+    /// Whether small values are wanted to as many digits as large ones: a chance that is lost by
+    /// never ending, as a lone player's is.
+    pub fn is_relative(self) -> bool {
+        self.measure == Measure::Chance && self.endless == Endless::Zero
+    }
+
+    /// The side that endless play is infinitely good for, if any.
+    pub fn endless_favours(self) -> Option<Side> {
+        match self.endless {
+            Endless::Infinite => Some(Side::Maximiser),
+            Endless::MinusInfinite => Some(Side::Minimiser),
+            Endless::Zero | Endless::Half | Endless::One => None,
+        }
+    }
+
     /// The sum of the two players' values. A position that is worth `v` to one is worth this
     /// total minus `v` to the other.
     pub fn total(self) -> Ratio {
@@ -98,6 +160,9 @@ pub trait Game {
     /// The size of a table that holds every position, if the game numbers them. Such a game gives
     /// each successor's cell in that table along with its key.
     fn table_cells(&self) -> Option<u64>;
+
+    /// The cell of the position `key` in the table, if there is one.
+    fn cell(&self, key: &[u64]) -> u64;
 
     /// The row of the position `key` in the table. By default each position is a row.
     fn row(&self, _key: &[u64]) -> Row {

@@ -5,25 +5,40 @@
 //!
 //! This crate is internal: its API may change in any release.
 
-mod acyclic;
+mod appraise;
 mod arithmetic;
 mod backup;
 mod bounds;
 mod budget;
+mod component;
+mod estimate;
 mod fraction;
 mod game;
 mod key_index;
+mod matrix;
 mod plan;
+mod real;
 mod rows;
 mod search;
+mod simplex;
+mod solver;
+mod stop;
 mod store;
+mod strategy;
 mod tape;
+mod twins;
+mod unfinished;
+mod walk;
+mod worth;
 
-pub use acyclic::{Path, Solver, Stop};
+pub use appraise::{Appraisal, Menu};
 pub use arithmetic::{Arithmetic, Enclosing, Exact, Intervals, Ordered, WideIntervals};
 pub use bounds::{Bounds, Precision};
 pub use budget::{Account, Budget, Limit};
 pub use fraction::{Fraction, FractionPool, Ratio, fraction_bytes};
-pub use game::{Endless, Game, Halt, Measure, Objective, Owner, Row};
+pub use game::{Endless, Game, Halt, Measure, Objective, Owner, Row, Side};
 pub use search::{Found, shortest_play};
+pub use solver::{Path, Solver};
+pub use stop::Stop;
 pub use tape::{Kind, NodeId, Tape};
+pub use worth::Worth;

@@ -189,7 +189,7 @@ impl<'a, A: Ordered> Rows<'a, A> {
         self.tally.solved += solved;
         self.tally.unsolved += length - solved;
         self.tape.set_end(turns);
-        self.rows.set_mark(first_cell, if solved == length { Mark::Solved } else { Mark::Partial })
+        self.rows.set_mark(first_cell, if solved == length { Mark::Solved } else { Mark::Apart })
     }
 
     /// Backs up a run whose turn ends at `end`, and returns how many of its cells are solved.

@@ -12,8 +12,9 @@ pub(crate) enum Mark {
     /// Waiting for its successors.
     Open,
     Solved,
-    /// Of a row: finished, with some cells unsolved.
-    Partial,
+    /// Finished, but not plainly. A row has cells that are unsolved. A cell's value is infinite,
+    /// and the cell holds its sign.
+    Apart,
 }
 
 struct Block<V> {
@@ -28,7 +29,7 @@ impl<V> Block<V> {
             0 => Mark::Unseen,
             1 => Mark::Open,
             2 => Mark::Solved,
-            _ => Mark::Partial,
+            _ => Mark::Apart,
         }
     }
 
@@ -44,6 +45,7 @@ pub(crate) struct Store<V> {
     blocks: Vec<Option<Box<Block<V>>>>,
     /// What fills the cells that have no value yet.
     blank: V,
+    has_infinite: bool,
     account: Account,
 }
 
@@ -54,7 +56,7 @@ fn split(cell: u64) -> (usize, usize) {
 
 impl<V: Clone> Store<V> {
     pub fn new(blank: V, budget: &Budget) -> Self {
-        Self { blocks: Vec::new(), blank, account: budget.account() }
+        Self { blocks: Vec::new(), blank, has_infinite: false, account: budget.account() }
     }
 
     pub fn bytes(&self) -> usize {
@@ -109,6 +111,19 @@ impl<V: Clone> Store<V> {
     pub fn value(&self, cell: u64) -> &V {
         let (block, offset) = split(cell);
         &self.blocks[block].as_ref().expect("a solved cell has a block").values[offset]
+    }
+
+    /// Whether any cell may have an infinite value.
+    #[inline]
+    pub fn has_infinite(&self) -> bool {
+        self.has_infinite
+    }
+
+    /// Gives a cell the infinite value of this `sign`.
+    pub fn solve_as_infinite(&mut self, cell: u64, sign: V) -> Result<(), Limit> {
+        self.has_infinite = true;
+        self.solve(cell, sign, 0)?;
+        self.set_mark(cell, Mark::Apart)
     }
 
     /// Gives a cell its value, which owns `heap_bytes` of memory. Returns the cell's old mark.

@@ -13,6 +13,7 @@
 use crate::budget::{Account, Budget, Limit};
 use crate::fraction::Ratio;
 use crate::game::Owner;
+use crate::matrix::Shape;
 
 /// What a node stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +67,7 @@ impl Kind {
 }
 
 /// A node's place on a tape, counted in words.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub usize);
 
 /// A stack of turns.
@@ -110,6 +111,11 @@ impl Tape {
     #[inline]
     pub fn next(&self, node: NodeId) -> NodeId {
         NodeId(node.0 + self.stride)
+    }
+
+    /// The number of nodes before `node`.
+    pub(crate) fn count_before(&self, node: NodeId) -> u32 {
+        (node.0 / self.stride) as u32
     }
 
     /// Every node, in order.
@@ -186,12 +192,31 @@ impl Tape {
         branches
     }
 
+    /// The trees that the value of `node` is made of: branches, entries, or what follows a `Score`.
+    pub(crate) fn parts(&self, node: NodeId) -> Vec<NodeId> {
+        match self.kind(node) {
+            Kind::Score => vec![self.next(node)],
+            Kind::Together => self.entries(node).0,
+            kind if kind.has_branches() => self.branches(node),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The first node of each entry of the `Together` at `node`, row by row, and their shape.
+    pub(crate) fn entries(&self, node: NodeId) -> (Vec<NodeId>, Shape) {
+        let rows = self.branches(node);
+        let entries: Vec<_> = rows.iter().flat_map(|&row| self.branches(row)).collect();
+        let shape = Shape { rows: rows.len(), columns: entries.len() / rows.len() };
+        (entries, shape)
+    }
+
     /// The nodes of the tree at `node`.
     pub(crate) fn tree(&self, node: NodeId) -> impl Iterator<Item = NodeId> + use<> {
         self.between(node, self.after_tree(node))
     }
 
-    fn after_tree(&self, mut at: NodeId) -> NodeId {
+    /// The place after the tree at `at`.
+    pub(crate) fn after_tree(&self, mut at: NodeId) -> NodeId {
         let mut open = 0;
         loop {
             let kind = self.kind(at);

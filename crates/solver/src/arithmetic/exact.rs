@@ -46,6 +46,21 @@ impl Arithmetic for Exact {
 }
 
 impl Ordered for Exact {
+    type End = Fraction;
+
+    fn digits(&self) -> usize {
+        0
+    }
+
+    fn ends(&self, value: &Fraction) -> [Fraction; 2] {
+        [value.clone(), value.clone()]
+    }
+
+    fn between(&self, [lower, upper]: [Fraction; 2]) -> Fraction {
+        assert_eq!(lower, upper, "in fractions, what the two sides secure is one value");
+        lower
+    }
+
     fn max(&self, left: Fraction, right: Fraction) -> Fraction {
         left.max(right)
     }

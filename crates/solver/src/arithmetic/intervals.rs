@@ -123,6 +123,22 @@ impl Arithmetic for Intervals {
 }
 
 impl Ordered for Intervals {
+    type End = f64;
+
+    fn digits(&self) -> usize {
+        f64::MANTISSA_DIGITS as usize
+    }
+
+    #[inline]
+    fn ends(&self, value: &Interval) -> [f64; 2] {
+        [-value.0[0], value.0[1]]
+    }
+
+    #[inline]
+    fn between(&self, [lower, upper]: [f64; 2]) -> Interval {
+        Interval([-lower, upper])
+    }
+
     #[inline]
     fn max(&self, left: Interval, right: Interval) -> Interval {
         Interval([lesser(left.0[0], right.0[0]), greater(left.0[1], right.0[1])])

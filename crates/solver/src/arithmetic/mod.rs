@@ -10,6 +10,7 @@ pub use wide::WideIntervals;
 
 use crate::bounds::Bounds;
 use crate::fraction::Fraction;
+use crate::real::Real;
 
 /// What it takes to back a value up through rolls and rewards.
 pub trait Arithmetic {
@@ -47,6 +48,18 @@ pub trait Arithmetic {
 
 /// An arithmetic in which players can choose. It is a trait apart, as residues have no order.
 pub trait Ordered: Arithmetic {
+    /// The type of the two numbers that a value lies between.
+    type End: Real;
+
+    /// The binary digits of those numbers, or 0 if they are exact.
+    fn digits(&self) -> usize;
+
+    /// The lower and the upper end of `value`.
+    fn ends(&self, value: &Self::Value) -> [Self::End; 2];
+
+    /// The value with these ends. In an exact arithmetic they are equal.
+    fn between(&self, ends: [Self::End; 2]) -> Self::Value;
+
     /// The greater of two values.
     fn max(&self, left: Self::Value, right: Self::Value) -> Self::Value;
 
@@ -61,4 +74,9 @@ pub trait Ordered: Arithmetic {
 pub trait Enclosing: Ordered {
     /// The two ends of `value`.
     fn bounds(&self, value: &Self::Value) -> Bounds;
+
+    /// The two ends of `value`, with all their digits.
+    fn fractions(&self, value: &Self::Value) -> [Fraction; 2] {
+        self.ends(value).map(|end| end.fraction())
+    }
 }

@@ -88,6 +88,21 @@ impl Arithmetic for WideIntervals {
 }
 
 impl Ordered for WideIntervals {
+    type End = Float;
+
+    fn digits(&self) -> usize {
+        self.bits
+    }
+
+    fn ends(&self, value: &WideInterval) -> [Float; 2] {
+        [-value.0[0].clone(), value.0[1].clone()]
+    }
+
+    fn between(&self, [lower, upper]: [Float; 2]) -> WideInterval {
+        // A 0 may come without digits, and sums with it would then never be rounded.
+        WideInterval([-lower, upper].map(|end| end.with_precision(self.bits).value()))
+    }
+
     fn max(&self, left: WideInterval, right: WideInterval) -> WideInterval {
         let ([left_low, left_high], [right_low, right_high]) = (left.0, right.0);
         WideInterval([left_low.min(right_low), left_high.max(right_high)])

@@ -1,10 +1,10 @@
-//! The solver on small games written directly against the `Game` trait.
+//! The walk over positions, on small games written directly against the `Game` trait.
 
 use std::time::Instant;
 
 use bestchance_solver::{
     Budget, Endless, Exact, Found, Fraction, FractionPool, Game, Halt, Intervals, Kind, Limit,
-    Measure, Objective, Path, Ratio, Solver, Stop, Tape, shortest_play,
+    Measure, Objective, Path, Ratio, Solver, Stop, Tape, Worth, shortest_play,
 };
 
 type Rules = fn(u64, &mut Tape) -> Result<(), Halt<&'static str>>;
@@ -33,6 +33,10 @@ impl Game for Numbered {
 
     fn table_cells(&self) -> Option<u64> {
         Some(1 << 31)
+    }
+
+    fn cell(&self, key: &[u64]) -> u64 {
+        key[0]
     }
 
     fn starts(&self) -> Vec<Vec<u64>> {
@@ -82,7 +86,10 @@ fn a_sparse_table_gives_way_to_hashing() {
     let mut game = game(countdown::<100_000>);
     for max_bytes in [usize::MAX, 8 << 20] {
         let mut solver = solver(&game, Path::Automatic, max_bytes);
-        assert_eq!(solver.value(&mut game, &[2_000_000_000]), Ok(Fraction::from(20_000)));
+        assert_eq!(
+            solver.value(&mut game, &[2_000_000_000]),
+            Ok(Worth::Finite(Fraction::from(20_000)))
+        );
         assert!(!solver.uses_table());
     }
     let stuck = solver(&game, Path::Table, 8 << 20).value(&mut game, &[2_000_000_000]);
@@ -95,7 +102,7 @@ fn a_deep_play_of_wide_turns_fits_in_little_memory() {
         let mut game = game(any_lower);
         // Keeping every waiting turn would take 48 MB.
         let value = solver(&game, path, 16 << 20).value(&mut game, &[2000]);
-        assert_eq!(value, Ok(Fraction::from(2000)));
+        assert_eq!(value, Ok(Worth::Finite(Fraction::from(2000))));
         assert!(game.expansions <= 3 * 2001);
     }
 }
@@ -106,45 +113,33 @@ fn kept_values_answer_again_and_dropped_ones_are_solved_again() {
         let mut game = game(countdown::<1>);
         let mut solver = solver(&game, path, usize::MAX);
         solver.value(&mut game, &[100]).unwrap();
-        assert_eq!(solver.value(&mut game, &[50]), Ok(Fraction::from(50)));
+        assert_eq!(solver.value(&mut game, &[50]), Ok(Worth::Finite(Fraction::from(50))));
         assert_eq!(game.expansions, 101 + 1);
         solver.forget();
-        assert_eq!(solver.value(&mut game, &[50]), Ok(Fraction::from(50)));
+        assert_eq!(solver.value(&mut game, &[50]), Ok(Worth::Finite(Fraction::from(50))));
         assert_eq!(game.expansions, 102 + 51);
     }
 }
 
 #[test]
-fn a_cycle_is_reported_with_its_play_and_spoils_no_later_question() {
+fn a_fault_on_a_cycle_is_reported_with_its_play_and_spoils_no_later_question() {
     let mut game = game(|n, tape| match n {
         0..5 => countdown::<1>(n, tape),
         8 => goto(tape, 6),
-        _ => goto(tape, n + 1),
+        9 => Err(Halt::Fault("nine")),
+        _ => {
+            tape.push(Kind::Maximise, 0, &[])?;
+            goto(tape, n + 1)?;
+            goto(tape, if n == 6 { 9 } else { 4 })?;
+            Ok(tape.push(Kind::Close, 0, &[])?)
+        }
     });
     let mut solver = solver(&game, Path::Automatic, usize::MAX);
     for _ in 0..2 {
-        assert_eq!(solver.value(&mut game, &[5]), Err(Stop::Cycle));
-        assert_eq!(solver.play().flatten().copied().collect::<Vec<_>>(), [6, 7, 8, 6]);
+        assert_eq!(solver.value(&mut game, &[5]), Err(Stop::Fault("nine")));
+        assert_eq!(solver.play().flatten().copied().collect::<Vec<_>>(), [6, 9]);
     }
-    assert_eq!(solver.value(&mut game, &[4]), Ok(Fraction::from(4)));
-}
-
-#[test]
-fn a_hidden_choice_is_refused() {
-    let mut game = game(|n, tape| {
-        if n > 0 {
-            return goto(tape, 0);
-        }
-        tape.push(Kind::Together, 0, &[])?;
-        tape.push(Kind::Minimise, 0, &[])?;
-        countdown::<1>(0, tape)?;
-        tape.push(Kind::Close, 0, &[])?;
-        Ok(tape.push(Kind::Close, 0, &[])?)
-    });
-    for start in [0, 1] {
-        let value = solver(&game, Path::Hash, usize::MAX).value(&mut game, &[start]);
-        assert_eq!(value, Err(Stop::HiddenChoice));
-    }
+    assert_eq!(solver.value(&mut game, &[4]), Ok(Worth::Finite(Fraction::from(4))));
 }
 
 #[test]

@@ -1,0 +1,195 @@
+//! Values one tree of a turn for someone who asks: what it is worth, and how to play there.
+//!
+//! A side's bound follows the moves that its strategy plays, so the strategy secures it.
+
+use foldhash::HashMap;
+
+use crate::arithmetic::Ordered;
+use crate::backup::{Backup, Turn};
+use crate::fraction::Fraction;
+use crate::game::Side;
+use crate::matrix::{Shape, exact_mix};
+use crate::real::Real;
+use crate::strategy::{Play, Spot};
+use crate::tape::{Kind, NodeId};
+use crate::twins::Twins;
+use crate::worth::Worth;
+
+/// What a tree is worth, and the moves at its root.
+#[derive(Clone, Debug)]
+pub struct Appraisal<V> {
+    /// The value.
+    pub worth: Worth<V>,
+    /// One for each side that chooses at the root, the maximiser first.
+    pub menus: Vec<Menu<V>>,
+}
+
+/// One side's moves at a decision, in the order of the turn.
+#[derive(Clone, Debug)]
+pub struct Menu<V> {
+    /// Who chooses.
+    pub side: Side,
+    /// The value after each move. A hidden move is valued against the other side's mix.
+    pub values: Vec<Worth<V>>,
+    /// How often the strategy plays each move.
+    pub weights: Vec<Fraction>,
+    /// Whether play can return here, so that a move may tie and yet go nowhere.
+    pub is_on_cycle: bool,
+}
+
+pub(crate) struct Appraiser<'a, A: Ordered> {
+    backup: &'a mut Backup<A>,
+    /// The turn starts the tape.
+    turn: Turn<'a, A::Value>,
+    plays: HashMap<(NodeId, Side), Play>,
+}
+
+impl<'a, A: Ordered> Appraiser<'a, A> {
+    /// An appraiser that plays the `kept` plays, and elsewhere for the best sure bound.
+    pub fn new(
+        backup: &'a mut Backup<A>,
+        turn: Turn<'a, A::Value>,
+        kept: HashMap<Spot, Play>,
+    ) -> Self {
+        let (tape, mut twins, mut plays) = (turn.tape, Twins::default(), HashMap::default());
+        let mut at = NodeId(0);
+        let mut forks = Vec::new();
+        while !kept.is_empty() && at < tape.end() {
+            let kind = tape.kind(at);
+            // The rows of a matrix look like decisions, but are none.
+            if kind.is_decision() && forks.last() != Some(&Kind::Together) {
+                let offset = tape.count_before(twins.first(tape, at));
+                for side in Side::BOTH {
+                    plays.extend(
+                        kept.get(&Spot { offset, side }).map(|it| ((at, side), it.clone())),
+                    );
+                }
+            }
+            if kind.has_branches() {
+                forks.push(kind);
+            } else if kind == Kind::Close {
+                forks.pop();
+            }
+            at = tape.next(at);
+        }
+        Self { backup, turn, plays }
+    }
+
+    pub fn appraise(&mut self, node: NodeId) -> Appraisal<A::Value> {
+        let parts: Vec<_> =
+            self.turn.tape.parts(node).into_iter().map(|at| self.worth(at)).collect();
+        if parts.is_empty() {
+            return Appraisal { worth: self.backup.worth(&self.turn, node), menus: Vec::new() };
+        }
+        let worth = self.backup.combine(&self.turn, node, parts.clone());
+        match self.turn.tape.kind(node) {
+            Kind::Maximise => self.open(node, Side::Maximiser, worth, parts),
+            Kind::Minimise => self.open(node, Side::Minimiser, worth, parts),
+            Kind::Together => self.hidden(node, worth, &parts),
+            _ => Appraisal { worth, menus: Vec::new() },
+        }
+    }
+
+    fn worth(&mut self, node: NodeId) -> Worth<A::Value> {
+        match self.plays.is_empty() {
+            true => self.backup.worth(&self.turn, node),
+            false => self.appraise(node).worth,
+        }
+    }
+
+    /// `worth`, with the bound of `side` taken from `played`.
+    fn held_to(
+        &self,
+        worth: Worth<A::Value>,
+        side: Side,
+        played: &Worth<A::Value>,
+    ) -> Worth<A::Value> {
+        let arithmetic = &self.backup.arithmetic;
+        let (Some(value), Some(played)) = (worth.finite(), played.finite()) else { return worth };
+        let mut ends = arithmetic.ends(value);
+        ends[side as usize] = self.end(played, side);
+        Worth::Finite(arithmetic.between(ends))
+    }
+
+    /// The first of `values` that secures most for `side`.
+    fn surest(&self, side: Side, values: &[Worth<A::Value>]) -> usize {
+        side.best(0..values.len(), |&place| match &values[place] {
+            Worth::Infinite(Side::Minimiser) => (-1, None),
+            Worth::Finite(value) => (0, Some(self.end(value, side))),
+            Worth::Infinite(Side::Maximiser) => (1, None),
+        })
+    }
+
+    fn open(
+        &self,
+        node: NodeId,
+        side: Side,
+        worth: Worth<A::Value>,
+        values: Vec<Worth<A::Value>>,
+    ) -> Appraisal<A::Value> {
+        let (played, is_on_cycle) = match self.plays.get(&(node, side)) {
+            Some(&Play::Move(place)) => (place, true),
+            _ => (self.surest(side, &values), false),
+        };
+        let weights = (0..values.len()).map(|place| u8::from(place == played).into()).collect();
+        let worth = self.held_to(worth, side, &values[played]);
+        Appraisal { worth, menus: vec![Menu { side, values, weights, is_on_cycle }] }
+    }
+
+    fn hidden(
+        &self,
+        node: NodeId,
+        mut worth: Worth<A::Value>,
+        entries: &[Worth<A::Value>],
+    ) -> Appraisal<A::Value> {
+        let entries: Vec<_> = entries.iter().filter_map(Worth::finite).cloned().collect();
+        let shape = self.turn.tape.entries(node).1;
+        let best = self.backup.matrix(entries.iter().cloned(), shape);
+        let kept = Side::BOTH.map(|side| match self.plays.get(&(node, side)) {
+            Some(Play::Mix(weights)) => Some(exact_mix(weights)),
+            _ => None,
+        });
+        let mix = |side: Side| {
+            kept[side as usize].clone().unwrap_or_else(|| exact_mix(&best[side as usize].1))
+        };
+        let menus = Side::BOTH.map(|side| Menu {
+            side,
+            values: self.against(&mix(side.other()), side, &entries, shape),
+            weights: mix(side),
+            is_on_cycle: kept[side as usize].is_some(),
+        });
+        for Menu { side: replier, values, is_on_cycle, .. } in &menus {
+            if *is_on_cycle {
+                let side = replier.other();
+                let end = |place: &usize| values[*place].finite().map(|it| self.end(it, side));
+                worth = self.held_to(worth, side, &values[replier.best(0..values.len(), end)]);
+            }
+        }
+        Appraisal { worth, menus: menus.into() }
+    }
+
+    fn end(&self, value: &A::Value, side: Side) -> A::End {
+        self.backup.arithmetic.ends(value)[side as usize].clone()
+    }
+
+    /// The value of each move of `side`, when the other side plays `mix`.
+    fn against(
+        &self,
+        mix: &[Fraction],
+        side: Side,
+        entries: &[A::Value],
+        shape: Shape,
+    ) -> Vec<Worth<A::Value>> {
+        let arithmetic = &self.backup.arithmetic;
+        let played = mix.iter().enumerate().filter(|(_, chance)| **chance > Real::zero());
+        let played: Vec<_> = played.map(|(reply, it)| (reply, arithmetic.weight(it))).collect();
+        let value = |own| {
+            let mut mean = arithmetic.start_mean();
+            for (reply, weight) in &played {
+                arithmetic.include(&mut mean, weight, &entries[shape.entry(side, own, *reply)]);
+            }
+            Worth::Finite(arithmetic.finish_mean(mean))
+        };
+        (0..shape.moves(side)).map(value).collect()
+    }
+}

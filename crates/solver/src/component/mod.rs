@@ -1,0 +1,144 @@
+//! Solves one component: a largest set of positions that can all lead to each other.
+//!
+//! Each side's bound is one that its strategy is proved to secure, so bounds hold in any numbers.
+//! The solver's own are tried first. While the bounds are too far apart, the digits are doubled,
+//! and in the end fractions settle it.
+
+mod build;
+mod collapse;
+mod eliminate;
+mod finishing;
+mod graph;
+mod hidden;
+mod improve;
+mod loops;
+mod outcome;
+mod reach;
+mod results;
+mod scoring;
+mod site;
+mod stopping;
+mod turns;
+
+use self::graph::{Forever, Graph, Role};
+use self::outcome::{Outcome, Trouble};
+pub(crate) use self::results::Results;
+pub(crate) use self::site::Site;
+use crate::arithmetic::Ordered;
+use crate::bounds::Float;
+use crate::budget::Budget;
+use crate::fraction::Fraction;
+use crate::game::{Game, Side};
+use crate::real::{Real, greatest};
+use crate::stop::Stop;
+
+/// Floats get this many times the solver's digits before fractions take over.
+const MOST_DIGITS_FACTOR: usize = 1 << 8;
+/// Hidden choices whose bounds stay apart are given up at this many times the solver's digits.
+const HIDDEN_DIGITS_FACTOR: usize = 1 << 3;
+
+/// What came of one type of number.
+enum Attempt<V> {
+    Final(Results<V>),
+    /// With the bounds reached, for hidden choices.
+    NeedsDigits(Option<Results<V>>),
+    NeedsFractions,
+}
+
+impl<G: Game, A: Ordered> Site<'_, G, A> {
+    /// The values of the members, and the plays that secure them.
+    pub fn solve(&mut self) -> Result<Results<A::Value>, Stop<G::Fault>> {
+        let own_digits = self.backup.arithmetic.digits();
+        let (mut attempt, mut digits) = (self.attempt::<A::End>(own_digits)?, own_digits);
+        loop {
+            digits = (2 * digits).next_multiple_of(64);
+            attempt = match attempt {
+                Attempt::Final(results) => return Ok(results),
+                Attempt::NeedsDigits(Some(open)) if digits > HIDDEN_DIGITS_FACTOR * own_digits => {
+                    return Ok(open);
+                }
+                Attempt::NeedsDigits(_) if digits <= MOST_DIGITS_FACTOR * own_digits => {
+                    self.attempt::<Float>(digits)?
+                }
+                _ => match self.attempt::<Fraction>(0)? {
+                    Attempt::Final(results) => return Ok(results),
+                    _ => return Err(Stop::NoMethod),
+                },
+            };
+        }
+    }
+
+    fn attempt<N: Real>(&mut self, digits: usize) -> Result<Attempt<A::Value>, Stop<G::Fault>> {
+        let written = build::write::<N, G, A>(self, digits)?;
+        if !written.is_faithful {
+            return Ok(Attempt::NeedsDigits(None));
+        }
+        if let Some(members) = scoring::scoring_loop(&written, self.budget)? {
+            return Err(Stop::ScoringLoop(members.map(|at| self.key(at).to_vec()).collect()));
+        }
+        // Two fifths of the digits may be lost here. Losses add up along a play, but seldom by
+        // much, and whoever asked can always try again with a longer arithmetic.
+        let tolerance = N::halved(self.backup.arithmetic.digits() * 3 / 5 + 1, digits);
+        let found = match secure(&written.graph, &tolerance, self.budget) {
+            Ok(found) => found,
+            Err(Trouble::Coarse) => return Ok(Attempt::NeedsDigits(None)),
+            Err(Trouble::GainsForEver(_)) => return Ok(Attempt::NeedsFractions),
+            Err(Trouble::NoMethod) => return Err(Stop::NoMethod),
+            Err(Trouble::Limit(limit)) => return Err(limit.into()),
+        };
+        let is_tight = N::IS_EXACT || is_tight::<N, A::End>(&written.graph, &found, &tolerance);
+        if !is_tight && found.sides[0].mixes.is_empty() {
+            return Ok(Attempt::NeedsDigits(None));
+        }
+        let results = Results::read(&written, &found, is_tight, self.backup);
+        let results = results.ok_or(Stop::Overflow)?;
+        let is_final = is_tight || found.crawled;
+        Ok(if is_final { Attempt::Final(results) } else { Attempt::NeedsDigits(Some(results)) })
+    }
+}
+
+fn secure<N: Real>(
+    graph: &Graph<N>,
+    tolerance: &N,
+    budget: &Budget,
+) -> Result<Outcome<N>, Trouble> {
+    let has_hidden = graph.nodes().any(|node| graph.shape(node).is_some());
+    match graph.forever {
+        Forever::Worth(_) if !has_hidden => {
+            turns::secure(graph, &Side::BOTH, &[], budget).map(Outcome::unmixed)
+        }
+        Forever::BarredFor(side) if !has_hidden => finishing::secure(graph, side, budget),
+        Forever::Worth(_) if !N::IS_EXACT => {
+            let own_share = tolerance.over(&graph.grain.whole(1 << 10));
+            hidden::secure(graph, &exit_width(graph, |_| None).plus(&own_share), budget)
+        }
+        _ => Err(Trouble::NoMethod),
+    }
+}
+
+/// The greatest distance between the two ends of an exit, as a share of `scale` if there is one.
+fn exit_width<N: Real>(graph: &Graph<N>, scale: impl Fn(&N) -> Option<N>) -> N {
+    let exits = graph.nodes().filter(|&node| graph.role(node) == Role::Exit);
+    let ends = exits.map(|node| Side::BOTH.map(|side| graph.payoff(node, side)));
+    greatest(ends.filter(|[lower, upper]| lower != upper).map(|[lower, upper]| {
+        let width = upper.minus(lower);
+        scale(upper).map_or(width.clone(), |scale| width.over(&scale))
+    }))
+}
+
+/// Whether the bounds are within `tolerance` of as close as those of the exits let them be. A
+/// relative tolerance goes only as far down as the type `End` can follow.
+fn is_tight<N: Real, End: Real>(graph: &Graph<N>, found: &Outcome<N>, tolerance: &N) -> bool {
+    let inherited = exit_width(graph, |upper| graph.is_relative.then(|| upper.clone()));
+    let tiny = N::of(&End::underflow(), Side::Minimiser, graph.grain.digits);
+    let (tiny, one) = (tiny.times(&graph.grain.whole(1 << 40)), graph.grain.whole(1));
+    let is_inner = |&node: &_| !graph.is_way_out(node) && found.infinite_for(node).is_none();
+    graph.nodes().filter(is_inner).all(|node| {
+        let [lower, upper] = found.bounds(node);
+        let allowed = match graph.is_relative {
+            true => inherited.plus(tolerance).times(upper).plus(&tiny),
+            false => greatest([one.clone(), lower.size()]).times(tolerance).plus(&inherited),
+        };
+        upper.minus(lower) <= allowed
+    })
+}

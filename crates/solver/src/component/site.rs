@@ -1,0 +1,35 @@
+//! Where a component lies in the solver's tables.
+
+use crate::arithmetic::Ordered;
+use crate::backup::Backup;
+use crate::budget::Budget;
+use crate::key_index::KeyIndex;
+use crate::store::{Mark, Store};
+use crate::tape::{NodeId, Tape};
+use crate::unfinished::Unfinished;
+
+/// A complete component, and what surrounds it. Its members are the unfinished positions from
+/// `first` on. All their other successors are solved.
+pub(crate) struct Site<'a, G, A: Ordered> {
+    pub game: &'a mut G,
+    pub backup: &'a mut Backup<A>,
+    pub store: &'a Store<A::Value>,
+    pub index: &'a mut Option<KeyIndex>,
+    pub unfinished: &'a Unfinished,
+    pub first: usize,
+    pub budget: &'a Budget,
+}
+
+impl<G, A: Ordered> Site<'_, G, A> {
+    pub(super) fn members(&self) -> usize {
+        self.unfinished.cells().len() - self.first
+    }
+
+    pub(super) fn key(&self, member: usize) -> &[u64] {
+        self.unfinished.key(self.first + member)
+    }
+
+    pub(super) fn leads_inside(&self, tape: &Tape, node: NodeId) -> bool {
+        tape.kind(node).is_successor() && self.store.mark(tape.tag(node)) == Mark::Open
+    }
+}

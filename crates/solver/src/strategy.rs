@@ -1,0 +1,92 @@
+//! The moves to play at positions that lie on a cycle.
+//!
+//! Elsewhere the move with the best sure bound will do. On a cycle that move may tie with one that
+//! goes nowhere, so the choice that was proved is kept.
+
+use std::ops::Range;
+
+use crate::budget::{Account, Budget, Limit};
+use crate::fraction::{Fraction, fraction_bytes};
+use crate::game::Side;
+use crate::store::{Mark, Store};
+
+/// What one side plays at one decision.
+#[derive(Clone, Debug)]
+pub(crate) enum Play {
+    /// The branch at this place.
+    Move(usize),
+    /// Each move, in proportion to its weight.
+    Mix(Vec<Fraction>),
+}
+
+/// A decision by its count of nodes into the turn, and who plays there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Spot {
+    pub offset: u32,
+    pub side: Side,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    offset: u32,
+    /// The place of a move, or of a mix in `mixes`.
+    choice: u32,
+    side: Side,
+    is_mix: bool,
+}
+
+pub(crate) struct Strategy {
+    /// Each cell's entries.
+    spans: Store<Range<u32>>,
+    entries: Vec<Entry>,
+    mixes: Vec<Vec<Fraction>>,
+    account: Account,
+}
+
+impl Strategy {
+    pub fn new(budget: &Budget) -> Self {
+        let spans = Store::new(0..0, budget);
+        Self { spans, entries: Vec::new(), mixes: Vec::new(), account: budget.account() }
+    }
+
+    /// Keeps all the plays of the position at `cell`.
+    pub fn keep(
+        &mut self,
+        cell: u64,
+        plays: impl Iterator<Item = (Spot, Play)>,
+    ) -> Result<(), Limit> {
+        let first = self.entries.len();
+        for (Spot { offset, side }, play) in plays {
+            let (choice, is_mix) = match play {
+                Play::Move(place) => (place, false),
+                Play::Mix(weights) => {
+                    self.account.charge(weights.iter().map(fraction_bytes).sum())?;
+                    self.account.reserve(&mut self.mixes, 1)?;
+                    self.mixes.push(weights);
+                    (self.mixes.len() - 1, true)
+                }
+            };
+            self.account.reserve(&mut self.entries, 1)?;
+            self.entries.push(Entry { offset, choice: choice as u32, side, is_mix });
+        }
+        let end = u32::try_from(self.entries.len()).map_err(|_| Limit::Memory)?;
+        if first < self.entries.len() {
+            self.spans.solve(cell, first as u32..end, 0)?;
+        }
+        Ok(())
+    }
+
+    /// The plays kept for the position at `cell`.
+    pub fn plays(&self, cell: u64) -> impl Iterator<Item = (Spot, Play)> {
+        let is_kept = self.spans.mark(cell) == Mark::Solved;
+        let span = if is_kept { self.spans.value(cell).clone() } else { 0..0 };
+        span.map(|index| {
+            let Entry { offset, choice, side, is_mix } = self.entries[index as usize];
+            let play = match is_mix {
+                true => Play::Mix(self.mixes[choice as usize].clone()),
+                false => Play::Move(choice as usize),
+            };
+            (Spot { offset, side }, play)
+        })
+    }
+}

@@ -1,0 +1,229 @@
+//! On random games: the truth lies within the bounds, and each strategy secures its own bound.
+//!
+//! `RANDOM_GAMES` sets how many games each test plays.
+
+use bestchance_solver::{
+    Bounds, Budget, Enclosing, Exact, Fraction, Intervals, Measure, Objective, Ordered, Path,
+    Precision, Side, Solver, Stop, WideIntervals, Worth,
+};
+
+use crate::enumeration::{Enumeration, Value};
+use crate::generator::{self, Choices};
+use crate::trees::{CONTEST, HIGHEST, LOWEST, POINTS, Plays, SOLITAIRE, Trees};
+
+const GAMES: u64 = 1000;
+
+/// The ends of each position's value, unless it is refused, and the strategy.
+struct Solved {
+    ends: Vec<Option<[Value; 2]>>,
+    plays: Plays,
+    cycles: bool,
+    has_gap: bool,
+}
+
+#[derive(Debug, Default)]
+struct Coverage {
+    games: usize,
+    cycles: usize,
+    certain: usize,
+    stalled: usize,
+    unbounded: usize,
+    refused: usize,
+    mixed: usize,
+    gaps: usize,
+}
+
+/// Shows the game if a test fails on it.
+struct Suspect(u64, String);
+
+impl Drop for Suspect {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("seed {}: {}", self.0, self.1);
+        }
+    }
+}
+
+/// Each position gets a solver of its own, as it does from `--at`: their plays must fit together.
+fn solve<A: Ordered + Copy>(
+    game: &mut Trees,
+    arithmetic: A,
+    path: Path,
+    ends: impl Fn(&A::Value, bool) -> [Fraction; 2],
+) -> Solved {
+    let mut solved =
+        Solved { ends: Vec::new(), plays: Plays::new(), cycles: false, has_gap: false };
+    for position in 0..game.turns.len() {
+        let mut solver = Solver::new(game, arithmetic, path, &Budget::unlimited());
+        let (root, plays) = match game.appraise(&mut solver, position) {
+            Ok(found) => found,
+            Err(Stop::ScoringLoop(round)) => {
+                assert!(round.len() > 1 && round.first() == round.last());
+                solved.ends.push(None);
+                continue;
+            }
+            Err(stop) => panic!("position {position}: {stop:?}"),
+        };
+        solved.cycles |= solver.has_solved(game, &[position as u64]);
+        solved.has_gap |= solver.has_gap();
+        solved.plays.extend(plays);
+        solved.ends.push(Some(match root.worth {
+            Worth::Finite(value) => ends(&value, solver.has_gap()).map(Value::Finite),
+            Worth::Infinite(Side::Maximiser) => [Value::Infinite, Value::Infinite],
+            Worth::Infinite(Side::Minimiser) => [Value::MinusInfinite, Value::MinusInfinite],
+        }));
+    }
+    solved
+}
+
+fn solve_rounded<A: Enclosing + Copy>(
+    game: &mut Trees,
+    arithmetic: A,
+    path: Path,
+    share: f64,
+) -> Solved {
+    let objective = game.objective;
+    solve(game, arithmetic, path, |value, has_gap| {
+        let bounds: Bounds = arithmetic.bounds(value);
+        let precision = match objective {
+            SOLITAIRE => Precision::Relative(share),
+            _ => Precision::Mixed(share),
+        };
+        // Scores can cancel, and then only a longer arithmetic is precise.
+        let may_be_wide =
+            has_gap || (objective.measure == Measure::Score && arithmetic.digits() < 100);
+        assert!(may_be_wide || bounds.meets(precision), "{bounds:?}");
+        arithmetic.fractions(value)
+    })
+}
+
+fn every_way(game: &mut Trees, seed: u64, is_exact_too: bool) -> Vec<Solved> {
+    let path = [Path::Table, Path::Hash, Path::Rows][seed as usize % 3];
+    let mut ways = vec![solve_rounded(game, Intervals, path, 1e-9)];
+    if seed.is_multiple_of(4) {
+        ways.push(solve_rounded(game, WideIntervals::new(240), path, 1e-15));
+    }
+    if is_exact_too {
+        ways.push(solve(game, Exact, path, |value, _| [value.clone(), value.clone()]));
+    }
+    ways
+}
+
+fn assert_secured(oracle: &Enumeration, objective: Objective, solved: &Solved) {
+    for side in Side::BOTH {
+        // Where one side makes every choice, the other has no strategy, and its bound is the truth's.
+        if objective.endless_favours() == Some(side) {
+            continue;
+        }
+        for (ends, secured) in solved.ends.iter().flatten().zip(oracle.secured(side, &solved.plays))
+        {
+            let bound = &ends[side as usize];
+            let is_finite = matches!(bound, Value::Finite(_));
+            assert!(
+                !is_finite || !side.prefers(bound, &secured),
+                "{side:?}: {bound:?}, {secured:?}"
+            );
+        }
+    }
+}
+
+fn check(objective: Objective, choices: Choices) -> Coverage {
+    let games = std::env::var("RANDOM_GAMES").map_or(GAMES, |games| games.parse().unwrap());
+    let mut coverage = Coverage { games: games as usize, ..Coverage::default() };
+    for seed in 0..games {
+        let mut game = generator::game(objective, choices, seed);
+        let _suspect = Suspect(seed, format!("{:?}", game.turns));
+        let ways = every_way(&mut game, seed, choices != Choices::Hidden);
+        let oracle = Enumeration::new(&game);
+        let refused = (objective == POINTS).then(|| oracle.scores_for_ever());
+        let truth = (choices == Choices::Open).then(|| oracle.values());
+        for solved in &ways {
+            for (position, ends) in solved.ends.iter().enumerate() {
+                assert_eq!(ends.is_none(), refused.as_ref().is_some_and(|it| it[position]));
+                let (Some([lower, upper]), Some(truth)) = (ends, &truth) else { continue };
+                let truth = &truth[position];
+                assert!(lower <= truth && truth <= upper, "{lower:?}, {truth:?}, {upper:?}");
+                assert!(!is_certain(objective, truth) || lower == upper, "{truth:?} is exact");
+            }
+            if !solved.ends.contains(&None) {
+                assert_secured(&oracle, objective, solved);
+            }
+        }
+        coverage.count(objective, &ways[0]);
+    }
+    println!("{coverage:?}");
+    coverage
+}
+
+fn is_certain(objective: Objective, value: &Value) -> bool {
+    let extremes = [Fraction::ZERO, Fraction::ONE].map(Value::Finite);
+    objective.measure == Measure::Chance && extremes.contains(value)
+}
+
+impl Coverage {
+    fn count(&mut self, objective: Objective, solved: &Solved) {
+        let points = || solved.ends.iter().flatten().filter(|[a, b]| a == b).map(|[it, _]| it);
+        let [stalled, unbounded] = match objective {
+            LOWEST => [Value::Infinite, Value::MinusInfinite],
+            CONTEST => [Value::Finite(crate::trees::ratio(1, 2)), Value::Infinite],
+            _ => [Value::MinusInfinite, Value::Infinite],
+        };
+        self.cycles += usize::from(solved.cycles);
+        self.certain += usize::from(points().any(|it| is_certain(objective, it)));
+        self.stalled += usize::from(points().any(|it| *it == stalled));
+        self.unbounded += usize::from(points().any(|it| *it == unbounded));
+        self.refused += usize::from(solved.ends.contains(&None));
+        let mut weights = solved.plays.values().flatten();
+        self.mixed += usize::from(weights.any(|weight| !weight.is_int()));
+        self.gaps += usize::from(solved.has_gap);
+    }
+
+    /// A generator that drifts toward trivial games must not pass for a test.
+    fn assert_common(&self, counts: &[usize]) {
+        assert!(counts.iter().all(|&count| count > self.games / 20), "{self:?}");
+    }
+}
+
+#[test]
+fn one_player_chances() {
+    let seen = check(SOLITAIRE, Choices::Open);
+    seen.assert_common(&[seen.cycles, seen.certain]);
+}
+
+#[test]
+fn two_player_chances() {
+    let seen = check(CONTEST, Choices::Open);
+    seen.assert_common(&[seen.cycles, seen.certain, seen.stalled]);
+}
+
+#[test]
+fn two_player_scores() {
+    let seen = check(POINTS, Choices::Open);
+    seen.assert_common(&[seen.cycles, seen.refused, seen.games - seen.refused]);
+}
+
+#[test]
+fn one_player_scores() {
+    for objective in [HIGHEST, LOWEST] {
+        let seen = check(objective, Choices::Open);
+        seen.assert_common(&[seen.cycles, seen.stalled, seen.unbounded]);
+    }
+}
+
+#[test]
+fn hidden_choices_without_cycles() {
+    for objective in [CONTEST, POINTS] {
+        let seen = check(objective, Choices::HiddenWithoutCycles);
+        seen.assert_common(&[seen.mixed]);
+        assert_eq!(seen.gaps, 0);
+    }
+}
+
+#[test]
+fn hidden_choices_with_cycles() {
+    for objective in [CONTEST, POINTS] {
+        let seen = check(objective, Choices::Hidden);
+        seen.assert_common(&[seen.cycles, seen.mixed]);
+        assert!(seen.gaps <= seen.games / 200, "{seen:?}");
+    }
+}
