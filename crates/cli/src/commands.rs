@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use bestchance_engine::{
-    Answer, BUILT_IN, Budget, BuiltIn, Diagnostic, Failure, Measure, Options, Program, Question,
-    Setting, Solution, Source, load, probe, read_parameters, rules_of,
+    Answer, BUILT_IN, Budget, BuiltIn, Diagnostic, Failure, Options, Program, Question, Setting,
+    Solution, Source, load, probe, read_parameters, rules_of,
 };
 
 use crate::arguments::{Command, Problem, Setup};
@@ -15,13 +15,13 @@ use crate::{json, judge, number, plain};
 /// A command that gave no result.
 pub struct Stopped {
     pub failure: Failure,
-    /// What the value measures, once that is known.
-    pub measure: Option<Measure>,
+    /// The game, if it was being solved.
+    pub program: Option<Arc<Program>>,
 }
 
 impl<F: Into<Failure>> From<F> for Stopped {
     fn from(failure: F) -> Self {
-        Self { failure: failure.into(), measure: None }
+        Self { failure: failure.into(), program: None }
     }
 }
 
@@ -32,7 +32,11 @@ pub fn run(command: &Command, budget: &Budget, started: Instant) -> Result<Strin
             let program = program(game, setup)?;
             let options = Options { precision: *precision, ..Options::default() };
             let answer = solve(&program, at.as_deref(), options, budget)?;
-            if *json { json::answer(&answer, started) } else { plain::answer(&program, &answer) }
+            if *json {
+                json::answer(&program, &answer, started)
+            } else {
+                plain::answer(&program, &answer)
+            }
         }
         Command::Check { game, setup, json } => {
             let program = program(game, setup)?;
@@ -71,7 +75,7 @@ fn solve(
     };
     let solution = Solution::new(program, options, budget).map_err(Failure::from);
     let answer = solution.and_then(|mut solution| solution.ask(&question));
-    answer.map_err(|failure| Stopped { failure, measure: Some(program.objective.measure) })
+    answer.map_err(|failure| Stopped { failure, program: Some(program.clone()) })
 }
 
 fn judge(problem: Problem, setup: &Setup, budget: &Budget) -> Result<String, Stopped> {

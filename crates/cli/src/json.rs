@@ -2,44 +2,58 @@
 
 use std::time::Instant;
 
-use bestchance_engine::{Answer, Bounds, BuiltIn, Cause, Decision, Measure, Probed};
+use bestchance_engine::{Answer, Bounds, BuiltIn, Cause, Decision, Measure, Probed, Program};
 use serde_json::{Number, Value, json};
 
 use crate::commands::Stopped;
-use crate::number;
+use crate::{number, plain};
+
+/// JSON has no infinite numbers.
+fn double(number: f64) -> Value {
+    if number.is_finite() { json!(number) } else { json!(number.to_string()) }
+}
 
 fn value(bounds: &Bounds) -> Value {
-    number::in_full(bounds).parse::<Number>().map_or(Value::Null, Value::Number)
+    let text = number::in_full(bounds);
+    text.parse::<Number>().map_or(Value::String(text), Value::Number)
 }
 
 fn line(object: &Value) -> String {
     format!("{object}\n")
 }
 
-fn moves(decision: &Decision) -> Vec<Value> {
-    let each = decision.moves.iter().enumerate().map(|(place, each)| {
+fn moves(decision: &Decision) -> Value {
+    let each = decision.moves.iter().map(|each| {
         json!({
             "name": each.name,
             "value": value(&each.bounds),
-            "lower": each.bounds.lower(),
-            "upper": each.bounds.upper(),
+            "lower": double(each.bounds.lower()),
+            "upper": double(each.bounds.upper()),
             "best": each.best,
-            "weight": if place == decision.played { 1.0 } else { 0.0 },
+            "weight": each.weight,
         })
     });
     each.collect()
 }
 
-pub fn answer(answer: &Answer, started: Instant) -> String {
-    line(&json!({
-        "status": "solved",
-        "value": value(&answer.bounds),
-        "lower": answer.bounds.lower(),
-        "upper": answer.bounds.upper(),
-        "moves": answer.decision.as_ref().map(moves).unwrap_or_default(),
-        "positions": answer.positions,
-        "seconds": started.elapsed().as_secs_f64(),
-    }))
+fn add_bounds_and_moves(object: &mut Value, answer: &Answer) {
+    object["lower"] = double(answer.bounds.lower());
+    object["upper"] = double(answer.bounds.upper());
+    object["moves"] = answer.decision.as_ref().map_or(json!([]), moves);
+    if let Some(opponent) = answer.decision.as_ref().and_then(|own| own.opponent.as_ref()) {
+        object["opponent_moves"] = moves(opponent);
+    }
+}
+
+pub fn answer(program: &Program, answer: &Answer, started: Instant) -> String {
+    let mut object = json!({"status": "solved", "value": value(&answer.bounds)});
+    add_bounds_and_moves(&mut object, answer);
+    if let Some(reason) = plain::why_infinite(program, &answer.bounds) {
+        object["note"] = json!(reason);
+    }
+    object["positions"] = json!(answer.positions);
+    object["seconds"] = json!(started.elapsed().as_secs_f64());
+    line(&object)
 }
 
 pub fn checked(probed: Probed, started: Instant) -> String {
@@ -57,7 +71,7 @@ pub fn games(games: &[BuiltIn]) -> String {
     line(&json!({"status": "ok", "games": games.iter().map(each).collect::<Vec<_>>()}))
 }
 
-pub fn stopped(Stopped { failure, measure }: &Stopped, started: Instant) -> String {
+pub fn stopped(Stopped { failure, program }: &Stopped, started: Instant) -> String {
     let diagnostic = &failure.diagnostic;
     let lines = [&diagnostic.message].into_iter().chain(&diagnostic.notes).chain(&diagnostic.help);
     let mut error = json!({"message": lines.map(String::as_str).collect::<Vec<_>>().join("\n")});
@@ -67,11 +81,13 @@ pub fn stopped(Stopped { failure, measure }: &Stopped, started: Instant) -> Stri
     let mut object = json!({"status": "error", "error": error});
     if diagnostic.cause == Cause::Limit {
         object["status"] = json!("limit");
-        (object["lower"], object["upper"]) = match (&failure.bounds, measure) {
-            (Some(bounds), _) => (json!(bounds.lower()), json!(bounds.upper())),
-            (None, Some(Measure::Chance)) => (json!(0.0), json!(1.0)),
-            (None, _) => (json!("-inf"), json!("inf")),
-        };
+        match (&failure.so_far, program.as_ref().map(|program| program.objective.measure)) {
+            (Some(answer), _) => add_bounds_and_moves(&mut object, answer),
+            (None, Some(Measure::Chance)) => {
+                (object["lower"], object["upper"]) = (json!(0.0), json!(1.0))
+            }
+            (None, _) => (object["lower"], object["upper"]) = (json!("-inf"), json!("inf")),
+        }
         object["positions"] = json!(failure.positions);
         object["seconds"] = json!(started.elapsed().as_secs_f64());
     }

@@ -21,13 +21,17 @@ use crate::arguments::Command;
 fn main() -> ExitCode {
     let started = Instant::now();
     let command = Command::parse();
-    let wants_json = command.wants_json();
+    let (wants_json, is_judge) = (command.wants_json(), matches!(command, Command::Judge { .. }));
     let (output, status) = match supervise::run(command, started) {
         Ok(output) => (output, 0),
         Err(stopped) => {
             let diagnostic = &stopped.failure.diagnostic;
             let _ = writeln!(std::io::stderr(), "{diagnostic}");
-            let output = if wants_json { json::stopped(&stopped, started) } else { String::new() };
+            let output = match (wants_json, is_judge) {
+                (true, _) => json::stopped(&stopped, started),
+                (false, true) => String::new(),
+                (false, false) => plain::so_far(&stopped),
+            };
             (output, if diagnostic.cause == Cause::Limit { 3 } else { 1 })
         }
     };

@@ -1,10 +1,10 @@
 //! Bounds as text. People are shown no digit that the bounds leave in doubt by more than one.
 
-use bestchance_engine::Bounds;
+use bestchance_engine::{Bounds, Side};
 
-/// The middle of `bounds` with all of a double's digits, and its true exponent however small.
+/// The middle of `bounds` with all of a double's digits, and its true exponent however small or large.
 pub fn in_full(bounds: &Bounds) -> String {
-    match bounds.too_small_for_doubles() {
+    match bounds.beyond_doubles() {
         Some((digits, exponent)) => format!("{digits}e{exponent}"),
         None => format!("{:?}", bounds.middle()),
     }
@@ -12,6 +12,9 @@ pub fn in_full(bounds: &Bounds) -> String {
 
 /// `value` times 10 to the `shift`, with `digits` significant digits and no zeros at the end.
 fn significant(value: f64, shift: isize, digits: usize) -> String {
+    if !value.is_finite() {
+        return value.to_string();
+    }
     let scientific = format!("{value:.*e}", digits - 1);
     let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
     let exponent = exponent.parse().unwrap_or(0) + shift;
@@ -25,12 +28,31 @@ fn significant(value: f64, shift: isize, digits: usize) -> String {
 /// The value times 10 to the `shift`, with up to `most` digits, if the bounds settle any.
 fn settled(bounds: &Bounds, shift: isize, most: usize) -> Option<String> {
     let digits = bounds.settled_digits().min(most);
-    let (value, exponent) = bounds.too_small_for_doubles().unwrap_or((bounds.middle(), 0));
+    let (value, exponent) = bounds.beyond_doubles().unwrap_or((bounds.middle(), 0));
     (digits > 0).then(|| significant(value, exponent + shift, digits))
+}
+
+/// Both bounds, each rounded away from the other to `digits` digits.
+pub fn range(bounds: &Bounds, digits: usize) -> String {
+    let outward = |end: f64, direction: f64| {
+        let text = significant(end, 0, digits);
+        let shown: f64 = text.parse().unwrap_or(end);
+        if end.fract() == 0.0 && shown == end || (shown - end) * direction > 0.0 {
+            return text;
+        }
+        let last_digit = 10f64.powi(end.abs().log10().floor() as i32 + 1 - digits as i32);
+        significant(shown + direction * last_digit.max(f64::MIN_POSITIVE), 0, digits)
+    };
+    format!("between {} and {}", outward(bounds.lower(), -1.0), outward(bounds.upper(), 1.0))
 }
 
 /// A score, or a difference, times 10 to the `shift`.
 pub fn amount(bounds: &Bounds, shift: isize, most: usize) -> String {
+    match bounds.infinite_for() {
+        Some(Side::Maximiser) => return "infinite".to_owned(),
+        Some(Side::Minimiser) => return "minus infinite".to_owned(),
+        None => {}
+    }
     match settled(bounds, shift, most) {
         _ if bounds.is_exact() && bounds.middle() == 0.0 && bounds.upper() == 0.0 => "0".to_owned(),
         Some(text) => text,
@@ -51,7 +73,9 @@ pub fn chance(bounds: &Bounds, shift: isize, most: usize) -> String {
     if bounds.is_exact() && (bounds.lower() == 1.0 || bounds.upper() == 0.0) {
         return amount(bounds, shift, most);
     }
-    let shown = (most..=DOUBLE_DIGITS).map(|digits| settled(bounds, shift, digits));
+    // Bounds that reach certainty can tell nothing apart from it.
+    let last = if bounds.upper() < 1.0 { DOUBLE_DIGITS } else { most };
+    let shown = (most..=last).map(|digits| settled(bounds, shift, digits));
     match shown.into_iter().find(|text| text.as_ref() != Some(&whole)) {
         Some(Some(text)) => text,
         Some(None) => format!("less than {}", power_above(bounds.upper(), shift)),
@@ -86,6 +110,20 @@ mod tests {
             (0.301, 0.304, "30"),
         ] {
             assert_eq!(chance(&Bounds::of_doubles(lower, upper), 2, 6), percent);
+        }
+    }
+
+    #[test]
+    fn a_range_is_rounded_outward() {
+        for (lower, upper, text) in [
+            (0.0, 1.0, "between 0 and 1"),
+            (0.123_456, 0.123_456_1, "between 0.1234 and 0.1235"),
+            (0.999_99, 0.999_991, "between 0.9999 and 1"),
+            (-2.000_01, -1.999_99, "between -2.001 and -1.999"),
+            (0.1, 0.3, "between 0.0999 and 0.3001"),
+            (1e-200, 12345.0, "between 9.99e-201 and 12350"),
+        ] {
+            assert_eq!(range(&Bounds::of_doubles(lower, upper), 4), text);
         }
     }
 

@@ -1,14 +1,18 @@
 //! Output for people.
 
 use bestchance_engine::{
-    Answer, Bounds, BuiltIn, Decision, Measure, Owner, Players, Probed, Program, with_separators,
+    Answer, Bounds, BuiltIn, Decision, Measure, Move, Owner, Players, Probed, Program, Side,
+    with_separators,
 };
+use unicode_width::UnicodeWidthStr;
 
+use crate::commands::Stopped;
 use crate::number;
 
 const HEADLINE_DIGITS: usize = 12;
 const TABLE_DIGITS: usize = 6;
 const COST_DIGITS: usize = 3;
+const SHARE_DIGITS: usize = 4;
 const MOST_ROWS: usize = 40;
 
 pub fn answer(program: &Program, answer: &Answer) -> String {
@@ -20,9 +24,31 @@ pub fn answer(program: &Program, answer: &Answer) -> String {
         }
     };
     let mut text = format!("{}: {headline}\n", title(program));
-    if let Some(decision) = &answer.decision {
-        text += &moves(program, decision);
+    if let Some(reason) = why_infinite(program, bounds) {
+        text += &format!("That is because {reason}.\n");
     }
+    text + &decisions(program, answer)
+}
+
+/// The bounds that a solve had reached when it met a limit, if it has any.
+pub fn so_far(stopped: &Stopped) -> String {
+    let (Some(program), Some(answer)) = (&stopped.program, &stopped.failure.so_far) else {
+        return String::new();
+    };
+    let range = number::range(&answer.bounds, HEADLINE_DIGITS);
+    format!("{}: {range}\n{}", title(program), decisions(program, answer))
+}
+
+pub fn why_infinite(program: &Program, bounds: &Bounds) -> Option<&'static str> {
+    Some(match Some(bounds.infinite_for()?) == program.objective.endless_favours() {
+        true => "no strategy is sure to end the game",
+        false => "strategies that end the game can beat any score",
+    })
+}
+
+fn decisions(program: &Program, answer: &Answer) -> String {
+    let choices = answer.decision.iter().flat_map(Decision::with_opponent);
+    let mut text: String = choices.map(|decision| moves(program, decision)).collect();
     if !answer.after_rolling.is_empty() {
         text += &after_rolling(program, answer);
     }
@@ -60,56 +86,88 @@ fn short(program: &Program, bounds: &Bounds) -> String {
     }
 }
 
-fn side(program: &Program, owner: Owner) -> Option<&str> {
-    let Players::Sides(sides) = &program.players else { return None };
-    sides.iter().find(|(_, own)| *own == owner).map(|(name, _)| &**name)
+/// Who chooses, where that needs saying.
+fn chooser(program: &Program, decision: &Decision) -> Option<String> {
+    let Players::Sides(sides) = &program.players else {
+        return decision.chooser.as_ref().map(ToString::to_string);
+    };
+    let owner = if decision.side == Side::Maximiser { Owner::Maximiser } else { Owner::Minimiser };
+    sides.iter().find(|(_, own)| *own == owner).map(|(name, _)| name.to_string())
+}
+
+fn share(one: &Move) -> String {
+    format!("{} %", number::chance(&Bounds::of_doubles(one.weight, one.weight), 2, SHARE_DIGITS))
 }
 
 fn moves(program: &Program, decision: &Decision) -> String {
+    let is_hidden = decision.chooser.is_some();
     let mut ranked: Vec<_> =
         decision.moves.iter().map(|each| (each, decision.cost(each))).collect();
     ranked.sort_by(|(a, a_cost), (b, b_cost)| match (a.best, b.best) {
         (false, false) => a_cost.cmp_lower(b_cost),
+        (true, true) if decision.is_on_cycle || is_hidden => b.weight.total_cmp(&a.weight),
         _ => b.best.cmp(&a.best),
     });
-    let mut rows = vec![["Move".to_owned(), value_heading(program), "Cost".to_owned()]];
+    let may_stall = |each: &Move| decision.is_on_cycle && each.best && each.weight == 0.0;
+    let last_heading = if is_hidden { "Play" } else { "" }.to_owned();
+    let mut rows =
+        vec![["Move".to_owned(), value_heading(program), "Cost".to_owned(), last_heading]];
     rows.extend(ranked.iter().take(MOST_ROWS).map(|(each, cost)| {
         let cost = match program.objective.measure {
+            _ if may_stall(each) => "tie".to_owned(),
             _ if each.best => "best".to_owned(),
             Measure::Chance => format!("{} points", number::amount(cost, 2, COST_DIGITS)),
             Measure::Score => number::amount(cost, 0, COST_DIGITS),
         };
-        [each.name.clone(), short(program, &each.bounds), cost]
+        let share = if is_hidden { share(each) } else { String::new() };
+        [each.name.clone(), short(program, &each.bounds), cost, share]
     }));
-    let chooser = side(program, decision.owner).map(|name| format!(", {name} chooses"));
+    let unseen = if is_hidden { " unseen" } else { "" };
+    let chooser = chooser(program, decision).map(|name| format!(", {name} chooses{unseen}"));
     let mut text = format!("\nAt {}{}:\n", decision.place, chooser.unwrap_or_default());
     text += &table(&rows, "  ");
     if let Some(others @ 1..) = ranked.len().checked_sub(MOST_ROWS) {
         text +=
             &format!("  and {} more: `--json` lists them all\n", with_separators(others as u64));
     }
+    if decision.moves.iter().any(may_stall) {
+        text += "  A tie costs nothing once, but may go nowhere if it is played every time.\n";
+    }
     text
+}
+
+/// The move to play, or the mix of them.
+fn advice(decision: &Decision) -> String {
+    let played: Vec<_> = decision.moves.iter().filter(|each| each.weight > 0.0).collect();
+    if let [only] = played[..] {
+        return only.name.clone();
+    }
+    let shares = played.iter().map(|each| format!("{} {}", each.name, share(each)));
+    shares.collect::<Vec<_>>().join(", ")
 }
 
 fn after_rolling(program: &Program, answer: &Answer) -> String {
     let mut rows = vec![["At".to_owned(), "Best move".to_owned(), value_heading(program)]];
     rows.extend(answer.after_rolling.iter().map(|decision| {
-        let played = &decision.moves[decision.played];
-        let chooser = side(program, decision.owner).map(|name| format!("{name}: "));
-        let name = chooser.unwrap_or_default() + &played.name;
-        [decision.place.clone(), name, short(program, &played.bounds)]
+        let named =
+            matches!(program.players, Players::Sides(_)).then(|| chooser(program, decision));
+        let name = named.flatten().map(|name| format!("{name}: ")).unwrap_or_default();
+        [
+            decision.place.clone(),
+            name + &advice(decision),
+            short(program, &decision.played().bounds),
+        ]
     }));
     let others = if answer.more_after_rolling { "  and others: ask with `--at`\n" } else { "" };
     format!("\nA roll comes first. After it:\n{}{others}", table(&rows, "  "))
 }
 
 fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]], indent: &str) -> String {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let width = |column: usize| rows.iter().map(|row| row[column].width()).max();
     let widths: [_; COLUMNS] = std::array::from_fn(|column| width(column).unwrap_or(0));
     let line = |row: &[String; COLUMNS]| {
-        let padded = |(cell, width): (&String, usize)| {
-            format!("{cell}{}", " ".repeat(width - cell.chars().count()))
-        };
+        let padded =
+            |(cell, width): (&String, usize)| format!("{cell}{}", " ".repeat(width - cell.width()));
         let cells: Vec<_> = row.iter().zip(widths).map(padded).collect();
         format!("{indent}{}\n", cells.join("  ").trim_end())
     };

@@ -1,6 +1,8 @@
-//! Runs a command on a thread of its own, shows its progress, and holds it to its time limit.
+//! Runs a command on a thread of its own, shows its progress, and holds it to its time limit
+//! and to Ctrl-C.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use bestchance_engine::{
@@ -19,6 +21,7 @@ const PROGRAM_BYTES: usize = 12 << 20;
 
 enum Message {
     Began(Budget),
+    Interrupted,
     Ended(Result<String, Stopped>),
 }
 
@@ -26,43 +29,49 @@ enum Message {
 pub fn run(command: Command, started: Instant) -> Result<String, Stopped> {
     let deadline = command.setup().and_then(|setup| started.checked_add(setup.timeout?));
     let (sender, receiver) = mpsc::channel();
+    if matches!(command, Command::Solve { .. }) {
+        let sender = sender.clone();
+        // If the handler cannot be set, Ctrl-C ends the process at once, as it does by default.
+        let _ = ctrlc::set_handler(move || drop(sender.send(Message::Interrupted)));
+    }
     let work = move || {
         // Measured here, once this thread's stack and heap count against the system's limits.
         let asked = command.setup().and_then(|setup| setup.max_memory).unwrap_or(usize::MAX);
         let max_bytes = asked.saturating_sub(PROGRAM_BYTES).max(asked / 4).min(usable_memory());
         let budget = Budget::new(deadline, max_bytes);
         let _ = sender.send(Message::Began(budget.clone()));
-        let _ = sender.send(Message::Ended(commands::run(&command, &budget, started)));
+        let run = AssertUnwindSafe(|| commands::run(&command, &budget, started));
+        let bug =
+            |_| Err(Diagnostic::new("bestchance has a bug: please report these rules").into());
+        let _ = sender.send(Message::Ended(catch_unwind(run).unwrap_or_else(bug)));
     };
     if std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).is_err() {
         return Err(limit_message(Limit::Memory, "before the work could begin").into());
     }
     let (mut budget, mut progress) = (Budget::unlimited(), None);
+    let (mut due, mut limit) = (deadline, Limit::Time);
     loop {
         match receiver.recv_timeout(TICK) {
             Ok(Message::Began(own)) => budget = own,
             Ok(Message::Ended(result)) => return result,
-            Err(RecvTimeoutError::Disconnected) => {
-                return Err(
-                    Diagnostic::new("bestchance has a bug: please report these rules").into()
-                );
+            Ok(Message::Interrupted) if limit == Limit::Interrupt => {}
+            Ok(Message::Interrupted) => (due, limit) = (Some(Instant::now()), Limit::Interrupt),
+            // Nothing is shown while a person may still be typing the input.
+            Err(_) if budget.bytes() == 0 => {}
+            Err(_) => {
+                // It draws only on a terminal, and clears its line when it is dropped.
+                let spinner = progress.get_or_insert_with(ProgressBar::new_spinner);
+                spinner.set_message(progress_line(&budget, started));
+                spinner.tick();
             }
-            Err(RecvTimeoutError::Timeout) => {
-                let positions = budget.positions();
-                if deadline.is_some_and(|deadline| deadline.elapsed() > GRACE) {
-                    let when = format!("after {} positions", with_separators(positions));
-                    return Err(
-                        Failure { positions, ..limit_message(Limit::Time, &when).into() }.into()
-                    );
-                }
-                // Nothing is shown while a person may still be typing the input.
-                if budget.bytes() > 0 {
-                    // It draws only on a terminal, and clears its line when it is dropped.
-                    let spinner = progress.get_or_insert_with(ProgressBar::new_spinner);
-                    spinner.set_message(progress_line(&budget, started));
-                    spinner.tick();
-                }
-            }
+        }
+        if limit == Limit::Interrupt {
+            budget.interrupt();
+        }
+        if due.is_some_and(|due| due.elapsed() > GRACE) {
+            let positions = budget.positions();
+            let when = format!("after {} positions", with_separators(positions));
+            return Err(Failure { positions, ..limit_message(limit, &when).into() }.into());
         }
     }
 }

@@ -64,6 +64,10 @@ impl Game for Compiled {
         self.code.runtime().layout.cells
     }
 
+    fn cell(&self, key: &[u64]) -> u64 {
+        self.code.runtime().layout.cell(key)
+    }
+
     #[inline]
     fn row(&self, key: &[u64]) -> Row {
         self.code.runtime().layout.row(key)

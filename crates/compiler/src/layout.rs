@@ -229,6 +229,12 @@ impl Layout {
         })
     }
 
+    pub fn cell(&self, key: &[u64]) -> u64 {
+        let (rule, mut scratch) = (&self.rules[self.rule_of(key).0], vec![0; self.key_words]);
+        let parts = rule.fields.iter().map(|field| field.pack(field.unpack(key), &mut scratch));
+        rule.first_cell + parts.sum::<u64>()
+    }
+
     pub fn move_in_row(&self, key: &mut [u64], place: u64) {
         if let Some(&slot) = self.row_field(key).map(|field| &field.slots[0]) {
             key[slot.word] =

@@ -39,7 +39,7 @@ fn a_long_run_of_rolls_compiles() {
         let mut game = Compiled::new(program("", &body), &budget).unwrap();
         let start = game.starts().remove(0);
         let value = Solver::new(&game, Exact, Path::Hash, &budget).value(&mut game, &start);
-        assert_eq!(value.as_ref(), Ok(&expected));
+        assert_eq!(value.unwrap().finite(), Some(&expected));
     }
 }
 

@@ -20,8 +20,17 @@ macro_rules! built_in {
 }
 
 /// Every built-in game.
-pub const BUILT_IN: &[BuiltIn] =
-    &built_in!["conquest", "duel", "goofspiel", "last_throw", "random_nim", "shut_the_box"];
+pub const BUILT_IN: &[BuiltIn] = &built_in![
+    "conquest",
+    "duel",
+    "goofspiel",
+    "last_throw",
+    "pig",
+    "pig_solitaire",
+    "random_nim",
+    "shut_the_box",
+    "snakes_and_ladders"
+];
 
 impl BuiltIn {
     /// The game called `name`.

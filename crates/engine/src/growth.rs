@@ -19,6 +19,7 @@ pub fn with_separators(count: u64) -> String {
 /// Says that `limit` was reached, and `when`.
 pub fn limit_message(limit: Limit, when: &str) -> Diagnostic {
     let (what, remedy) = match limit {
+        Limit::Interrupt => return Diagnostic::new(format!("interrupted {when}")).limit(),
         Limit::Time => ("time", "make the game smaller, or raise `--timeout`"),
         Limit::Memory => {
             ("memory", "make the game smaller, or raise `--max-memory` if there is more")
@@ -41,6 +42,9 @@ pub(crate) fn limit_report(
     let report =
         limit_message(limit, &when).note(format!("play was {depth} turns deep, at {latest}"));
 
+    if limit == Limit::Interrupt {
+        return report;
+    }
     let mut values: BTreeMap<(usize, usize), BTreeSet<Value>> = BTreeMap::new();
     // Memory may be short, and a position can hold thousands of numbers.
     let sample = (SAMPLE / game.key_words().pow(2)).max(16);

@@ -7,6 +7,7 @@
 mod answer;
 mod built_in;
 mod growth;
+mod inquiry;
 mod load;
 mod machine;
 mod parameters;
@@ -17,11 +18,11 @@ mod text;
 mod turn;
 
 pub use answer::{Answer, Decision, Move};
-pub use bestchance_lang::program::{Players, Program};
+pub use bestchance_lang::program::{Chooser, Players, Program};
 pub use bestchance_lang::{
     Cause, Diagnostic, Given, GivenKind, Question, Setting, Source, Span, parse_number,
 };
-pub use bestchance_solver::{Bounds, Budget, Limit, Measure, Owner, Path};
+pub use bestchance_solver::{Bounds, Budget, Limit, Measure, Owner, Path, Side};
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use growth::{limit_message, with_separators};
 pub use load::{load, rules_of};

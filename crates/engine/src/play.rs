@@ -1,4 +1,4 @@
-//! Shows how play comes to a fault or a cycle.
+//! Shows how play comes to a fault, or to a loop that scores.
 
 use std::time::{Duration, Instant};
 
@@ -48,42 +48,41 @@ impl Storyteller<'_> {
         let report = Diagnostic::from(fault).within(&program.source).note(place);
         match play.len() {
             1 => report,
-            _ => report.note(self.tell("a play that gets there:", play)),
+            _ => report.note(self.tell("a play that gets there:", play, false)),
         }
     }
 
-    /// The report on `play`, whose last position comes earlier in it too.
-    pub fn cycle(&mut self, play: &[&[u64]]) -> Diagnostic {
-        let repeated = play[play.len() - 1];
-        let first = play.iter().position(|key| *key == repeated).unwrap_or(0);
+    /// The report on a `round` that scores in its first turn, and that `play` leads near.
+    pub fn scoring_loop(&mut self, play: &[&[u64]], round: &[Vec<u64>]) -> Diagnostic {
         let program = self.game.program().clone();
-        let position = self.game.position(repeated);
-        let message = format!("play can return to {}", program.show(&position));
+        let position = self.game.position(&round[0]);
+        let message = format!("points can be scored for ever from {}", program.show(&position));
         let mut report =
             Diagnostic::at(program.rule(position.rule).span, message).within(&program.source).help(
-                "games with a cycle cannot be solved yet: add a field that counts the turns left",
+                "endless play would have no total: make the loop end, as by a limit on the turns",
             );
-        for (title, part) in
-            [("a play that gets there:", &play[..=first]), ("the cycle:", &play[first..])]
-        {
-            if part.len() > 1 {
-                report = report.note(match self.search(part[0], Some(repeated)) {
-                    Found::Target(shorter) => self.tell(title, &shorter),
-                    _ => self.tell(title, part),
-                });
-            }
+        if play[0] != round[0] {
+            report = report.note(match self.search(play[0], Some(&round[0])) {
+                Found::Target(shorter) => self.tell("a play that gets there:", &shorter, false),
+                _ => self.tell("a play that gets near:", play, false),
+            });
         }
-        report
+        report.note(self.tell("the loop:", round, true))
     }
 
-    /// A line for each position of `play`, with the moves and rolls that lead on from it.
-    fn tell(&mut self, title: &str, play: &[impl AsRef<[u64]>]) -> String {
+    /// A line for each position of `play`, with the moves and rolls that lead on from it. They
+    /// are ones that score, if there are such and `likes_points` is set.
+    fn tell(&mut self, title: &str, play: &[impl AsRef<[u64]>], likes_points: bool) -> String {
         let mut lines = vec![title.to_owned()];
         let skipped = TURNS_AT_EACH_END..play.len().saturating_sub(TURNS_AT_EACH_END);
         let skipped = if skipped.len() > 1 { skipped } else { 0..0 };
         for (index, key) in play.iter().enumerate() {
             if !skipped.contains(&index) {
-                lines.push(self.line(key.as_ref(), play.get(index + 1).map(AsRef::as_ref)));
+                lines.push(self.line(
+                    key.as_ref(),
+                    play.get(index + 1).map(AsRef::as_ref),
+                    likes_points,
+                ));
             } else if index == skipped.start {
                 lines.push(format!("... {} more turns ...", with_separators(skipped.len() as u64)));
             }
@@ -91,13 +90,16 @@ impl Storyteller<'_> {
         lines.join("\n  ")
     }
 
-    fn line(&mut self, key: &[u64], next: Option<&[u64]>) -> String {
+    fn line(&mut self, key: &[u64], next: Option<&[u64]>, likes_points: bool) -> String {
         let position = self.game.program().show(&self.game.position(key));
         let Some(next) = next else { return position };
         let (turn, _) = Turn::describe(self.game, key, self.budget);
         let leads_on =
             |&node: &_| turn.tape.kind(node).is_successor() && turn.tape.key(node) == next;
-        let Some(node) = turn.tape.nodes().find(leads_on) else { return position };
+        let liked = if likes_points { turn.after_scoring() } else { Vec::new() };
+        let Some(node) = liked.into_iter().chain(turn.tape.nodes()).find(leads_on) else {
+            return position;
+        };
         let mut way = turn.way_to(node);
         if turn.tape.kind(node) == Kind::Pass {
             way.push("the other player is to move".to_owned());

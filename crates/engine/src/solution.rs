@@ -6,16 +6,18 @@ use bestchance_compiler::Compiled;
 use bestchance_lang::program::Players;
 use bestchance_lang::{Diagnostic, Program, Question};
 use bestchance_solver::{
-    Bounds, Budget, Enclosing, Halt, Intervals, Measure, Path, Precision, Solver, Stop,
-    WideIntervals,
+    Budget, Enclosing, Halt, Intervals, Measure, Path, Precision, Solver, Stop, WideIntervals,
 };
 
-use crate::answer::{Answer, Inquiry, Unanswered};
+use crate::answer::Answer;
 use crate::growth::{limit_message, limit_report};
+use crate::inquiry::{Inquiry, Unanswered};
 use crate::play::Storyteller;
 
 /// The digits of the first numbers tried after doubles. Each further try doubles them.
 const FIRST_WIDE_BITS: usize = 120;
+/// Bounds this close may be apart only for want of digits.
+const ROUNDING_GAP: Precision = Precision::Mixed(1e-9);
 
 /// What a solution holds on to after an answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,13 +59,13 @@ pub struct Failure {
     pub diagnostic: Box<Diagnostic>,
     /// The positions reached.
     pub positions: u64,
-    /// Bounds that hold, though they are wider than was asked for.
-    pub bounds: Option<Box<Bounds>>,
+    /// What is known, after a limit. Its bounds hold, though they are wider than was asked for.
+    pub so_far: Option<Box<Answer>>,
 }
 
 impl From<Diagnostic> for Failure {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostic: Box::new(diagnostic), positions: 0, bounds: None }
+        Self { diagnostic: Box::new(diagnostic), positions: 0, so_far: None }
     }
 }
 
@@ -110,22 +112,32 @@ impl Solution {
 
     /// The answer to `question`, to the precision of the options.
     pub fn ask(&mut self, question: &Question) -> Result<Answer, Failure> {
-        let mut so_far = None;
+        let (precision, mut earlier) = (self.precision(), None);
         loop {
             let Self { game, budget, options, values } = self;
-            let (answer, bits) = match values {
-                Values::Doubles(solver) => {
-                    (attempt(Inquiry { game, solver, budget }, question, options), FIRST_WIDE_BITS)
-                }
+            let (tried, bits) = match values {
+                Values::Doubles(solver) => (attempt(game, solver, budget, question, options), None),
                 Values::Wide(solver, bits) => {
-                    (attempt(Inquiry { game, solver, budget }, question, options), 2 * *bits)
+                    (attempt(game, solver, budget, question, options), Some(*bits))
                 }
             };
-            let answer = answer.map_err(|failure| Failure { bounds: so_far, ..failure })?;
-            if answer.meets(self.precision()) {
-                return Ok(answer);
+            match tried {
+                Err(failure) => {
+                    return Err(Failure { so_far: earlier.or(failure.so_far), ..failure });
+                }
+                Ok(Tried::Overflow) => {}
+                Ok(Tried::Answer(answer)) if answer.meets(precision) => return Ok(answer),
+                Ok(Tried::WithGap(answer)) if answer.bounds.meets(precision) => return Ok(answer),
+                Ok(Tried::WithGap(answer))
+                    if bits.is_some() || !answer.bounds.meets(ROUNDING_GAP) =>
+                {
+                    return Err(unclosed(answer));
+                }
+                Ok(Tried::Answer(answer) | Tried::WithGap(answer)) => {
+                    earlier = Some(Box::new(answer))
+                }
             }
-            so_far = Some(Box::new(answer.bounds));
+            let bits = bits.map_or(FIRST_WIDE_BITS, |bits| 2 * bits);
             let solver =
                 Solver::new(&self.game, WideIntervals::new(bits), self.options.path, &self.budget);
             self.values = Values::Wide(solver, bits);
@@ -133,34 +145,64 @@ impl Solution {
     }
 }
 
+/// What one arithmetic gives.
+enum Tried {
+    Answer(Answer),
+    /// Hidden choices on some cycle have left its bounds apart.
+    WithGap(Answer),
+    Overflow,
+}
+
+fn unclosed(answer: Answer) -> Failure {
+    let diagnostic = Diagnostic::new("the bounds could not be brought closer")
+        .note(
+            "where both players choose at once and play can repeat, there may be no best strategy",
+        )
+        .help("accept these bounds with a larger `--precision`, or put a limit on the turns")
+        .limit();
+    Failure { positions: answer.positions, so_far: Some(Box::new(answer)), ..diagnostic.into() }
+}
+
 fn attempt<A: Enclosing>(
-    mut inquiry: Inquiry<A>,
+    game: &mut Compiled,
+    solver: &mut Solver<A>,
+    budget: &Budget,
     question: &Question,
     options: &Options,
-) -> Result<Answer, Failure> {
+) -> Result<Tried, Failure> {
+    let mut inquiry = Inquiry { game, solver, budget, so_far: None };
     let answer = inquiry.answer(question);
-    let Inquiry { game, solver, budget } = inquiry;
-    let positions = solver.positions();
-    let start = game.key(&question.position);
-    let answer = answer.map_err(|unanswered| match unanswered {
-        Unanswered::Unclear(diagnostic) => diagnostic,
-        Unanswered::Stopped(Stop::Limit(limit)) => limit_report(limit, game, solver, &start),
-        Unanswered::Stopped(Stop::HiddenChoice) => {
-            Diagnostic::new("hidden choices cannot be solved yet")
+    let Inquiry { so_far, .. } = inquiry;
+    let (positions, start) = (solver.positions(), game.key(&question.position));
+    let tried = match answer {
+        Ok(answer) if solver.has_gap() => Ok(Tried::WithGap(answer)),
+        Ok(answer) => Ok(Tried::Answer(answer)),
+        Err(Unanswered::Unclear(diagnostic)) => Err(diagnostic),
+        Err(Unanswered::Stopped(Stop::Overflow)) => Ok(Tried::Overflow),
+        Err(Unanswered::Stopped(Stop::Limit(limit))) => {
+            Err(limit_report(limit, game, solver, &start))
         }
-        Unanswered::Stopped(stop) => {
-            // The search for a short play needs the memory.
-            solver.forget();
-            let play: Vec<_> = std::iter::once(&start[..]).chain(solver.play()).collect();
-            let mut storyteller = Storyteller { game, budget };
-            match stop {
-                Stop::Fault(fault) => storyteller.fault(fault, &play),
-                _ => storyteller.cycle(&play),
-            }
+        Err(Unanswered::Stopped(Stop::NoMethod)) => {
+            Err(Diagnostic::new("the hidden choices on a cycle of this game need too many digits")
+                .limit())
         }
-    });
+        Err(Unanswered::Stopped(Stop::Fault(fault))) => {
+            Err(Storyteller { game, budget }.fault(fault, &last_play(solver, &start)))
+        }
+        Err(Unanswered::Stopped(Stop::ScoringLoop(round))) => {
+            Err(Storyteller { game, budget }.scoring_loop(&last_play(solver, &start), &round))
+        }
+    };
     if options.keep == Keep::Answer {
         solver.forget();
     }
-    answer.map_err(|diagnostic| Failure { positions, ..diagnostic.into() })
+    let so_far = so_far.map(|bounds| Box::new(Answer::bare(bounds, positions)));
+    tried.map_err(|diagnostic| Failure { positions, so_far, ..diagnostic.into() })
+}
+
+/// The play from `start` at which `solver` stopped. Its values go, as the search for a shorter play
+/// needs the memory.
+fn last_play<'a>(solver: &'a mut Solver<impl Enclosing>, start: &'a [u64]) -> Vec<&'a [u64]> {
+    solver.forget();
+    std::iter::once(start).chain(solver.play()).collect()
 }

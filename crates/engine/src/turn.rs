@@ -7,9 +7,10 @@ use bestchance_lang::program::{self, Local, LocalId, Position};
 use bestchance_lang::{
     Diagnostic, Fault, Given, GivenKind, Name, Program, Type, Value, listing, suggest,
 };
-use bestchance_solver::{Budget, Game, Halt, Kind, NodeId, Tape};
+use bestchance_solver::{Budget, Game, Halt, Kind, NodeId, Ratio, Tape};
 
 pub(crate) struct Turn {
+    pub key: Vec<u64>,
     pub position: Position,
     pub tape: Tape,
     program: Arc<Program>,
@@ -34,7 +35,13 @@ impl Turn {
         let mut tape = Tape::new(game.key_words(), budget);
         let (notes, result) = game.describe(key, &mut tape);
         (
-            Self { position: game.position(key), tape, program: game.program().clone(), notes },
+            Self {
+                key: key.to_vec(),
+                position: game.position(key),
+                tape,
+                program: game.program().clone(),
+                notes,
+            },
             result,
         )
     }
@@ -96,6 +103,24 @@ impl Turn {
         way
     }
 
+    /// The successors that points are scored on the way to.
+    pub fn after_scoring(&self) -> Vec<NodeId> {
+        let (mut found, mut forks, mut has_scored) = (Vec::new(), Vec::new(), false);
+        for node in self.tape.nodes() {
+            match self.tape.kind(node) {
+                Kind::Score => {
+                    has_scored |= self.tape.amount(node) != Ratio::ZERO;
+                    continue;
+                }
+                Kind::Close => drop(forks.pop()),
+                kind if kind.has_branches() => forks.push(has_scored),
+                kind => found.extend((kind.is_successor() && has_scored).then_some(node)),
+            }
+            has_scored = forks.last() == Some(&true);
+        }
+        found
+    }
+
     /// The name of the move whose branch starts at `node`.
     pub fn move_name(&self, node: NodeId) -> String {
         let first = self.notes.partition_point(|note| note.node < node);
@@ -114,7 +139,11 @@ impl Turn {
             if node == self.tape.end() || !self.tape.kind(node).is_decision() {
                 return;
             }
-            let visible = &self.decision(node).seen;
+            let program::Decision { seen: visible, chooser, .. } = self.decision(node);
+            // The rows of a matrix are part of its one decision.
+            if chooser.is_some() && self.tape.kind(node) != Kind::Together {
+                return;
+            }
             let seen = events.iter().filter_map(|event| match event {
                 Remark::Argument(id, value) | Remark::Roll(id, value) if visible.contains(id) => {
                     Some((*id, value.clone()))

@@ -33,10 +33,8 @@ fn both_samples_match() {
 
 #[test]
 fn every_case_matches_an_independent_solver() {
-    let mut cases: Vec<Value> = serde_json::from_str(include_str!("data/duels.json")).unwrap();
+    let cases: Vec<Value> = serde_json::from_str(include_str!("data/duels.json")).unwrap();
     assert_eq!(cases.len(), 22);
-    // These need hidden choices or cycles.
-    cases.retain(|c| c["params"]["choices"] != "hidden" && c["params"]["environment"] != 0);
     for case in cases {
         let settings = case["params"].as_object().unwrap().iter();
         let options: String = settings.map(|(name, value)| format!("-p {name}={value} ")).collect();

@@ -24,12 +24,44 @@ fn assert_blames_coins(report: &str, limit: &str) {
 
 #[test]
 fn the_memory_limit_names_the_growing_field() {
-    assert_blames_coins(&solve_rules(HOARD, "--max-memory 30MB").report(3), "memory");
+    let ended = solve_rules(HOARD, "--max-memory 30MB").end();
+    assert_eq!(ended.status, 3);
+    assert_blames_coins(&ended.stderr, "memory");
 }
 
 #[test]
 fn the_time_limit_names_the_growing_field() {
-    assert_blames_coins(&solve_rules(slow_hoard(), "--timeout 1").report(3), "time");
+    let ended = solve_rules(slow_hoard(), "--timeout 1").end();
+    assert_eq!(ended.status, 3);
+    assert_blames_coins(&ended.stderr, "time");
+    assert!(ended.stdout.starts_with("Chance to win: between 0"), "{}", ended.stdout);
+}
+
+/// Half the plays end at once, either way. The others go on to a game without end.
+fn early_or_never() -> String {
+    let first = "position first() { let die = d4; if die == 1 { win }; if die == 2 { lose }; goto hoard(0, 0) }";
+    slow_hoard().replace("start hoard(0, 0)", &format!("{first}\nstart first()"))
+}
+
+#[track_caller]
+fn assert_knows_the_early_ends(object: &serde_json::Value) {
+    assert_eq!(object["status"], "limit");
+    let [lower, upper] = ["lower", "upper"].map(|key| number(&object[key]));
+    assert!((0.249..=0.75).contains(&lower) && (0.75..0.751).contains(&upper), "{object}");
+}
+
+#[test]
+fn a_time_out_gives_the_bounds_reached() {
+    assert_knows_the_early_ends(&solve_rules(early_or_never(), "--timeout 2").json(3));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn so_does_ctrl_c() {
+    let ended = solve_rules(early_or_never(), "--json").end_interrupted("2");
+    assert_eq!(ended.status, 3, "{}", ended.stderr);
+    assert!(ended.stderr.contains("interrupted after"), "{}", ended.stderr);
+    assert_knows_the_early_ends(&serde_json::from_str(&ended.stdout).unwrap());
 }
 
 #[cfg(target_os = "linux")]

@@ -54,6 +54,20 @@ impl Run {
         self.end_of(shell)
     }
 
+    /// Runs until Ctrl-C is pressed, after `seconds`.
+    #[cfg(target_os = "linux")]
+    #[track_caller]
+    pub fn end_interrupted(&self, seconds: &str) -> Ended {
+        let mut timer = Command::new("timeout");
+        timer.args([
+            "--preserve-status",
+            "--signal=INT",
+            seconds,
+            env!("CARGO_BIN_EXE_bestchance"),
+        ]);
+        self.end_of(timer)
+    }
+
     #[track_caller]
     fn end_of(&self, mut command: Command) -> Ended {
         // Unlike a pipe, a file does not mind how much of it is read.

@@ -14,8 +14,8 @@ use bestchance_compiler::Compiled;
 use bestchance_lang::program::Position;
 use bestchance_lang::{Fault, FaultKind, Interpreted, Program, Source};
 use bestchance_solver::{
-    Budget, Enclosing, Exact, Fraction, FractionPool, Game, Halt, Intervals, Kind, NodeId, Path,
-    Solver, Stop, Tape, WideIntervals,
+    Bounds, Budget, Exact, Fraction, FractionPool, Game, Halt, Intervals, Kind, NodeId, Path,
+    Solver, Stop, Tape, WideIntervals, Worth,
 };
 
 use self::generator::Choices;
@@ -165,6 +165,7 @@ fn compare_turns(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mut
         if let Some(size) = compiled.table_cells() {
             for node in successors(&actual) {
                 assert!(actual.tag(node) < size);
+                assert_eq!(actual.tag(node), compiled.cell(actual.key(node)));
                 assert_eq!(
                     cells.entry(actual.tag(node)).or_insert(actual.key(node).to_vec()),
                     actual.key(node)
@@ -194,15 +195,21 @@ fn compare_values(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mu
     for path in [Path::Hash, Path::Table].into_iter().chain(is_small.then_some(Path::Rows)) {
         let actual = Solver::new(compiled, Exact, path, &budget).value(compiled, &start);
         let Ok(expected) = &expected else {
-            assert!(matches!(actual, Err(Stop::Fault(_) | Stop::Cycle)), "on {path:?}");
+            let is_refused =
+                matches!(actual, Err(Stop::Fault(_) | Stop::ScoringLoop(_) | Stop::NoMethod));
+            assert!(is_refused, "on {path:?}");
             continue;
         };
         assert_eq!(actual.as_ref(), Ok(expected), "on {path:?}");
+        let agrees = |bounds: Bounds| match expected {
+            Worth::Finite(value) => bounds.contains(value),
+            Worth::Infinite(side) => bounds == Bounds::infinite(*side),
+        };
         let doubles = Solver::new(compiled, Intervals, path, &budget).value(compiled, &start);
-        assert!(Intervals.bounds(&doubles.unwrap()).contains(expected), "on {path:?}");
+        assert!(agrees(doubles.unwrap().bounds(&Intervals)), "on {path:?}");
         let short = WideIntervals::new(20);
         let wide = Solver::new(compiled, short, path, &budget).value(compiled, &start);
-        assert!(short.bounds(&wide.unwrap()).contains(expected), "on {path:?}");
+        assert!(agrees(wide.unwrap().bounds(&short)), "on {path:?}");
     }
     coverage.solved += usize::from(expected.is_ok());
     coverage.solved_in_a_table += usize::from(expected.is_ok() && is_small);
@@ -235,10 +242,6 @@ fn compare_games(seeds: impl Iterator<Item = u64>, choices: Choices) -> Coverage
         let program = Arc::new(program.unwrap_or_else(|error| panic!("{error}")));
         let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
         if compare_turns(&program, &mut compiled, &mut coverage) {
-            // The solver has no value for a matrix game.
-            if choices == Choices::AlsoHidden {
-                continue;
-            }
             compare_values(&program, &mut compiled, &mut coverage);
         }
     }
@@ -269,10 +272,10 @@ fn odd_seeds() {
 #[test]
 fn hidden_choices() {
     let games = game_count() / 2;
-    let Coverage { turns, long_runs, matrices, missing_hidden_moves, .. } =
+    let Coverage { turns, long_runs, matrices, missing_hidden_moves, solved, .. } =
         compare_games(0..games, Choices::AlsoHidden);
     let games = games as usize;
-    assert!(turns > 5 * games && long_runs > games);
+    assert!(turns > 5 * games && long_runs > games && solved > games / 4);
     assert!(matrices > 2 * games && missing_hidden_moves > games / 100);
 }
 

@@ -38,7 +38,8 @@ fn only_keeping_everything_holds_the_values() {
             (first, second, bytes)
         });
         assert!(answer.1 < answer.0 / 100, "{path:?}: {answer:?}");
-        assert!(everything.1 >= everything.0, "{path:?}: {everything:?}");
+        // The start is counted when it is asked about, but it has no cell.
+        assert!(everything.1 + 1 >= everything.0, "{path:?}: {everything:?}");
         assert!(answer.2 < everything.2, "{path:?}: {answer:?} {everything:?}");
     }
 }

@@ -69,7 +69,7 @@ impl Exactly {
 
     fn value(&mut self, question: &Question) -> Fraction {
         let key = self.game.key(&question.position);
-        self.solver.value(&mut self.game, &key).unwrap()
+        self.solver.value(&mut self.game, &key).unwrap().finite().unwrap().clone()
     }
 }
 

@@ -137,6 +137,10 @@ impl Game for Interpreted {
         None
     }
 
+    fn cell(&self, key: &[u64]) -> u64 {
+        key[0]
+    }
+
     fn starts(&self) -> Vec<Vec<u64>> {
         self.program.starts.iter().map(|start| vec![self.numbers[start]]).collect()
     }
