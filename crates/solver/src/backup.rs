@@ -61,7 +61,7 @@ pub(crate) struct Backup<A: Ordered> {
     weights: Converted<A::Weight>,
     amounts: Converted<A::Value>,
     /// The sum of the two players' values.
-    total: A::Value,
+    pub total: A::Value,
     /// The side that likes endless play, where that is infinite.
     endless_favours: Side,
     grain: Grain<A::End>,

@@ -25,6 +25,7 @@ mod solver;
 mod stop;
 mod store;
 mod strategy;
+mod stretch;
 mod tape;
 mod twins;
 mod unfinished;

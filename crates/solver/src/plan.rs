@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::arithmetic::Ordered;
 use crate::backup::{Backup, Turn};
-use crate::store::Store;
+use crate::store::{Store, room_in_block};
 use crate::tape::{Kind, NodeId, Tape};
 
 /// The cell of a successor, for each position of a run.
@@ -29,10 +29,19 @@ impl Source {
     pub fn cell(self, step: u64) -> u64 {
         self.first + (step & self.mask)
     }
+
+    pub fn slides(self) -> bool {
+        self.mask != 0
+    }
+
+    /// For how many positions from `step` on the cell stays in its block.
+    pub fn room(self, step: u64) -> usize {
+        if self.slides() { room_in_block(self.cell(step)) } else { usize::MAX }
+    }
 }
 
 /// A tree, with its parts by their places in a [`Plan`].
-enum Step<A: Ordered> {
+pub(crate) enum Step<A: Ordered> {
     Goto(Source),
     Pass(Source),
     End(A::Value),
@@ -50,8 +59,8 @@ enum Step<A: Ordered> {
 }
 
 pub(crate) struct Plan<A: Ordered> {
-    root: Step<A>,
-    gotos: Vec<(A::Weight, Source)>,
+    pub root: Step<A>,
+    pub gotos: Vec<(A::Weight, Source)>,
 }
 
 impl<A: Ordered> Plan<A> {

@@ -9,7 +9,8 @@ use crate::backup::{Backup, Turn};
 use crate::budget::{Account, Budget, Limit};
 use crate::game::{Game, Halt};
 use crate::plan::{Plan, Source};
-use crate::store::{Mark, Store};
+use crate::store::{Mark, Store, room_in_block};
+use crate::stretch::Stretch;
 use crate::tape::{Kind, NodeId, Tape};
 
 /// Rows are given up once they have run the rules more than once for this many positions, or
@@ -19,6 +20,9 @@ const UNSOLVED_PER_SOLVED: u64 = 4;
 const SLOW_START: u64 = 1 << 12;
 /// Tape words backed up between two looks at the clock.
 const POLL_WORDS: usize = 1 << 18;
+/// A shorter run does not repay setting a stretch up, and a longer stretch outgrows the cache.
+const SHORTEST_STRETCH: u64 = 3;
+const LONGEST_STRETCH: usize = 256;
 
 /// Positions of a row that share one turn.
 struct Run {
@@ -49,6 +53,9 @@ pub(crate) struct Rows<'a, A: Ordered> {
     frames: Vec<Frame>,
     /// The successors of one run whose rows are not known to be solved in full.
     doubtful: Vec<Source>,
+    /// Its other successors.
+    sources: Vec<Source>,
+    spare: Vec<Vec<A::Value>>,
     tally: Tally,
     account: Account,
 }
@@ -86,6 +93,8 @@ impl<'a, A: Ordered> Rows<'a, A> {
             runs: Vec::new(),
             frames: Vec::new(),
             doubtful: Vec::new(),
+            sources: Vec::new(),
+            spare: Vec::new(),
             tally: Tally::default(),
             account: budget.account(),
         }
@@ -201,12 +210,14 @@ impl<'a, A: Ordered> Rows<'a, A> {
         downward: bool,
     ) -> Result<u64, Limit> {
         self.doubtful.clear();
+        self.sources.clear();
         for node in self.tape.between(run.turn, end) {
             match self.tape.kind(node) {
                 Kind::Together => return Ok(0),
                 Kind::Goto | Kind::Pass if self.row_mark(game, node) != Mark::Solved => {
                     self.doubtful.push(Source::of(&self.tape, node));
                 }
+                Kind::Goto | Kind::Pass => self.sources.push(Source::of(&self.tape, node)),
                 _ => {}
             }
         }
@@ -217,6 +228,9 @@ impl<'a, A: Ordered> Rows<'a, A> {
         }
         let turn = Turn { tape: &self.tape, fractions: game.fractions(), store: self.store };
         let plan = Plan::new(self.backup, &turn, run.turn);
+        if self.doubtful.is_empty() && run.length >= SHORTEST_STRETCH {
+            return self.back_up_in_stretches(&plan, run, words).map(|()| run.length);
+        }
         let mut solved = 0;
         for count in 0..run.length {
             let step = if downward { run.length - 1 - count } else { count };
@@ -231,6 +245,33 @@ impl<'a, A: Ordered> Rows<'a, A> {
             self.poll(words)?;
         }
         Ok(solved)
+    }
+
+    /// Backs up a run all of whose successors lie in solved rows.
+    fn back_up_in_stretches(
+        &mut self,
+        plan: &Plan<A>,
+        run: &Run,
+        words: usize,
+    ) -> Result<(), Limit> {
+        let mut step = 0;
+        while step < run.length {
+            let most = (POLL_WORDS / words).clamp(1, LONGEST_STRETCH);
+            let ends = [most, (run.length - step) as usize, room_in_block(run.first_cell + step)];
+            let rooms = self.sources.iter().map(|source| source.room(step));
+            let length = rooms.chain(ends).min().unwrap_or(1);
+            let Self { backup, store, spare, .. } = self;
+            let terms = Vec::with_capacity(plan.gotos.len());
+            let mut values =
+                Stretch { plan, backup, store, step, spare, terms }.values(&plan.root, length);
+            let heap_bytes = values.iter().map(|value| backup.arithmetic.heap_bytes(value)).sum();
+            *self.positions +=
+                store.solve_stretch(run.first_cell + step, &mut values, heap_bytes)?;
+            spare.push(values);
+            step += length as u64;
+            self.poll(words * length)?;
+        }
+        Ok(())
     }
 
     #[inline]

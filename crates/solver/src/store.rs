@@ -1,5 +1,7 @@
 //! The values of positions, by cell, in blocks that exist only once a cell in them is reached.
 
+use std::ops::Range;
+
 use crate::budget::{Account, Budget, Limit};
 
 const BLOCK_CELLS: usize = 1 << 10;
@@ -39,6 +41,23 @@ impl<V> Block<V> {
         let marks = &mut self.marks[offset / MARKS_PER_BYTE];
         *marks = (*marks & !(3 << shift)) | ((mark as u8) << shift);
     }
+
+    /// Marks the cells at `offsets` solved, and returns how many were not.
+    fn mark_solved(&mut self, mut offsets: Range<usize>) -> u64 {
+        let mut unsolved = 0;
+        while let Some(offset) = offsets.next() {
+            let marks = &mut self.marks[offset / MARKS_PER_BYTE];
+            if *marks == 0 && offset % MARKS_PER_BYTE == 0 && offsets.len() >= MARKS_PER_BYTE - 1 {
+                *marks = Mark::Solved as u8 * 0b0101_0101;
+                (offsets.start, unsolved) =
+                    (offset + MARKS_PER_BYTE, unsolved + MARKS_PER_BYTE as u64);
+            } else {
+                unsolved += u64::from(self.mark(offset) != Mark::Solved);
+                self.set_mark(offset, Mark::Solved);
+            }
+        }
+        unsolved
+    }
 }
 
 pub(crate) struct Store<V> {
@@ -52,6 +71,12 @@ pub(crate) struct Store<V> {
 #[inline]
 fn split(cell: u64) -> (usize, usize) {
     (cell as usize / BLOCK_CELLS, cell as usize % BLOCK_CELLS)
+}
+
+/// The cells from `cell` to the end of its block.
+#[inline]
+pub(crate) fn room_in_block(cell: u64) -> usize {
+    BLOCK_CELLS - split(cell).1
 }
 
 impl<V: Clone> Store<V> {
@@ -111,6 +136,30 @@ impl<V: Clone> Store<V> {
     pub fn value(&self, cell: u64) -> &V {
         let (block, offset) = split(cell);
         &self.blocks[block].as_ref().expect("a solved cell has a block").values[offset]
+    }
+
+    /// The values from the solved `cell` to the end of its block.
+    #[inline]
+    pub fn stretch(&self, cell: u64) -> &[V] {
+        let (block, offset) = split(cell);
+        &self.blocks[block].as_ref().expect("a solved cell has a block").values[offset..]
+    }
+
+    /// Solves the cells from `first` on, which lie in one block, by taking their `values`. Those own
+    /// `heap_bytes` of memory. Returns how many of the cells were unsolved.
+    pub fn solve_stretch(
+        &mut self,
+        first: u64,
+        values: &mut [V],
+        heap_bytes: usize,
+    ) -> Result<u64, Limit> {
+        if heap_bytes > 0 {
+            self.account.charge(heap_bytes)?;
+        }
+        let (block, start) = split(first);
+        let block = self.block(block)?;
+        block.values[start..][..values.len()].swap_with_slice(values);
+        Ok(block.mark_solved(start..start + values.len()))
     }
 
     /// Whether any cell may have an infinite value.

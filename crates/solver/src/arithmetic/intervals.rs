@@ -20,8 +20,6 @@ pub struct Interval([f64; 2]);
 #[derive(Clone, Copy, Debug)]
 pub struct Mean {
     sum: [f64; 2],
-    /// The weighted sum of sizes, which scales the rounding error.
-    size: [f64; 2],
     /// The smallest interval around every outcome.
     hull: [f64; 2],
     outcomes: f64,
@@ -93,26 +91,28 @@ impl Arithmetic for Intervals {
 
     #[inline]
     fn start_mean(&self) -> Mean {
-        Mean { sum: [0.0; 2], size: [0.0; 2], hull: [f64::NEG_INFINITY; 2], outcomes: 0.0 }
+        Mean { sum: [0.0; 2], hull: [f64::NEG_INFINITY; 2], outcomes: 0.0 }
     }
 
     #[inline]
     fn include(&self, mean: &mut Mean, weight: &f64, value: &Interval) {
-        let term = lanes(|i| weight * value.0[i]);
-        mean.sum = lanes(|i| mean.sum[i] + term[i]);
-        mean.size = lanes(|i| mean.size[i] + term[i].abs());
+        mean.sum = lanes(|i| mean.sum[i] + weight * value.0[i]);
         mean.hull = lanes(|i| greater(mean.hull[i], value.0[i]));
         mean.outcomes += 1.0;
     }
 
     /// With `n` outcomes, a term is rounded at most `n + 2` times: as a weight, as a product, in
-    /// `n - 1` sums, and when the margin is added. A mean also lies within the hull of its
-    /// outcomes, which keeps exact values exact and chances within 0..=1.
+    /// `n - 1` sums, and when the margin is added. The error scales with the sum of the terms' sizes.
+    /// That exceeds the size of the sum by twice what cancels, and no more can cancel than the hull
+    /// reaches past 0 on its shorter side.
+    ///
+    /// A mean also lies within that hull, which keeps exact values exact and chances within 0..=1.
     #[inline]
     fn finish_mean(&self, mean: Mean) -> Interval {
         let relative = (mean.outcomes + 2.0) * ROUNDING;
-        let absolute = UNDERFLOW * (1.0 + greater(mean.hull[0], mean.hull[1]));
-        let margin = lanes(|i| mean.size[i] * relative + absolute);
+        let absolute = lanes(|i| UNDERFLOW * (1.0 + greater(mean.hull[i], mean.hull[1 - i])));
+        let cancelled = lanes(|i| greater(lesser(mean.hull[i], mean.hull[1 - i]), 0.0));
+        let margin = lanes(|i| (mean.sum[i].abs() + 2.0 * cancelled[i]) * relative + absolute[i]);
         Interval(lanes(|i| lesser(mean.sum[i] + margin[i], mean.hull[i])))
     }
 
