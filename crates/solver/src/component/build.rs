@@ -165,7 +165,8 @@ impl<N: Real> Writer<N> {
             Kind::Goto | Kind::Pass | Kind::End | Kind::Close => None,
             Kind::Score => {
                 let rest = self.inner(site, tape, at, None)?;
-                Some(self.score(site, tape.amount(start), rest))
+                let is_roll = tape.kind(tape.next(start)) == Kind::Roll;
+                Some(self.score(site, tape.amount(start), rest, is_roll))
             }
             _ => self.fork(site, tape, start, at, root),
         }
@@ -173,16 +174,26 @@ impl<N: Real> Writer<N> {
 
     fn number<G: Game, A: Ordered>(&mut self, site: &Site<G, A>, name: Ratio) -> N {
         let number = N::named(name, site.game.fractions(), self.graph.grain.digits);
-        self.is_faithful &= number.size() > N::underflow();
+        self.is_faithful &= number.size() > N::least_in_full();
         number
     }
 
-    fn score<G: Game, A: Ordered>(&mut self, site: &Site<G, A>, amount: Ratio, rest: Node) -> Node {
+    /// A node that scores `amount` on the way to `rest`. A roll just written can do that itself.
+    fn score<G: Game, A: Ordered>(
+        &mut self,
+        site: &Site<G, A>,
+        amount: Ratio,
+        rest: Node,
+        is_roll: bool,
+    ) -> Node {
         if amount == Ratio::ZERO {
             return rest;
         }
-        let (node, reward) = (self.graph.add_node(), self.number(site, amount));
-        self.graph.set(node, Role::Mean, [(rest, self.graph.grain.whole(1))]);
+        let (mut node, reward) = (rest, self.number(site, amount));
+        if !is_roll {
+            node = self.graph.add_node();
+            self.graph.set(node, Role::Mean, [(rest, self.graph.grain.whole(1))]);
+        }
         self.graph
             .set_reward(node, if self.is_swapped { N::zero().minus(&reward) } else { reward });
         node

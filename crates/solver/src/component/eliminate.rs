@@ -129,7 +129,7 @@ impl<N: Real> Chain<N> {
         let blank = Equation { moves: Vec::new(), leak: N::zero(), gain: N::zero() };
         let mut own = std::mem::replace(&mut self.equations[state as usize], blank);
         let onward = own.moves.iter().fold(own.leak.clone(), |sum, (_, weight)| sum.plus(weight));
-        if onward <= N::underflow() {
+        if onward <= N::least_in_full() {
             return Err(Trouble::Coarse);
         }
         (own.leak, own.gain) = (own.leak.over(&onward), own.gain.over(&onward));

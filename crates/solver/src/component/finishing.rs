@@ -19,6 +19,7 @@ use crate::real::Real;
 pub(super) fn secure<N: Real>(
     graph: &Graph<N>,
     finisher: Side,
+    guess: &[N],
     budget: &Budget,
 ) -> Result<Outcome<N>, Trouble> {
     let graph = &mut graph.clone();
@@ -35,7 +36,7 @@ pub(super) fn secure<N: Real>(
             unbounded_choices.extend((via != NONE).then_some((node, via)));
             graph.set(node, Role::Infinite(finisher), []);
         }
-        match secure_finite(graph, finisher, budget) {
+        match secure_finite(graph, finisher, guess, budget) {
             // In fractions, a strict gain that closes a loop proves that the loop gains.
             Err(Trouble::GainsForEver(nodes)) if N::IS_EXACT => {
                 gaining = Region::of(vec![false; graph.len()]);
@@ -94,13 +95,13 @@ fn gaining_for_ever<N: Real>(
 fn secure_finite<N: Real>(
     graph: &Graph<N>,
     finisher: Side,
+    guess: &[N],
     budget: &Budget,
 ) -> Result<Vec<Secured<N>>, Trouble> {
     let reach = Reach::new(graph);
     let free = Loops::find(&reach, |node: Node| graph.reward(node).is_none(), budget)?;
-    let simpler = collapse(graph, &free);
-    let stopping = Stopping::new(&simpler, budget);
-    each_side(&Side::BOTH, &[], |side, guess| {
+    let stopping = Stopping::new(collapse(graph, &free), budget);
+    each_side(&Side::BOTH, guess, |side, guess| {
         let mut secured = stopping.secure(side, guess)?;
         if side == finisher {
             expand(&reach, &free, side, &mut secured.choices);

@@ -153,6 +153,13 @@ impl<N: Real> Graph<N> {
         self.grain.mean(&self.amounts[node as usize][0], self.weights(node).iter().zip(outcomes))
     }
 
+    /// The same with another `reward`, and no margin.
+    #[inline]
+    pub fn plain_mean(&self, node: Node, reward: N, values: &[N]) -> N {
+        let terms = self.weights(node).iter().zip(self.targets(node));
+        terms.fold(reward, |sum, (weight, &to)| sum.plus(&weight.times(&values[to as usize])))
+    }
+
     /// The first of the targets of `node` that `side` likes best.
     #[inline(always)]
     pub fn best_target(&self, node: Node, side: Side, values: &[N]) -> Node {
@@ -198,6 +205,29 @@ impl<N: Real> Graph<N> {
 
     pub fn set_reward(&mut self, node: Node, reward: N) {
         self.amounts[node as usize][0] = reward;
+    }
+
+    /// The same graph with the nodes of `order`, which has them all, numbered in that order. Also
+    /// gives each node's new number.
+    pub fn renumbered(&self, order: &[Node]) -> (Self, Vec<Node>) {
+        let mut numbers = vec![NONE; self.len()];
+        order.iter().zip(0..).for_each(|(&node, number)| numbers[node as usize] = number);
+        let edges = order.iter().map(|&node| self.edges(node).len()).sum();
+        let mut graph = Self {
+            vertices: Vec::with_capacity(self.len()),
+            amounts: Vec::with_capacity(self.len()),
+            targets: Vec::with_capacity(edges),
+            weights: Vec::with_capacity(edges),
+            forever: self.forever.clone(),
+            grain: self.grain.clone(),
+            ..*self
+        };
+        for &node in order {
+            let copy = graph.add_exit(self.amounts[node as usize].clone());
+            let targets = self.targets(node).iter().map(|&target| numbers[target as usize]);
+            graph.set(copy, self.role(node), targets.zip(self.weights(node).iter().cloned()));
+        }
+        (graph, numbers)
     }
 
     /// Makes `node` an exit worth exactly `value`.

@@ -4,6 +4,7 @@
 
 use super::eliminate::{self, Equation};
 use super::graph::{Forever, Graph, NONE, Node, Role};
+use super::lookahead::{Lookahead, Terms};
 use super::outcome::Trouble;
 use super::reach::{Reach, Region};
 use crate::budget::Budget;
@@ -26,19 +27,21 @@ pub(super) struct Improver<'a, N> {
     graph: &'a Graph<N>,
     /// The decisions, each after those that it can lead straight to.
     picks: &'a [Node],
-    /// Only where some strategies never end.
-    reach: Option<Reach<'a, N>>,
+    reach: Reach<'a, N>,
+    lookahead: Lookahead<'a, N>,
+    can_stall: bool,
     pub choices: Vec<Node>,
 }
 
 impl<'a, N: Real> Improver<'a, N> {
     /// Starts from `choices`, changed where they would never end the game.
     pub fn new(graph: &'a Graph<N>, picks: &'a [Node], mut choices: Vec<Node>) -> Self {
-        let reach = matches!(graph.forever, Forever::BarredFor(_)).then(|| Reach::new(graph));
-        if let Some(reach) = &reach {
-            choices = reach.attract(leaving(reach, &choices), |_, _| true, |_| false).via;
+        let (reach, can_stall) =
+            (Reach::new(graph), matches!(graph.forever, Forever::BarredFor(_)));
+        if can_stall {
+            choices = reach.attract(leaving(&reach, &choices), |_, _| true, |_| false).via;
         }
-        Self { graph, picks, reach, choices }
+        Self { graph, picks, lookahead: Lookahead::new(&reach), reach, can_stall, choices }
     }
 
     /// Improves the choices until none gains, with `rewards` in place of the graph's own. `values`
@@ -59,11 +62,11 @@ impl<'a, N: Real> Improver<'a, N> {
                 return Ok(false);
             }
             let mut sides = [Side::Minimiser, Side::Maximiser].into_iter();
-            let Some(is_clear) = sides.find_map(|side| self.switch(side, values)) else {
+            let Some(is_clear) = sides.find_map(|side| self.switch(side, rewards, values)) else {
                 return Ok(true);
             };
-            if let Some(reach) = &self.reach {
-                let leaving = leaving(reach, &self.choices);
+            if self.can_stall {
+                let leaving = leaving(&self.reach, &self.choices);
                 let stuck: Vec<_> = self.graph.nodes().filter(|&node| !leaving.has(node)).collect();
                 if !stuck.is_empty() {
                     return Err(Trouble::GainsForEver(stuck));
@@ -78,7 +81,7 @@ impl<'a, N: Real> Improver<'a, N> {
     }
 
     /// Lets `side` switch wherever it gains. If it does anywhere, tells whether by more than noise.
-    fn switch(&mut self, side: Side, values: &[N]) -> Option<bool> {
+    fn switch(&mut self, side: Side, rewards: &[N], values: &[N]) -> Option<bool> {
         let (graph, noise) = (self.graph, self.graph.grain.noise());
         let least = graph.grain.rounding.times(&graph.grain.whole(2));
         let mut switched = None;
@@ -91,7 +94,38 @@ impl<'a, N: Real> Improver<'a, N> {
                 switched = Some(switched == Some(true) || gain > size.times(&noise));
             }
         }
+        if switched == Some(true) {
+            let terms = Terms {
+                side,
+                is_other_fixed: side == Side::Minimiser,
+                reward: &|node| rewards[node as usize].clone(),
+                least_gain: (N::zero(), noise),
+            };
+            self.lookahead.improve(&terms, values, &mut self.choices);
+        }
         switched
+    }
+
+    /// The rolls that need equations, and those that no cycle leads to, each before those that it
+    /// leads to. Most rolls are of the second kind: they follow moves that are not played.
+    fn split_rolls(&self, arrivals: &[Node]) -> (Vec<Node>, Vec<Node>) {
+        let graph = self.graph;
+        let rolls = || graph.nodes().filter(|&node| graph.role(node) == Role::Mean);
+        let onward = |node| graph.targets(node).iter().map(|&to| arrivals[to as usize]);
+        let mut sources = vec![0u32; graph.len()];
+        rolls().flat_map(onward).for_each(|to| sources[to as usize] += 1);
+        let mut upstream: Vec<_> = rolls().filter(|&node| sources[node as usize] == 0).collect();
+        let mut next = 0;
+        while let Some(&node) = upstream.get(next) {
+            for to in onward(node) {
+                sources[to as usize] -= 1;
+                if sources[to as usize] == 0 && graph.role(to) == Role::Mean {
+                    upstream.push(to);
+                }
+            }
+            next += 1;
+        }
+        (rolls().filter(|&node| sources[node as usize] > 0).collect(), upstream)
     }
 
     fn evaluate(
@@ -102,14 +136,14 @@ impl<'a, N: Real> Improver<'a, N> {
         budget: &Budget,
     ) -> Result<bool, Trouble> {
         let graph = self.graph;
-        let means: Vec<_> = graph.nodes().filter(|&node| graph.role(node) == Role::Mean).collect();
-        let mut states = vec![NONE; graph.len()];
-        means.iter().zip(0..).for_each(|(&node, state)| states[node as usize] = state);
         // The roll or exit at which play next arrives from each node.
         let mut arrivals = graph.map(|node| node);
         for &node in self.picks {
             arrivals[node as usize] = arrivals[self.choices[node as usize] as usize];
         }
+        let (means, upstream) = self.split_rolls(&arrivals);
+        let mut states = vec![NONE; graph.len()];
+        means.iter().zip(0..).for_each(|(&node, state)| states[node as usize] = state);
         let equation = |&node: &Node| {
             let gain = rewards[node as usize].clone();
             let mut equation = Equation { moves: Vec::new(), leak: N::zero(), gain };
@@ -129,6 +163,13 @@ impl<'a, N: Real> Improver<'a, N> {
             return Ok(false);
         };
         means.iter().zip(solved).for_each(|(&node, value)| values[node as usize] = value);
+        for &node in upstream.iter().rev() {
+            let terms = graph.weights(node).iter().zip(graph.targets(node));
+            values[node as usize] =
+                terms.fold(rewards[node as usize].clone(), |sum, (weight, &to)| {
+                    sum.plus(&weight.times(&values[arrivals[to as usize] as usize]))
+                });
+        }
         for &node in self.picks {
             values[node as usize] = values[arrivals[node as usize] as usize].clone();
         }

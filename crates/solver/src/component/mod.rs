@@ -11,6 +11,7 @@ mod finishing;
 mod graph;
 mod hidden;
 mod improve;
+mod lookahead;
 mod loops;
 mod outcome;
 mod reach;
@@ -29,7 +30,7 @@ use crate::bounds::Float;
 use crate::budget::Budget;
 use crate::fraction::Fraction;
 use crate::game::{Game, Side};
-use crate::real::{Real, greatest};
+use crate::real::{Pair, Real, greatest};
 use crate::stop::Stop;
 
 /// Floats get this many times the solver's digits before fractions take over.
@@ -49,7 +50,12 @@ impl<G: Game, A: Ordered> Site<'_, G, A> {
     /// The values of the members, and the plays that secure them.
     pub fn solve(&mut self) -> Result<Results<A::Value>, Stop<G::Fault>> {
         let own_digits = self.backup.arithmetic.digits();
-        let (mut attempt, mut digits) = (self.attempt::<A::End>(own_digits)?, own_digits);
+        let mut guess = Vec::new();
+        let mut attempt = self.attempt::<A::End>(own_digits, &mut guess)?;
+        if matches!(attempt, Attempt::NeedsDigits(_)) && A::End::zero().as_doubles().is_some() {
+            attempt = self.attempt::<Pair>(Pair::DIGITS, &mut guess)?;
+        }
+        let mut digits = own_digits.max(Pair::DIGITS);
         loop {
             digits = (2 * digits).next_multiple_of(64);
             attempt = match attempt {
@@ -58,9 +64,9 @@ impl<G: Game, A: Ordered> Site<'_, G, A> {
                     return Ok(open);
                 }
                 Attempt::NeedsDigits(_) if digits <= MOST_DIGITS_FACTOR * own_digits => {
-                    self.attempt::<Float>(digits)?
+                    self.attempt::<Float>(digits, &mut guess)?
                 }
-                _ => match self.attempt::<Fraction>(0)? {
+                _ => match self.attempt::<Fraction>(0, &mut guess)? {
                     Attempt::Final(results) => return Ok(results),
                     _ => return Err(Stop::NoMethod),
                 },
@@ -68,7 +74,12 @@ impl<G: Game, A: Ordered> Site<'_, G, A> {
         }
     }
 
-    fn attempt<N: Real>(&mut self, digits: usize) -> Result<Attempt<A::Value>, Stop<G::Fault>> {
+    /// Solves in the numbers `N`, starting from `guess`. If they fall short, they leave a better one.
+    fn attempt<N: Real>(
+        &mut self,
+        digits: usize,
+        guess: &mut Vec<f64>,
+    ) -> Result<Attempt<A::Value>, Stop<G::Fault>> {
         let written = build::write::<N, G, A>(self, digits)?;
         if !written.is_faithful {
             return Ok(Attempt::NeedsDigits(None));
@@ -79,7 +90,9 @@ impl<G: Game, A: Ordered> Site<'_, G, A> {
         // Two fifths of the digits may be lost here. Losses add up along a play, but seldom by
         // much, and whoever asked can always try again with a longer arithmetic.
         let tolerance = N::halved(self.backup.arithmetic.digits() * 3 / 5 + 1, digits);
-        let found = match secure(&written.graph, &tolerance, self.budget) {
+        let start: Vec<_> =
+            guess.iter().map(|value| N::of(value, Side::Maximiser, digits)).collect();
+        let found = match secure(&written.graph, &start, &tolerance, self.budget) {
             Ok(found) => found,
             Err(Trouble::Coarse) => return Ok(Attempt::NeedsDigits(None)),
             Err(Trouble::GainsForEver(_)) => return Ok(Attempt::NeedsFractions),
@@ -88,6 +101,9 @@ impl<G: Game, A: Ordered> Site<'_, G, A> {
         };
         let is_tight = N::IS_EXACT || is_tight::<N, A::End>(&written.graph, &found, &tolerance);
         if !is_tight && found.sides[0].mixes.is_empty() {
+            let least = if written.graph.is_chance { 0.0 } else { -1e250 };
+            let rough = |value| f64::of(value, Side::Maximiser, 0).clamp(least, 1e250);
+            *guess = found.sides[0].secured.values.iter().map(rough).collect();
             return Ok(Attempt::NeedsDigits(None));
         }
         let results = Results::read(&written, &found, is_tight, self.backup);
@@ -99,15 +115,16 @@ impl<G: Game, A: Ordered> Site<'_, G, A> {
 
 fn secure<N: Real>(
     graph: &Graph<N>,
+    guess: &[N],
     tolerance: &N,
     budget: &Budget,
 ) -> Result<Outcome<N>, Trouble> {
     let has_hidden = graph.nodes().any(|node| graph.shape(node).is_some());
     match graph.forever {
         Forever::Worth(_) if !has_hidden => {
-            turns::secure(graph, &Side::BOTH, &[], budget).map(Outcome::unmixed)
+            turns::secure(graph, &Side::BOTH, guess, budget).map(Outcome::unmixed)
         }
-        Forever::BarredFor(side) if !has_hidden => finishing::secure(graph, side, budget),
+        Forever::BarredFor(side) if !has_hidden => finishing::secure(graph, side, guess, budget),
         Forever::Worth(_) if !N::IS_EXACT => {
             let own_share = tolerance.over(&graph.grain.whole(1 << 10));
             hidden::secure(graph, &exit_width(graph, |_| None).plus(&own_share), budget)

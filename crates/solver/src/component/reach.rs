@@ -88,6 +88,20 @@ impl<'a, N: Real> Reach<'a, N> {
         &self.sources[first..end]
     }
 
+    /// The nodes that can lead to a way out, in the order of the fewest edges to one.
+    pub fn nearest_first(&self) -> Vec<Node> {
+        let mut is_listed = self.graph.map(|node| self.graph.is_way_out(node));
+        let mut order: Vec<_> =
+            self.graph.nodes().filter(|&node| is_listed[node as usize]).collect();
+        let (ways_out, mut next) = (order.len(), 0);
+        while let Some(&node) = order.get(next) {
+            let is_new = |&&from: &&Node| !std::mem::replace(&mut is_listed[from as usize], true);
+            order.extend(self.sources(node).iter().filter(is_new));
+            next += 1;
+        }
+        order.split_off(ways_out)
+    }
+
     /// Grows `region` breadth first, along the edges that `allows` admits. A node joins by one edge
     /// into the region, or by all of them if it `resists`. Following `via` leads to the first nodes.
     pub fn attract(

@@ -6,6 +6,8 @@
 //! play ends soon, and strategy iteration where it does not. The two take turns, with more work
 //! each time. Neither is trusted: only [`Stopping::holds`] accepts a result.
 
+use std::cell::Cell;
+
 use super::graph::{Forever, Graph, NONE, Node, Role};
 use super::improve::{Improver, leaving};
 use super::outcome::{Secured, Trouble};
@@ -16,8 +18,11 @@ use crate::real::{Real, Rounded, greatest};
 
 /// About what a double's digits take, where play ends within a few visits.
 const FIRST_SWEEPS: usize = 96;
-/// Each further digit takes more sweeps, but no more elimination.
-const FIRST_SWEEPS_OF_LONG_FLOATS: usize = 4;
+/// Enough to smooth what elimination leaves. Longer numbers start with no more, as each further
+/// digit takes more sweeps but no more elimination.
+const FEW_SWEEPS: usize = 8;
+/// A step of elimination is cheaper than sweeping an edge, and likelier to finish the job.
+const WORK_PER_SWEPT_EDGE: usize = 8;
 /// Fees follow the values, so strategy iteration may have to end a few times before they fit.
 const MOST_ENDINGS: usize = 6;
 /// Edges swept between two looks at the clock.
@@ -30,28 +35,62 @@ struct Fees<N> {
 }
 
 pub(super) struct Stopping<'a, N> {
-    graph: &'a Graph<N>,
-    /// All but the ways out, in a good order for sweeps.
-    order: Vec<Node>,
+    /// Numbered in a good order for sweeps, which then read it from end to end.
+    graph: Graph<N>,
+    /// The nodes before this one are those that are no way out.
+    first_way_out: Node,
+    /// For each node its number in the graph that was given, and the reverse.
+    old_numbers: Vec<Node>,
+    new_numbers: Vec<Node>,
     /// The decisions, each after those that it can lead straight to.
     picks: Vec<Node>,
+    /// The effort, in sweeps, with which strategy iteration has ended on this graph, if it has.
+    enough_effort: Cell<Option<usize>>,
     budget: &'a Budget,
 }
 
 impl<'a, N: Real> Stopping<'a, N> {
-    pub fn new(graph: &'a Graph<N>, budget: &'a Budget) -> Self {
-        let order = postorder(graph, |node| !graph.is_way_out(node), |_, _| true);
-        let picks = postorder(graph, |node| matches!(graph.role(node), Role::Pick(_)), |_, _| true);
-        Self { graph, order, picks, budget }
+    pub fn new(graph: Graph<N>, budget: &'a Budget) -> Self {
+        let mut old_numbers = postorder(&graph, |node| !graph.is_way_out(node), |_, _| true);
+        let first_way_out = old_numbers.len() as Node;
+        old_numbers.extend(graph.nodes().filter(|&node| graph.is_way_out(node)));
+        let (graph, new_numbers) = graph.renumbered(&old_numbers);
+        let picks =
+            postorder(&graph, |node| matches!(graph.role(node), Role::Pick(_)), |_, _| true);
+        Self {
+            graph,
+            first_way_out,
+            old_numbers,
+            new_numbers,
+            picks,
+            enough_effort: Cell::new(None),
+            budget,
+        }
     }
 
     /// What `side` can secure. The search starts from `guess`, which may be short.
     pub fn secure(&self, side: Side, guess: &[N]) -> Result<Secured<N>, Trouble> {
-        let graph = self.graph;
-        let mut values = graph.map(|node| match graph.role(node) {
-            Role::Exit => graph.payoff(node, side).clone(),
-            _ => guess.get(node as usize).cloned().unwrap_or_else(N::zero),
+        let old = |node: Node| self.old_numbers.get(node as usize).copied().unwrap_or(NONE);
+        let start = self.graph.map(|node| match self.graph.role(node) {
+            Role::Exit => self.graph.payoff(node, side).clone(),
+            _ => guess.get(old(node) as usize).cloned().unwrap_or_else(N::zero),
         });
+        let Secured { values, choices } =
+            self.search(side, start).map_err(|trouble| match trouble {
+                Trouble::GainsForEver(nodes) => {
+                    Trouble::GainsForEver(nodes.into_iter().map(old).collect())
+                }
+                other => other,
+            })?;
+        let places = || self.new_numbers.iter().map(|&node| node as usize);
+        Ok(Secured {
+            values: places().map(|place| values[place].clone()).collect(),
+            choices: places().map(|place| old(choices[place])).collect(),
+        })
+    }
+
+    fn search(&self, side: Side, mut values: Vec<N>) -> Result<Secured<N>, Trouble> {
+        let graph = &self.graph;
         let mut fees = Fees { side, cushion: N::zero() };
         if N::IS_EXACT {
             let mut improver = Improver::new(graph, &self.picks, self.best_choices(&values));
@@ -59,13 +98,15 @@ impl<'a, N: Real> Stopping<'a, N> {
             return Ok(Secured { values, choices: improver.choices });
         }
         let is_long = graph.grain.digits > f64::MANTISSA_DIGITS as usize;
-        let mut sweeps = if is_long { FIRST_SWEEPS_OF_LONG_FLOATS } else { FIRST_SWEEPS };
+        let mut effort = self.enough_effort.get().unwrap_or(FIRST_SWEEPS);
+        let mut sweeps =
+            if is_long || self.enough_effort.get().is_some() { FEW_SWEEPS } else { effort };
         let (mut endings, mut equations_fit) = (0, true);
         while !self.converges(&fees, &mut values, sweeps)? {
             if endings == MOST_ENDINGS || !values.iter().all(N::is_moderate) {
                 return Err(Trouble::Coarse);
             }
-            let work = sweeps.max(FIRST_SWEEPS).saturating_mul(graph.size().edges);
+            let work = effort.saturating_mul(WORK_PER_SWEPT_EDGE * graph.size().edges);
             let mut improver = Improver::new(graph, &self.picks, self.best_choices(&values));
             // Elimination leaves the noise of the largest values on one that cancels to about 0.
             if !graph.is_relative {
@@ -73,8 +114,14 @@ impl<'a, N: Real> Stopping<'a, N> {
             }
             let rewards = self.rewards(&fees, &values);
             match equations_fit.then(|| improver.run(&rewards, &mut values, work, self.budget)) {
-                Some(Ok(true)) => endings += 1,
-                None | Some(Ok(false)) => sweeps = sweeps.max(FIRST_SWEEPS).saturating_mul(3),
+                Some(Ok(true)) => {
+                    self.enough_effort.set(Some(effort));
+                    (sweeps, endings) = (FEW_SWEEPS << endings, endings + 1);
+                }
+                None | Some(Ok(false)) => {
+                    effort = effort.saturating_mul(3);
+                    sweeps = effort;
+                }
                 Some(Err(Trouble::Limit(Limit::Memory))) => equations_fit = false,
                 Some(Err(trouble)) => return Err(trouble),
             }
@@ -132,7 +179,7 @@ impl<'a, N: Real> Stopping<'a, N> {
     /// Updates every value in place, and tells whether none moved by more than its margin.
     fn sweep(&self, fees: &Fees<N>, values: &mut [N]) -> bool {
         let mut is_still = true;
-        for &node in &self.order {
+        for node in 0..self.first_way_out {
             values[node as usize] = match self.graph.role(node) {
                 Role::Pick(owner) => self.best_value(node, owner, values),
                 _ => {
@@ -162,7 +209,7 @@ impl<'a, N: Real> Stopping<'a, N> {
             }
         }
         let spare_margins = self.graph.grain.whole(4);
-        self.order.iter().filter(|&&node| self.graph.role(node) == Role::Mean).all(|&node| {
+        self.graph.nodes().filter(|&node| self.graph.role(node) == Role::Mean).all(|node| {
             let mean = self.mean(node, fees, values);
             let (claimed, sure) = (&values[node as usize], mean.sure(side));
             let is_sound =

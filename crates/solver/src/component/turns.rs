@@ -8,6 +8,7 @@ use std::collections::HashSet;
 
 use super::collapse::{collapse, expand};
 use super::graph::{Forever, Graph, NONE, Node, Role};
+use super::lookahead::{Lookahead, Terms};
 use super::loops::Loops;
 use super::outcome::{Secured, Trouble};
 use super::reach::{Reach, Region};
@@ -40,7 +41,7 @@ pub(super) fn secure<N: Real>(
         0 => Certain::pin(&reach, true, budget)?,
         _ => Certain::pin(&Reach::new(&collapse(graph, &loops)), true, budget)?,
     };
-    let stopping = Stopping::new(&simpler, budget);
+    let stopping = Stopping::new(simpler, budget);
     each_side(sides, guess, |side, guess| {
         let mut secured = certain.complete(stopping.secure(side, guess)?);
         expand(&reach, &loops, side, &mut secured.choices);
@@ -112,6 +113,7 @@ fn contest<N: Real>(
 ) -> Result<Secured<N>, Trouble> {
     let reach = Reach::new(graph);
     let mut choices = first_choices(&reach, side, guess);
+    let lookahead = Lookahead::new(&reach);
     let (mut tried, mut guess) = (HashSet::new(), guess.to_vec());
     loop {
         budget.check_time()?;
@@ -128,7 +130,15 @@ fn contest<N: Real>(
                 (choices[node as usize], switched) = (best, true);
             }
         }
-        if !switched {
+        if switched {
+            for node in graph.nodes().filter(|&node| fixed.has_choice(node, side)) {
+                choices[node as usize] = secured.choices[node as usize];
+            }
+            let reward = &|node| graph.reward(node).cloned().unwrap_or_else(N::zero);
+            let terms =
+                Terms { side, is_other_fixed: false, reward, least_gain: (noise, N::zero()) };
+            lookahead.improve(&terms, values, &mut choices);
+        } else {
             let refuge = refuge(&reach, side, values, &noise);
             for &node in contested.iter().filter(|&&node| refuge.has(node)) {
                 if !refuge.has(choices[node as usize]) {
