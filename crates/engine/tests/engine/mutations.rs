@@ -5,7 +5,7 @@ use std::panic::catch_unwind;
 use std::time::{Duration, Instant};
 
 use bestchance_engine::{
-    BUILT_IN, Budget, Cause, Diagnostic, Options, STACK_BYTES, Solution, Source, load,
+    BUILT_IN, Budget, BuiltIn, Cause, Diagnostic, Options, STACK_BYTES, Solution, Source, load,
 };
 
 use crate::support::start;
@@ -13,6 +13,12 @@ use crate::support::start;
 const MUTANTS: u64 = 1500;
 /// Mutants that pass the checker cost far more, so only this share of that number is compiled.
 const MUTANTS_PER_COMPILATION: u64 = 25;
+
+/// At their own sizes these games only run into the time limit. Smaller ones get as far as an answer.
+const SMALLER: [(&str, &str, &str); 2] =
+    [("pig", "target = 100", "target = 12"), ("goofspiel", "cards = 5", "cards = 3")];
+/// One mutant in this many keeps its size, so that limits are met too.
+const FULL_SIZE_EVERY: u64 = 20;
 
 const SPLICES: &str = "( ) [ ] { } , ; : . = == != < <= + - * / // % \" # \\ é 🎲 \u{202e} \n \
     0 1 -1 0.5 1e400 64 4097 9223372036854775807 -9223372036854775808 d0 0d6 d6 99d99 [] () true \
@@ -83,6 +89,14 @@ fn mutant(rules: &str, seed: u64) -> String {
     pieces.concat()
 }
 
+fn smaller(game: &BuiltIn) -> String {
+    let Some((_, usual, small)) = SMALLER.iter().find(|(name, ..)| *name == game.name) else {
+        return game.rules.to_owned();
+    };
+    assert!(game.rules.contains(usual), "{} has no `{usual}`", game.name);
+    game.rules.replace(usual, small)
+}
+
 fn assert_readable(report: &Diagnostic) {
     let text = report.to_string();
     assert!(text.starts_with("error: ") && !report.message.is_empty(), "{text}");
@@ -111,9 +125,10 @@ fn damaged_rules_never_cause_a_panic() {
     let mutants = std::env::var("MUTANTS").map_or(MUTANTS, |count| count.parse().unwrap());
     let run = move || {
         for game in BUILT_IN {
-            let mut accepted = 0;
+            let (smaller, mut accepted) = (smaller(game), 0);
             for seed in 0..mutants {
-                let rules = mutant(game.rules, seed);
+                let rules =
+                    mutant(if seed % FULL_SIZE_EVERY == 0 { game.rules } else { &smaller }, seed);
                 let compile = accepted < mutants / MUTANTS_PER_COMPILATION;
                 let passed = catch_unwind(|| try_out(&rules, compile))
                     .unwrap_or_else(|_| panic!("{} with seed {seed}:\n{rules}", game.name));
