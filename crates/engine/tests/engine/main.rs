@@ -1,5 +1,6 @@
 //! The engine on whole games: known answers, hard numbers and damaged rules.
 
+mod classics;
 mod conquest;
 mod damage;
 mod fixed_core;
