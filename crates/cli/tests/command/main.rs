@@ -5,6 +5,8 @@ mod bad_input;
 mod bad_rules;
 mod conquest;
 mod duel;
+mod endless;
+mod hidden;
 mod limits;
 mod output;
 mod random_nim;

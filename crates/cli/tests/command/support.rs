@@ -154,3 +154,8 @@ pub fn best_moves(answer: &Value) -> Vec<&str> {
     let best = moves(answer).iter().filter(|each| each["best"] == true);
     best.map(|each| each["name"].as_str().unwrap()).collect()
 }
+
+/// The mix in a list of moves.
+pub fn weights(moves: &Value) -> Vec<f64> {
+    moves.as_array().unwrap().iter().map(|each| number(&each["weight"])).collect()
+}
