@@ -23,6 +23,12 @@ pub enum Command {
         /// The widest that the bounds may be, as a share of the value
         #[arg(long, value_name = "E", default_value = "1e-9", value_parser = precision)]
         precision: f64,
+        /// Also give the value as a reduced fraction
+        #[arg(long)]
+        exact: bool,
+        /// Also give the value modulo this prime, which is below 2^62
+        #[arg(long = "mod", value_name = "P", allow_hyphen_values = true)]
+        modulus: Option<String>,
         #[command(flatten)]
         setup: Setup,
         /// Print one JSON object

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use bestchance_engine::{
-    Answer, BUILT_IN, Budget, BuiltIn, Diagnostic, Failure, Options, Program, Question, Setting,
-    Solution, Source, load, probe, read_parameters, rules_of,
+    Answer, BUILT_IN, Budget, BuiltIn, Diagnostic, Failure, Options, Prime, Program, Question,
+    Setting, Solution, Source, load, probe, read_parameters, rules_of,
 };
 
 use crate::arguments::{Command, Problem, Setup};
@@ -28,14 +28,16 @@ impl<F: Into<Failure>> From<F> for Stopped {
 /// The command's standard output.
 pub fn run(command: &Command, budget: &Budget, started: Instant) -> Result<String, Stopped> {
     Ok(match command {
-        Command::Solve { game, at, precision, setup, json } => {
+        Command::Solve { game, at, precision, exact, modulus, setup, json } => {
             let program = program(game, setup)?;
-            let options = Options { precision: *precision, ..Options::default() };
+            let prime = modulus.as_deref().map(prime).transpose()?;
+            let options =
+                Options { precision: *precision, exact: *exact, prime, ..Options::default() };
             let answer = solve(&program, at.as_deref(), options, budget)?;
             if *json {
-                json::answer(&program, &answer, started)
+                json::answer(&program, &options, &answer, started)
             } else {
-                plain::answer(&program, &answer)
+                plain::answer(&program, &options, &answer)
             }
         }
         Command::Check { game, setup, json } => {
@@ -57,6 +59,22 @@ fn settings(setup: &Setup) -> Result<Vec<Setting>, Diagnostic> {
         settings.push(Setting::parse("-p", text)?);
     }
     Ok(settings)
+}
+
+fn prime(text: &str) -> Result<Prime, Diagnostic> {
+    let digits = text.trim().replace('_', "");
+    let problem = match digits.parse() {
+        Ok(number) if number < Prime::LIMIT => match Prime::new(number) {
+            Some(prime) => return Ok(prime),
+            None => "is not a prime",
+        },
+        _ if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) => {
+            "is too large"
+        }
+        _ => "is not a positive whole number",
+    };
+    Err(Diagnostic::new(format!("`--mod` needs a prime below 2^62, and `{text}` {problem}"))
+        .help("contests mostly use 998244353 or 1000000007"))
 }
 
 fn program(game: &Path, setup: &Setup) -> Result<Arc<Program>, Diagnostic> {

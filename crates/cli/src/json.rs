@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use bestchance_engine::{Answer, Bounds, BuiltIn, Cause, Decision, Measure, Probed, Program};
+use bestchance_engine::{
+    Answer, Bounds, BuiltIn, Cause, Decision, Measure, Options, Probed, Program,
+};
 use serde_json::{Number, Value, json};
 
 use crate::commands::Stopped;
@@ -24,14 +26,18 @@ fn line(object: &Value) -> String {
 
 fn moves(decision: &Decision) -> Value {
     let each = decision.moves.iter().map(|each| {
-        json!({
+        let mut object = json!({
             "name": each.name,
             "value": value(&each.bounds),
             "lower": double(each.bounds.lower()),
             "upper": double(each.bounds.upper()),
             "best": each.best,
             "weight": each.weight,
-        })
+        });
+        if let Some(exact) = &each.exact {
+            object["exact"] = json!(exact.to_string());
+        }
+        object
     });
     each.collect()
 }
@@ -45,9 +51,17 @@ fn add_bounds_and_moves(object: &mut Value, answer: &Answer) {
     }
 }
 
-pub fn answer(program: &Program, answer: &Answer, started: Instant) -> String {
+pub fn answer(program: &Program, options: &Options, answer: &Answer, started: Instant) -> String {
     let mut object = json!({"status": "solved", "value": value(&answer.bounds)});
     add_bounds_and_moves(&mut object, answer);
+    if options.exact {
+        // Only an infinite value has no fraction.
+        object["exact"] =
+            answer.exact.as_ref().map_or(value(&answer.bounds), |it| json!(it.to_string()));
+    }
+    if let Some(residue) = answer.residue {
+        object["residue"] = json!(residue.to_string());
+    }
     if let Some(reason) = plain::why_infinite(program, &answer.bounds) {
         object["note"] = json!(reason);
     }

@@ -1,6 +1,6 @@
 //! Bounds as text. People are shown no digit that the bounds leave in doubt by more than one.
 
-use bestchance_engine::{Bounds, Side};
+use bestchance_engine::{Bounds, Fraction, Side, with_separators};
 
 /// The middle of `bounds` with all of a double's digits, and its true exponent however small or large.
 pub fn in_full(bounds: &Bounds) -> String {
@@ -32,6 +32,25 @@ fn settled(bounds: &Bounds, shift: isize, most: usize) -> Option<String> {
     (digits > 0).then(|| significant(value, exponent + shift, digits))
 }
 
+/// A fraction, with only the ends of a number that would not fit on a line.
+pub fn fraction(fraction: &Fraction) -> String {
+    const MOST_DIGITS: usize = 72;
+    const END_DIGITS: usize = 12;
+    let shortened = |number: &str| match number.trim_start_matches('-').len() {
+        0..=MOST_DIGITS => number.to_owned(),
+        digits => {
+            let (head, tail) = (&number[..END_DIGITS], &number[number.len() - END_DIGITS..]);
+            format!("{head}...{tail} ({} digits)", with_separators(digits as u64))
+        }
+    };
+    let whole = fraction.to_string();
+    let parts: Vec<_> = whole.split('/').map(shortened).collect();
+    match parts.join("/") == whole {
+        true => whole,
+        false => parts.join(" / ") + ", in full with `--json`",
+    }
+}
+
 /// Both bounds, each rounded away from the other to `digits` digits.
 pub fn range(bounds: &Bounds, digits: usize) -> String {
     let outward = |end: f64, direction: f64| {
@@ -49,8 +68,8 @@ pub fn range(bounds: &Bounds, digits: usize) -> String {
 /// A score, or a difference, times 10 to the `shift`.
 pub fn amount(bounds: &Bounds, shift: isize, most: usize) -> String {
     match bounds.infinite_for() {
-        Some(Side::Maximiser) => return "infinite".to_owned(),
-        Some(Side::Minimiser) => return "minus infinite".to_owned(),
+        Some(Side::Maximiser) => return "infinity".to_owned(),
+        Some(Side::Minimiser) => return "minus infinity".to_owned(),
         None => {}
     }
     match settled(bounds, shift, most) {

@@ -1,8 +1,8 @@
 //! Output for people.
 
 use bestchance_engine::{
-    Answer, Bounds, BuiltIn, Decision, Measure, Move, Owner, Players, Probed, Program, Side,
-    with_separators,
+    Answer, Bounds, BuiltIn, Decision, Measure, Move, Options, Owner, Players, Probed, Program,
+    Side, with_separators,
 };
 use unicode_width::UnicodeWidthStr;
 
@@ -13,17 +13,26 @@ const HEADLINE_DIGITS: usize = 12;
 const TABLE_DIGITS: usize = 6;
 const COST_DIGITS: usize = 3;
 const SHARE_DIGITS: usize = 4;
+/// A difference that the digits of a table do not show.
+const UNSEEN: f64 = 1e-7;
 const MOST_ROWS: usize = 40;
 
-pub fn answer(program: &Program, answer: &Answer) -> String {
+pub fn answer(program: &Program, options: &Options, answer: &Answer) -> String {
     let bounds = &answer.bounds;
     let headline = match program.objective.measure {
+        _ if is_vague(bounds) => number::range(bounds, TABLE_DIGITS),
         Measure::Score => number::amount(bounds, 0, HEADLINE_DIGITS),
         Measure::Chance => {
             format!("{} ({})", short(program, bounds), number::chance(bounds, 0, HEADLINE_DIGITS))
         }
     };
     let mut text = format!("{}: {headline}\n", title(program));
+    if let Some(exact) = &answer.exact {
+        text += &format!("Exactly: {}\n", number::fraction(exact));
+    }
+    if let Some((prime, residue)) = options.prime.zip(answer.residue) {
+        text += &format!("Modulo {}: {residue}\n", prime.get());
+    }
     if let Some(reason) = why_infinite(program, bounds) {
         text += &format!("That is because {reason}.\n");
     }
@@ -79,8 +88,14 @@ fn value_heading(program: &Program) -> String {
     }
 }
 
+/// Whether bounds are so far apart that a single number would mislead.
+fn is_vague(bounds: &Bounds) -> bool {
+    bounds.settled_digits() < 3 && bounds.upper() - bounds.lower() > UNSEEN
+}
+
 fn short(program: &Program, bounds: &Bounds) -> String {
     match program.objective.measure {
+        _ if is_vague(bounds) => number::range(bounds, TABLE_DIGITS),
         Measure::Chance => format!("{} %", number::chance(bounds, 2, TABLE_DIGITS)),
         Measure::Score => number::amount(bounds, 0, TABLE_DIGITS),
     }
@@ -101,21 +116,24 @@ fn share(one: &Move) -> String {
 
 fn moves(program: &Program, decision: &Decision) -> String {
     let is_hidden = decision.chooser.is_some();
-    let mut ranked: Vec<_> =
-        decision.moves.iter().map(|each| (each, decision.cost(each))).collect();
+    let mut ranked: Vec<_> = decision.moves.iter().map(|each| (each, &each.cost)).collect();
     ranked.sort_by(|(a, a_cost), (b, b_cost)| match (a.best, b.best) {
         (false, false) => a_cost.cmp_lower(b_cost),
         (true, true) if decision.is_on_cycle || is_hidden => b.weight.total_cmp(&a.weight),
         _ => b.best.cmp(&a.best),
     });
-    let may_stall = |each: &Move| decision.is_on_cycle && each.best && each.weight == 0.0;
+    let is_free = |each: &Move| {
+        each.best && each.cost.upper() <= UNSEEN * each.bounds.middle().abs().max(1.0)
+    };
+    let may_stall = |each: &Move| decision.is_on_cycle && is_free(each) && each.weight == 0.0;
     let last_heading = if is_hidden { "Play" } else { "" }.to_owned();
     let mut rows =
         vec![["Move".to_owned(), value_heading(program), "Cost".to_owned(), last_heading]];
     rows.extend(ranked.iter().take(MOST_ROWS).map(|(each, cost)| {
         let cost = match program.objective.measure {
             _ if may_stall(each) => "tie".to_owned(),
-            _ if each.best => "best".to_owned(),
+            _ if is_free(each) || (each.weight == 1.0 && !is_hidden) => "best".to_owned(),
+            _ if is_vague(cost) => "undecided".to_owned(),
             Measure::Chance => format!("{} points", number::amount(cost, 2, COST_DIGITS)),
             Measure::Score => number::amount(cost, 0, COST_DIGITS),
         };
@@ -148,16 +166,14 @@ fn advice(decision: &Decision) -> String {
 
 fn after_rolling(program: &Program, answer: &Answer) -> String {
     let mut rows = vec![["At".to_owned(), "Best move".to_owned(), value_heading(program)]];
-    rows.extend(answer.after_rolling.iter().map(|decision| {
-        let named =
-            matches!(program.players, Players::Sides(_)).then(|| chooser(program, decision));
-        let name = named.flatten().map(|name| format!("{name}: ")).unwrap_or_default();
-        [
-            decision.place.clone(),
-            name + &advice(decision),
-            short(program, &decision.played().bounds),
-        ]
-    }));
+    for first in &answer.after_rolling {
+        for (decision, place) in first.with_opponent().zip([&first.place[..], ""]) {
+            let name =
+                chooser(program, decision).map(|name| format!("{name}: ")).unwrap_or_default();
+            let value = short(program, &decision.played().bounds);
+            rows.push([place.to_owned(), name + &advice(decision), value]);
+        }
+    }
     let others = if answer.more_after_rolling { "  and others: ask with `--at`\n" } else { "" };
     format!("\nA roll comes first. After it:\n{}{others}", table(&rows, "  "))
 }

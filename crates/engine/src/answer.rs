@@ -1,16 +1,17 @@
 //! The answer to a question: a value, and the moves that are open with theirs.
 
 use bestchance_lang::program::Chooser;
-use bestchance_solver::{Bounds, Precision, Side};
-
-/// Against a rounded mix, a move that loses less than this share of the value may truly tie.
-const MIX_ROUNDING: f64 = 1e-12;
+use bestchance_solver::{Bounds, Fraction, Precision, Side};
 
 /// What a position, or a decision within its turn, is worth.
 #[derive(Clone, Debug)]
 pub struct Answer {
     /// The value.
     pub bounds: Bounds,
+    /// The value as a fraction, if that was asked for and it is finite.
+    pub exact: Option<Fraction>,
+    /// The value modulo the prime that was asked for.
+    pub residue: Option<u64>,
     /// The decision to be made now. There is none if a roll comes first or the game is over.
     pub decision: Option<Decision>,
     /// When a roll comes first: the first few decisions that it can lead to.
@@ -46,6 +47,10 @@ pub struct Move {
     /// The value if it is played, and the best moves after it. A hidden move is valued against
     /// the other player's mix.
     pub bounds: Bounds,
+    /// That value as a fraction, if the answer has one.
+    pub exact: Option<Fraction>,
+    /// What the one who chooses gives up by playing it.
+    pub cost: Bounds,
     /// Whether no other move is proved better.
     pub best: bool,
     /// How often the strategy plays it.
@@ -57,11 +62,23 @@ impl Answer {
     pub(crate) fn bare(bounds: Bounds, positions: u64) -> Self {
         Self {
             bounds,
+            exact: None,
+            residue: None,
             decision: None,
             after_rolling: Vec::new(),
             more_after_rolling: false,
             positions,
         }
+    }
+
+    /// The same answer without its fractions.
+    pub(crate) fn rounded(mut self) -> Self {
+        self.exact = None;
+        for decision in self.decision.iter_mut().chain(&mut self.after_rolling) {
+            let others = decision.opponent.iter_mut().flat_map(|other| &mut other.moves);
+            decision.moves.iter_mut().chain(others).for_each(|each| each.exact = None);
+        }
+        self
     }
 
     /// Whether the value, and that of every move open now, is known to `precision`.
@@ -81,26 +98,5 @@ impl Decision {
     /// The move that the strategy plays most.
     pub fn played(&self) -> &Move {
         Side::Maximiser.best(self.moves.iter(), |each| each.weight)
-    }
-
-    /// What the one who chooses gives up by playing `other`.
-    pub fn cost(&self, other: &Move) -> Bounds {
-        self.gain(self.played()).minus(&self.gain(other))
-    }
-
-    fn gain(&self, one: &Move) -> Bounds {
-        if self.side == Side::Minimiser { one.bounds.negated() } else { one.bounds.clone() }
-    }
-
-    /// Sets `best` on every move.
-    pub(crate) fn mark_best(&mut self) {
-        let gains: Vec<_> = self.moves.iter().map(|each| self.gain(each)).collect();
-        let Some(surest) = gains.iter().max_by(|a, b| a.cmp_lower(b)) else { return };
-        let blur = MIX_ROUNDING * surest.lower().abs().max(1.0);
-        for (each, gain) in self.moves.iter_mut().zip(&gains) {
-            each.best = each.weight > 0.0
-                || !gain.is_below(surest)
-                || (self.chooser.is_some() && surest.minus(gain).lower() < blur);
-        }
     }
 }

@@ -38,6 +38,13 @@ pub(crate) fn limit_report(
     let program = game.program();
     let when = format!("after {} positions", with_separators(solver.positions()));
     let latest = program.show(&game.position(solver.play().next_back().unwrap_or(start)));
+    if let Some(size) = solver.stopped_component() {
+        let size = with_separators(size as u64);
+        let note = format!(
+            "it was solving {size} positions that can all lead to each other, such as {latest}"
+        );
+        return limit_message(limit, &when).note(note);
+    }
     let depth = with_separators(solver.play().len() as u64);
     let report =
         limit_message(limit, &when).note(format!("play was {depth} turns deep, at {latest}"));

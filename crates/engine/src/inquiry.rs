@@ -6,10 +6,11 @@ use bestchance_compiler::Compiled;
 use bestchance_lang::program::{Chooser, Players};
 use bestchance_lang::{Diagnostic, Fault, Question};
 use bestchance_solver::{
-    Appraisal, Bounds, Budget, Enclosing, Fraction, Game, Kind, Menu, NodeId, Solver, Stop, Worth,
+    Appraisal, Bounds, Budget, Enclosing, Fraction, Game, Kind, Menu, NodeId, Residue, Solver, Stop,
 };
 
-use crate::answer::{Answer, Decision, Move};
+use crate::answer::{Answer, Decision};
+use crate::moves::ranked_moves;
 use crate::turn::Turn;
 
 /// The most decisions that are listed after a first roll, and turns searched for them.
@@ -36,6 +37,8 @@ pub(crate) struct Inquiry<'a, A: Enclosing> {
     pub budget: &'a Budget,
     /// Bounds on the value, as far as they are known when a limit is reached.
     pub so_far: Option<Bounds>,
+    /// The residue that the value carries, if it is finite.
+    pub residue: Option<Residue>,
 }
 
 impl<A: Enclosing> Inquiry<'_, A> {
@@ -51,12 +54,15 @@ impl<A: Enclosing> Inquiry<'_, A> {
             let estimate = self.solver.estimate(self.game, &turn.tape, node);
             self.so_far = estimate.map(|value| self.solver.arithmetic().bounds(&value));
         }
-        let bounds = appraisal?.worth.bounds(self.solver.arithmetic());
+        let (worth, arithmetic) = (appraisal?.worth, self.solver.arithmetic());
+        let bounds = worth.bounds(arithmetic);
+        let exact = worth.finite().and_then(|value| arithmetic.exactly(value));
+        self.residue = worth.finite().map(|value| arithmetic.residue(value));
         self.so_far = Some(bounds.clone());
         // On a cycle, the position asked about is among those that the solver has counted.
         let positions =
             self.solver.positions() + u64::from(!self.solver.has_solved(self.game, &turn.key));
-        let mut answer = Answer::bare(bounds, positions);
+        let mut answer = Answer { exact, ..Answer::bare(bounds, positions) };
         match named {
             Some(named) => {
                 let place = turn.place(&named);
@@ -112,32 +118,15 @@ impl<A: Enclosing> Inquiry<'_, A> {
         &self,
         turn: &Turn,
         fork: NodeId,
-        Menu { side, values, weights, is_on_cycle }: Menu<A::Value>,
+        menu: Menu<A::Value>,
         place: &str,
         scored: &Fraction,
     ) -> Decision {
-        let arithmetic = self.solver.arithmetic();
-        let scored = arithmetic.value(scored);
-        let branches = turn.tape.branches(fork).into_iter().zip(values).zip(weights);
-        let moves = branches.map(|((branch, worth), weight)| Move {
-            name: turn.move_name(branch),
-            bounds: match worth {
-                Worth::Finite(value) => arithmetic.bounds(&arithmetic.add(&value, &scored)),
-                Worth::Infinite(side) => Bounds::infinite(side),
-            },
-            best: false,
-            weight: weight.to_f64().value(),
-        });
-        let mut decision = Decision {
-            place: place.to_owned(),
-            side,
-            chooser: turn.decision(fork).chooser.clone(),
-            moves: moves.collect(),
-            is_on_cycle,
-            opponent: None,
-        };
-        decision.mark_best();
-        decision
+        let chooser = turn.decision(fork).chooser.clone();
+        let names = turn.tape.branches(fork).into_iter().map(|branch| turn.move_name(branch));
+        let moves = ranked_moves(self.solver.arithmetic(), names, &menu, scored, chooser.is_some());
+        let Menu { side, is_on_cycle, .. } = menu;
+        Decision { place: place.to_owned(), side, chooser, moves, is_on_cycle, opponent: None }
     }
 
     /// Follows play for as long as nothing is left to chance or choice.

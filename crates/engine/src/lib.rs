@@ -5,11 +5,13 @@
 //! This crate is internal: its API may change in any release.
 
 mod answer;
+mod attempt;
 mod built_in;
 mod growth;
 mod inquiry;
 mod load;
 mod machine;
+mod moves;
 mod parameters;
 mod play;
 mod probe;
@@ -18,18 +20,19 @@ mod text;
 mod turn;
 
 pub use answer::{Answer, Decision, Move};
+pub use attempt::Failure;
 pub use bestchance_lang::program::{Chooser, Players, Program};
 pub use bestchance_lang::{
     Cause, Diagnostic, Given, GivenKind, Question, Setting, Source, Span, parse_number,
 };
-pub use bestchance_solver::{Bounds, Budget, Limit, Measure, Owner, Path, Side};
+pub use bestchance_solver::{Bounds, Budget, Fraction, Limit, Measure, Owner, Path, Prime, Side};
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use growth::{limit_message, with_separators};
 pub use load::{load, rules_of};
 pub use machine::usable_memory;
 pub use parameters::read_parameters;
 pub use probe::{Probed, probe};
-pub use solution::{Failure, Keep, Options, Solution};
+pub use solution::{Keep, Options, Solution};
 pub use text::read_text;
 
 /// Enough stack for rules that are nested as deeply as the language allows.

@@ -6,16 +6,20 @@ use bestchance_compiler::Compiled;
 use bestchance_lang::program::Players;
 use bestchance_lang::{Diagnostic, Program, Question};
 use bestchance_solver::{
-    Budget, Enclosing, Halt, Intervals, Measure, Path, Precision, Solver, Stop, WideIntervals,
+    Budget, Doubt, Enclosing, Factored, FixedIntervals, Halt, Intervals, Measure, Modular, Path,
+    Precision, Prime, Solver, WideIntervals,
 };
 
 use crate::answer::Answer;
-use crate::growth::{limit_message, limit_report};
-use crate::inquiry::{Inquiry, Unanswered};
-use crate::play::Storyteller;
+use crate::attempt::{Failure, Tried, attempt};
+use crate::growth::limit_message;
 
 /// The digits of the first numbers tried after doubles. Each further try doubles them.
 const FIRST_WIDE_BITS: usize = 120;
+/// The length of the fixed-point numbers that tell near ties apart: down to about 1e-96.
+const NEAR_TIE_WORDS: usize = 6;
+/// The digits of the last bounds tried for a residue, before fractions.
+const LAST_RESIDUE_BITS: usize = 2048;
 /// Bounds this close may be apart only for want of digits.
 const ROUNDING_GAP: Precision = Precision::Mixed(1e-9);
 
@@ -35,6 +39,10 @@ pub struct Options {
     /// The widest that bounds may be: a share of the value for a one-player chance, and otherwise
     /// of the value's size or of 1, whichever is more. It is raised to [`Self::FINEST_PRECISION`].
     pub precision: f64,
+    /// Whether to give the value as a fraction too.
+    pub exact: bool,
+    /// The prime to give the value modulo.
+    pub prime: Option<Prime>,
     /// How positions find their cells.
     pub path: Path,
     /// What to hold on to.
@@ -48,24 +56,13 @@ impl Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { precision: 1e-9, path: Path::default(), keep: Keep::default() }
-    }
-}
-
-/// A solve that gave no answer.
-#[derive(Clone, Debug)]
-pub struct Failure {
-    /// Why.
-    pub diagnostic: Box<Diagnostic>,
-    /// The positions reached.
-    pub positions: u64,
-    /// What is known, after a limit. Its bounds hold, though they are wider than was asked for.
-    pub so_far: Option<Box<Answer>>,
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostic: Box::new(diagnostic), positions: 0, so_far: None }
+        Self {
+            precision: 1e-9,
+            exact: false,
+            prime: None,
+            path: Path::default(),
+            keep: Keep::default(),
+        }
     }
 }
 
@@ -73,6 +70,7 @@ enum Values {
     Doubles(Solver<Intervals>),
     /// With the number of digits.
     Wide(Solver<WideIntervals>, usize),
+    Exact(Solver<Factored>),
 }
 
 /// A compiled game and the values found so far.
@@ -110,47 +108,128 @@ impl Solution {
         }
     }
 
-    /// The answer to `question`, to the precision of the options.
+    /// The answer to `question`, as the options ask for it.
     pub fn ask(&mut self, question: &Question) -> Result<Answer, Failure> {
+        let answer = match self.options {
+            Options { exact: true, .. } => self.ask_exactly(question),
+            Options { prime: Some(prime), .. } => self.ask_modulo(question, prime),
+            _ => self.ask_for_bounds(question),
+        };
+        if self.options.keep == Keep::Answer {
+            match &mut self.values {
+                Values::Doubles(solver) => solver.forget(),
+                Values::Wide(solver, _) => solver.forget(),
+                Values::Exact(solver) => solver.forget(),
+            }
+        }
+        answer
+    }
+
+    fn solver<A: Enclosing>(&self, arithmetic: A) -> Solver<A> {
+        Solver::new(&self.game, arithmetic, self.options.path, &self.budget)
+    }
+
+    /// Tries the values that are kept.
+    fn attempt(&mut self, question: &Question) -> Result<Option<Tried>, Failure> {
+        let Self { game, budget, values, .. } = self;
+        match values {
+            Values::Doubles(solver) => attempt(game, solver, budget, question),
+            Values::Wide(solver, _) => attempt(game, solver, budget, question),
+            Values::Exact(solver) => attempt(game, solver, budget, question),
+        }
+    }
+
+    fn ask_for_bounds(&mut self, question: &Question) -> Result<Answer, Failure> {
         let (precision, mut earlier) = (self.precision(), None);
         loop {
-            let Self { game, budget, options, values } = self;
-            let (tried, bits) = match values {
-                Values::Doubles(solver) => (attempt(game, solver, budget, question, options), None),
-                Values::Wide(solver, bits) => {
-                    (attempt(game, solver, budget, question, options), Some(*bits))
-                }
-            };
-            match tried {
-                Err(failure) => {
-                    return Err(Failure { so_far: earlier.or(failure.so_far), ..failure });
-                }
-                Ok(Tried::Overflow) => {}
-                Ok(Tried::Answer(answer)) if answer.meets(precision) => return Ok(answer),
-                Ok(Tried::WithGap(answer)) if answer.bounds.meets(precision) => return Ok(answer),
-                Ok(Tried::WithGap(answer))
-                    if bits.is_some() || !answer.bounds.meets(ROUNDING_GAP) =>
-                {
+            let tried = self.attempt(question).map_err(|failure| failure.after(earlier.take()))?;
+            let bits = if let Values::Wide(_, bits) = self.values { Some(bits) } else { None };
+            if let Some(Tried { answer, has_gap, .. }) = tried {
+                if answer.meets(precision) || (has_gap && answer.bounds.meets(precision)) {
+                    return Ok(answer.rounded());
+                } else if has_gap && (bits.is_some() || !answer.bounds.meets(ROUNDING_GAP)) {
                     return Err(unclosed(answer));
                 }
-                Ok(Tried::Answer(answer) | Tried::WithGap(answer)) => {
-                    earlier = Some(Box::new(answer))
-                }
+                earlier = Some(answer);
             }
             let bits = bits.map_or(FIRST_WIDE_BITS, |bits| 2 * bits);
-            let solver =
-                Solver::new(&self.game, WideIntervals::new(bits), self.options.path, &self.budget);
-            self.values = Values::Wide(solver, bits);
+            self.values = Values::Wide(self.solver(WideIntervals::new(bits)), bits);
+        }
+    }
+
+    fn ask_exactly(&mut self, question: &Question) -> Result<Answer, Failure> {
+        if !matches!(self.values, Values::Exact(_)) {
+            self.values = Values::Exact(self.solver(Factored));
+        }
+        let mut answer = self.attempt(question)?.expect("fractions do not overflow").answer;
+        if let Some(prime) = self.options.prime {
+            let fraction = answer.exact.as_ref().ok_or_else(no_residue_of_infinity)?;
+            answer.residue = Some(prime.residue(fraction).get().map_err(|_| no_residue(prime))?);
+        }
+        Ok(answer)
+    }
+
+    /// Tries ever closer bounds to settle the choices, and fractions only when those cannot.
+    fn ask_modulo(&mut self, question: &Question, prime: Prime) -> Result<Answer, Failure> {
+        let mut search = ResidueSearch { question, prime, latest: None, needs_fractions: false };
+        let has_cycles = search.try_in(self, Intervals)?;
+        search.try_in(self, FixedIntervals::<NEAR_TIE_WORDS>::default())?;
+        // A choice on a cycle that is still open is most likely a true tie, which no digits settle.
+        if !has_cycles {
+            search.try_in(self, WideIntervals::new(LAST_RESIDUE_BITS))?;
+        }
+        match search.latest {
+            Some(answer) if answer.residue.is_some() && answer.meets(self.precision()) => {
+                Ok(answer)
+            }
+            Some(Answer { residue: residue @ Some(_), .. }) => {
+                Ok(Answer { residue, ..self.ask_for_bounds(question)? })
+            }
+            latest => {
+                Ok(self.ask_exactly(question).map_err(|failure| failure.after(latest))?.rounded())
+            }
         }
     }
 }
 
-/// What one arithmetic gives.
-enum Tried {
-    Answer(Answer),
-    /// Hidden choices on some cycle have left its bounds apart.
-    WithGap(Answer),
-    Overflow,
+/// How far the search for a residue has come.
+struct ResidueSearch<'a> {
+    question: &'a Question,
+    prime: Prime,
+    latest: Option<Answer>,
+    needs_fractions: bool,
+}
+
+impl ResidueSearch<'_> {
+    /// Tries with these `bounds`, unless the search is over. Tells whether it met a cycle.
+    fn try_in<A: Enclosing>(
+        &mut self,
+        solution: &mut Solution,
+        bounds: A,
+    ) -> Result<bool, Failure> {
+        if self.needs_fractions || self.latest.as_ref().is_some_and(|it| it.residue.is_some()) {
+            return Ok(false);
+        }
+        let mut solver = solution.solver(Modular { bounds, prime: self.prime });
+        let tried = attempt(&mut solution.game, &mut solver, &solution.budget, self.question);
+        if let Some(Tried { answer, residue, .. }) =
+            tried.map_err(|it| it.after(self.latest.take()))?
+        {
+            let residue = residue.ok_or_else(no_residue_of_infinity)?.get();
+            self.needs_fractions = residue == Err(Doubt::NeedsFractions);
+            self.latest = Some(Answer { residue: residue.ok(), ..answer });
+        }
+        Ok(solver.has_cycles())
+    }
+}
+
+fn no_residue_of_infinity() -> Diagnostic {
+    Diagnostic::new("the value is infinite, so it has no residue").help("leave out `--mod`")
+}
+
+fn no_residue(prime: Prime) -> Diagnostic {
+    let message = format!("{} divides the value's denominator, so it has no residue", prime.get());
+    Diagnostic::new(message).help("take another prime, or get the fraction with `--exact` alone")
 }
 
 fn unclosed(answer: Answer) -> Failure {
@@ -161,48 +240,4 @@ fn unclosed(answer: Answer) -> Failure {
         .help("accept these bounds with a larger `--precision`, or put a limit on the turns")
         .limit();
     Failure { positions: answer.positions, so_far: Some(Box::new(answer)), ..diagnostic.into() }
-}
-
-fn attempt<A: Enclosing>(
-    game: &mut Compiled,
-    solver: &mut Solver<A>,
-    budget: &Budget,
-    question: &Question,
-    options: &Options,
-) -> Result<Tried, Failure> {
-    let mut inquiry = Inquiry { game, solver, budget, so_far: None };
-    let answer = inquiry.answer(question);
-    let Inquiry { so_far, .. } = inquiry;
-    let (positions, start) = (solver.positions(), game.key(&question.position));
-    let tried = match answer {
-        Ok(answer) if solver.has_gap() => Ok(Tried::WithGap(answer)),
-        Ok(answer) => Ok(Tried::Answer(answer)),
-        Err(Unanswered::Unclear(diagnostic)) => Err(diagnostic),
-        Err(Unanswered::Stopped(Stop::Overflow)) => Ok(Tried::Overflow),
-        Err(Unanswered::Stopped(Stop::Limit(limit))) => {
-            Err(limit_report(limit, game, solver, &start))
-        }
-        Err(Unanswered::Stopped(Stop::NoMethod)) => {
-            Err(Diagnostic::new("the hidden choices on a cycle of this game need too many digits")
-                .limit())
-        }
-        Err(Unanswered::Stopped(Stop::Fault(fault))) => {
-            Err(Storyteller { game, budget }.fault(fault, &last_play(solver, &start)))
-        }
-        Err(Unanswered::Stopped(Stop::ScoringLoop(round))) => {
-            Err(Storyteller { game, budget }.scoring_loop(&last_play(solver, &start), &round))
-        }
-    };
-    if options.keep == Keep::Answer {
-        solver.forget();
-    }
-    let so_far = so_far.map(|bounds| Box::new(Answer::bare(bounds, positions)));
-    tried.map_err(|diagnostic| Failure { positions, so_far, ..diagnostic.into() })
-}
-
-/// The play from `start` at which `solver` stopped. Its values go, as the search for a shorter play
-/// needs the memory.
-fn last_play<'a>(solver: &'a mut Solver<impl Enclosing>, start: &'a [u64]) -> Vec<&'a [u64]> {
-    solver.forget();
-    std::iter::once(start).chain(solver.play()).collect()
 }

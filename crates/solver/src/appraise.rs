@@ -108,7 +108,7 @@ impl<'a, A: Ordered> Appraiser<'a, A> {
         let (Some(value), Some(played)) = (worth.finite(), played.finite()) else { return worth };
         let mut ends = arithmetic.ends(value);
         ends[side as usize] = self.end(played, side);
-        Worth::Finite(arithmetic.between(ends))
+        Worth::Finite(arithmetic.with_residue(arithmetic.between(ends), arithmetic.residue(value)))
     }
 
     /// The first of `values` that secures most for `side`.

@@ -65,6 +65,8 @@ pub(crate) struct Backup<A: Ordered> {
     /// The side that likes endless play, where that is infinite.
     endless_favours: Side,
     grain: Grain<A::End>,
+    /// Whether time ran out in an exact matrix game, so that later values are meaningless.
+    pub is_cut_short: bool,
     account: Account,
 }
 
@@ -80,6 +82,7 @@ impl<A: Ordered> Backup<A> {
         let total = &FractionPool::new(budget).get(objective.total());
         Self {
             endless_favours: objective.endless_favours().unwrap_or(Side::Minimiser),
+            is_cut_short: false,
             grain: Grain::new(arithmetic.digits()),
             weights: Converted::new(arithmetic.weight(&Fraction::ONE)),
             amounts: Converted::new(arithmetic.value(&Fraction::ONE)),
@@ -172,10 +175,7 @@ impl<A: Ordered> Backup<A> {
                 let amount = self.amount(turn, node);
                 values.next().map(|rest| self.arithmetic.add(&amount, &rest))
             }
-            Kind::Together => {
-                let [(lower, _), (upper, _)] = self.matrix(values, turn.tape.entries(node).1);
-                Some(self.arithmetic.between([lower, upper]))
-            }
+            Kind::Together => Some(self.matrix_value(values.collect(), turn.tape.entries(node).1)),
             _ => {
                 let mut mean = self.arithmetic.start_mean();
                 for (branch, value) in turn.tape.branches(node).into_iter().zip(values) {
@@ -195,7 +195,7 @@ impl<A: Ordered> Backup<A> {
         shape: Shape,
     ) -> [(A::End, Mix<A::End>); 2] {
         let ends: Vec<_> = entries.map(|entry| self.arithmetic.ends(&entry)).collect();
-        matrix::solve(&ends, shape, &self.grain)
+        matrix::solve(&ends, shape, &self.grain, self.account.budget())
     }
 
     #[inline(never)]
@@ -212,8 +212,30 @@ impl<A: Ordered> Backup<A> {
             at = tape.next(at);
         }
         let shape = Shape { rows, columns: entries.len() / rows };
-        let [(lower, _), (upper, _)] = self.matrix(entries.into_iter(), shape);
-        (self.arithmetic.between([lower, upper]), tape.next(at))
+        (self.matrix_value(entries, shape), tape.next(at))
+    }
+
+    fn matrix_value(&mut self, entries: Vec<A::Value>, shape: Shape) -> A::Value {
+        let [(lower, _), (upper, _)] = self.matrix(entries.iter().cloned(), shape);
+        if A::End::IS_EXACT && lower != upper {
+            self.is_cut_short = true;
+            return self.arithmetic.between([lower.clone(), lower]);
+        }
+        let value = self.arithmetic.between([lower, upper]);
+        if self.arithmetic.prime().is_none() {
+            return value;
+        }
+        // An entry that neither side can gain by leaving is the value, and lends it its residue.
+        let is_saddle = |&at: &usize| {
+            let (row, column) = (at / shape.columns, at % shape.columns);
+            let is_at_most = |a, b| a == b || self.arithmetic.is_at_most(&entries[a], &entries[b]);
+            (0..shape.rows).all(|other| is_at_most(other * shape.columns + column, at))
+                && (0..shape.columns).all(|other| is_at_most(at, row * shape.columns + other))
+        };
+        match (0..entries.len()).find(is_saddle) {
+            Some(at) => self.arithmetic.with_residue(value, self.arithmetic.residue(&entries[at])),
+            None => value,
+        }
     }
 
     /// What a position that is worth `value` to one player is worth to the other.

@@ -18,6 +18,7 @@ mod key_index;
 mod matrix;
 mod plan;
 mod real;
+mod residue;
 mod rows;
 mod search;
 mod simplex;
@@ -33,11 +34,15 @@ mod walk;
 mod worth;
 
 pub use appraise::{Appraisal, Menu};
-pub use arithmetic::{Arithmetic, Enclosing, Exact, Intervals, Ordered, WideIntervals};
+pub use arithmetic::{
+    Arithmetic, Enclosing, Exact, Factored, FixedIntervals, Intervals, Modular, Ordered,
+    WideIntervals,
+};
 pub use bounds::{Bounds, Precision};
 pub use budget::{Account, Budget, Limit};
 pub use fraction::{Fraction, FractionPool, Ratio, fraction_bytes};
 pub use game::{Endless, Game, Halt, Measure, Objective, Owner, Row, Side};
+pub use residue::{Doubt, Prime, Residue};
 pub use search::{Found, shortest_play};
 pub use solver::{Path, Solver};
 pub use stop::Stop;

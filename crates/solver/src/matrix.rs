@@ -3,9 +3,10 @@
 //! A mix is proposed by the simplex method, and never trusted: its bound is what it is computed to
 //! secure against every reply, less a margin for rounding.
 
+use crate::budget::Budget;
 use crate::fraction::Fraction;
 use crate::game::Side;
-use crate::real::{Grain, Real, greatest};
+use crate::real::{Grain, Pair, Real, greatest};
 use crate::simplex;
 
 /// A weight for each move. The weights add up to about 1, and the mix that they stand for plays
@@ -43,6 +44,7 @@ pub(crate) struct Matrix<'a, N> {
     pub payoffs: Vec<N>,
     pub shape: Shape,
     pub grain: &'a Grain<N>,
+    pub budget: &'a Budget,
 }
 
 impl<N: Real> Matrix<'_, N> {
@@ -76,15 +78,25 @@ impl<N: Real> Matrix<'_, N> {
         means.reduce(|a, b| if side.prefers(&a, &b) { b } else { a }).expect("there is a reply")
     }
 
-    /// Mixes for the maximiser and the minimiser that are best but for rounding.
+    /// Mixes for the maximiser and the minimiser that are best but for rounding. Once the budget has
+    /// run out they may be merely the safest single moves.
     pub fn best_mixes(&self) -> [Mix<N>; 2] {
         let [(row, floor), (column, ceiling)] = Side::BOTH.map(|side| self.safest_move(side));
+        let safest = || [self.pure(Side::Maximiser, row), self.pure(Side::Minimiser, column)];
         if floor == ceiling {
-            return [self.pure(Side::Maximiser, row), self.pure(Side::Minimiser, column)];
+            return safest();
         }
-        let rounded = simplex::weights(&self.payoffs, self.shape.columns, self.grain);
-        let mixes = rounded.and_then(|[rows, columns]| Some([scaled(rows)?, scaled(columns)?]));
-        mixes.filter(|mixes| self.are_close(mixes)).unwrap_or_else(|| self.exact_mixes())
+        let own = simplex::weights(&self.payoffs, self.shape.columns, self.grain, self.budget);
+        let own = own.and_then(|[rows, columns]| Some([scaled(rows)?, scaled(columns)?]));
+        let is_short = N::zero().as_doubles().is_some();
+        own.filter(|mixes| self.are_close(mixes))
+            .or_else(|| {
+                is_short
+                    .then(|| self.mixes_by::<Pair>(Pair::DIGITS))?
+                    .filter(|it| self.are_close(it))
+            })
+            .or_else(|| self.mixes_by::<Fraction>(0))
+            .unwrap_or_else(safest)
     }
 
     fn are_close(&self, mixes: &[Mix<N>; 2]) -> bool {
@@ -96,12 +108,20 @@ impl<N: Real> Matrix<'_, N> {
 
     /// For matrices so ill-conditioned that rounding leads the simplex method astray.
     #[cold]
-    fn exact_mixes(&self) -> [Mix<N>; 2] {
-        let payoffs: Vec<_> = self.payoffs.iter().map(N::fraction).collect();
-        let weights = simplex::weights(&payoffs, self.shape.columns, &Grain::new(0));
-        weights.expect("a matrix game has a value").map(|weights| {
-            exact_mix(&weights).iter().map(|chance| N::near(chance, self.grain.digits)).collect()
-        })
+    fn mixes_by<Longer: Real>(&self, digits: usize) -> Option<[Mix<N>; 2]> {
+        let payoffs: Vec<_> =
+            self.payoffs.iter().map(|it| Longer::of(it, Side::Maximiser, digits)).collect();
+        let weights =
+            simplex::weights(&payoffs, self.shape.columns, &Grain::new(digits), self.budget)?;
+        let [rows, columns] = weights.map(|weights| {
+            Some(
+                exact_mix(&scaled(weights)?)
+                    .iter()
+                    .map(|it| N::near(it, self.grain.digits))
+                    .collect(),
+            )
+        });
+        Some([rows?, columns?])
     }
 }
 
@@ -115,8 +135,13 @@ fn scaled<N: Real>(mut weights: Vec<N>) -> Option<Mix<N>> {
 
 /// For each side, its bound on the game whose entries lie between the pairs `ends`, and the mix
 /// that secures it.
-pub(crate) fn solve<N: Real>(ends: &[[N; 2]], shape: Shape, grain: &Grain<N>) -> [(N, Mix<N>); 2] {
-    let matrix = |payoffs| Matrix { payoffs, shape, grain };
+pub(crate) fn solve<N: Real>(
+    ends: &[[N; 2]],
+    shape: Shape,
+    grain: &Grain<N>,
+    budget: &Budget,
+) -> [(N, Mix<N>); 2] {
+    let matrix = |payoffs| Matrix { payoffs, shape, grain, budget };
     let middles = ends.iter().map(|[lower, upper]| lower.plus(upper).over(&grain.whole(2)));
     let mut mixes = matrix(middles.collect()).best_mixes();
     Side::BOTH.map(|side| {

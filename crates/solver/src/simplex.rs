@@ -3,7 +3,11 @@
 //! With the payoffs scaled into 1..=2, the minimiser's best mix is proportional to the `y` of
 //! greatest sum with `y >= 0` and `payoffs * y <= 1`. The maximiser's is the dual solution.
 
+use crate::budget::Budget;
 use crate::real::{Grain, Real, greatest};
+
+/// A matrix with no more entries is solved without a look at the clock.
+const SMALL_MATRIX: usize = 256;
 
 /// A table that expresses the basic variables, one for each row, in the others. The last row is
 /// the objective, and the last column holds the constants.
@@ -73,11 +77,13 @@ impl<N: Real> Tableau<N> {
 }
 
 /// Weights in proportion to the best mixes of the rows and of the columns of `payoffs`, which are
-/// not all equal. Rounding can spoil them, or make the search fail. Fractions always succeed.
+/// not all equal. Rounding can spoil them, or make the search fail. Fractions succeed, unless
+/// the budget runs out.
 pub(crate) fn weights<N: Real>(
     payoffs: &[N],
     columns: usize,
     grain: &Grain<N>,
+    budget: &Budget,
 ) -> Option<[Vec<N>; 2]> {
     let (rows, one) = (payoffs.len() / columns, grain.whole(1));
     let least = payoffs.iter().reduce(|least, next| if next < least { next } else { least })?;
@@ -92,14 +98,17 @@ pub(crate) fn weights<N: Real>(
         cells,
         basic: (columns..columns + rows).collect(),
         free: (0..columns).collect(),
-        dust: grain.rounding.times(&grain.whole(256)),
+        dust: grain.noise(),
     };
-    let usual_pivots = 2 * (rows + columns);
-    let most_pivots = if N::IS_EXACT { usize::MAX } else { 50 * usual_pivots };
+    let usual_pivots = 10 * (rows + columns);
+    let most_pivots = if N::IS_EXACT { usize::MAX } else { 10 * usual_pivots };
     for pivots in 0..most_pivots {
         let Some(column) = tableau.entering(pivots > usual_pivots) else {
             return Some(tableau.weights());
         };
+        if N::IS_EXACT || payoffs.len() > SMALL_MATRIX {
+            budget.check_time().ok()?;
+        }
         tableau.pivot(tableau.leaving(column)?, column, &one);
     }
     None

@@ -11,6 +11,7 @@ use crate::budget::{Budget, Limit};
 use crate::estimate::estimate;
 use crate::game::{Game, Measure};
 use crate::key_index::cell_of;
+use crate::real::Real;
 use crate::rows::Rows;
 use crate::stop::Stop;
 use crate::store::Mark;
@@ -92,6 +93,16 @@ impl<A: Ordered> Solver<A> {
         self.walk.positions
     }
 
+    /// After a [`Stop`]: the size of the component that was being solved, if one was.
+    pub fn stopped_component(&self) -> Option<usize> {
+        self.walk.cycles.as_ref()?.in_progress
+    }
+
+    /// Whether a cycle has been met.
+    pub fn has_cycles(&self) -> bool {
+        self.walk.cycles.is_some()
+    }
+
     /// Whether hidden choices on a cycle have left bounds apart that more digits would not close.
     pub fn has_gap(&self) -> bool {
         self.walk.cycles.as_ref().is_some_and(|cycles| cycles.has_gap)
@@ -145,25 +156,30 @@ impl<A: Ordered> Solver<A> {
         for node in turn.nodes() {
             tape.push_copy(turn, node)?;
         }
-        let cell = self.cell(game, key);
+        let (cell, budget) = (self.cell(game, key), self.walk.budget().clone());
         let Walk { backup, store, index, cycles, .. } = &mut self.walk;
         for node in turn.tree(tree).filter(|&node| turn.kind(node).is_successor()) {
             cell_of(index, &mut tape, node)?;
         }
         let kept = cycles.iter().zip(cell).flat_map(|(cycles, cell)| cycles.strategy.plays(cell));
         let turn = Turn { tape: &tape, fractions: game.fractions(), store };
-        Ok(Appraiser::new(backup, turn, kept.collect()).appraise(tree))
+        let appraisal = Appraiser::new(backup, turn, kept.collect()).appraise(tree);
+        // Mixes are sought only while there is time, so in fractions none can be trusted after it.
+        if backup.is_cut_short || (A::End::IS_EXACT && appraisal.menus.len() == 2) {
+            budget.check_time()?;
+        }
+        if backup.arithmetic.has_overflowed() { Err(Stop::Overflow) } else { Ok(appraisal) }
     }
 
     /// After a [`Stop::Limit`]: bounds on the tree at `tree` of `turn`, from what has been solved.
-    /// They take a moment more, and there are none for scores.
+    /// They take a moment more, and there are none for scores, nor in fractions.
     pub fn estimate<G: Game>(
         &mut self,
         game: &mut G,
         turn: &Tape,
         tree: NodeId,
     ) -> Option<A::Value> {
-        if game.objective().measure != Measure::Chance {
+        if game.objective().measure != Measure::Chance || A::End::IS_EXACT {
             return None;
         }
         let budget = self.walk.budget().clone();

@@ -46,6 +46,8 @@ pub(crate) struct Cycles {
     pub strategy: Strategy,
     /// Whether some component's bounds could not be closed.
     pub has_gap: bool,
+    /// The size of the component that is being solved.
+    pub in_progress: Option<usize>,
 }
 
 /// The values found, and the walk in progress.
@@ -108,7 +110,10 @@ impl<A: Ordered> Walk<A> {
                 self.positions -= 1;
             }
         }
-        self.cycles.iter_mut().for_each(|cycles| cycles.unfinished.truncate(0));
+        if let Some(cycles) = &mut self.cycles {
+            cycles.unfinished.truncate(0);
+            cycles.in_progress = None;
+        }
         self.keys.clear();
         Ok(())
     }
@@ -192,7 +197,12 @@ impl<A: Ordered> Walk<A> {
         for (frame, key) in self.frames.iter().zip(self.keys.chunks_exact(self.key_words)) {
             unfinished.push(frame.cell, key)?;
         }
-        Ok(Cycles { unfinished, strategy: Strategy::new(self.budget()), has_gap: false })
+        Ok(Cycles {
+            unfinished,
+            strategy: Strategy::new(self.budget()),
+            has_gap: false,
+            in_progress: None,
+        })
     }
 
     /// Opens the position whose key is last in `keys`, and returns where its turn starts.
@@ -261,7 +271,8 @@ impl<A: Ordered> Walk<A> {
         reaches: u32,
     ) -> Result<(), Stop<G::Fault>> {
         let Self { backup, store, index, cycles, frames, account, .. } = self;
-        let Cycles { unfinished, strategy, has_gap } = cycles.as_mut().expect("a cycle was met");
+        let Cycles { unfinished, strategy, has_gap, in_progress } =
+            cycles.as_mut().expect("a cycle was met");
         if let [.., waiting, _] = &mut frames[..]
             && reaches < unfinished.place(cell)
         {
@@ -269,9 +280,10 @@ impl<A: Ordered> Walk<A> {
             return Ok(());
         }
         let (first, budget) = (reaches as usize, account.budget());
+        *in_progress = Some(unfinished.cells().len() - first);
         let Results { values, plays, is_tight } =
             Site { game, backup, store, index, unfinished, first, budget }.solve()?;
-        *has_gap |= !is_tight;
+        (*has_gap, *in_progress) = (*has_gap || !is_tight, None);
         // Plays first: if memory runs out here, no member is left with a value but without them.
         let mut plays = plays.into_iter().peekable();
         for (member, &cell) in (0..).zip(&unfinished.cells()[first..]) {

@@ -1,7 +1,8 @@
-//! Rounded arithmetics, held against exact fractions.
+//! The arithmetics, held against exact fractions.
 
 use bestchance_solver::{
-    Arithmetic, Bounds, Enclosing, Fraction, Intervals, Precision, WideIntervals,
+    Arithmetic, Bounds, Enclosing, Factored, FixedIntervals, Fraction, Intervals, Modular,
+    Precision, Prime, WideIntervals,
 };
 use dashu_int::{IBig, UBig};
 use rand::{Rng, SeedableRng};
@@ -61,6 +62,17 @@ fn expression<A: Enclosing>(a: &A, rng: &mut Pcg64, depth: u32) -> (A::Value, Fr
             (a.finish_mean(mean), truth)
         }
     };
+    if a.has_overflowed() {
+        return (value, truth);
+    }
+    let [lower, upper] = a.fractions(&value);
+    assert!(lower <= truth && truth <= upper, "{truth} is missed after operation {operation}");
+    assert!(a.exactly(&value).is_none_or(|exact| exact == truth));
+    if let Some((prime, residue)) = a.prime().zip(a.residue(&value).get().ok()) {
+        // The residue times the denominator is the numerator, which takes no inverse to check.
+        let rest = truth.numerator() - IBig::from(truth.denominator() * residue);
+        assert!(rest % IBig::from(prime.get()) == IBig::ZERO, "{residue} is not {truth}");
+    }
     let bounds = a.bounds(&value);
     assert!(bounds.contains(&truth), "{bounds:?} misses {truth} after operation {operation}");
     let exactly = |double: f64| Fraction::try_from(double).unwrap();
@@ -85,6 +97,52 @@ fn intervals_enclose_the_truth() {
 fn wide_intervals_enclose_the_truth() {
     for bits in [5, 30, 128] {
         encloses(&WideIntervals::new(bits));
+    }
+}
+
+#[test]
+fn factored_fractions_are_the_truth() {
+    encloses(&Factored);
+}
+
+/// An overflow spoils an arithmetic for good, so each expression gets its own.
+#[test]
+fn fixed_intervals_enclose_the_truth_or_say_that_they_overflowed() {
+    let mut rng = Pcg64::seed_from_u64(1);
+    for _ in 0..1500 {
+        let (short, long) = (FixedIntervals::<2>::default(), FixedIntervals::<6>::default());
+        expression(&short, &mut rng, 2);
+        expression(&long, &mut rng, 2);
+        assert!(!short.has_overflowed() && !long.has_overflowed());
+    }
+    let large = fraction((1 << 61) - 1, 1);
+    for (left, right) in
+        [(&large, &large), (&-&large, &-&large), (&(&large * &large), &Fraction::ZERO)]
+    {
+        let fixed = FixedIntervals::<2>::default();
+        fixed.add(&fixed.value(left), &fixed.value(right));
+        assert!(fixed.has_overflowed(), "{left} + {right}");
+    }
+}
+
+#[test]
+fn a_known_residue_is_that_of_the_truth() {
+    for prime in [2, 7, 101, 998_244_353, (1 << 62) - 57] {
+        let modular = Modular { bounds: Intervals, prime: Prime::new(prime).unwrap() };
+        let mut rng = Pcg64::seed_from_u64(prime);
+        let values = (0..600).map(|_| expression(&modular, &mut rng, 2).0);
+        let known = values.filter(|value| value.1.get().is_ok()).count();
+        assert!(known > if prime > 100 { 400 } else { 10 }, "{prime}: {known}");
+    }
+}
+
+#[test]
+fn only_primes_below_the_limit_are_moduli() {
+    // With a Carmichael number, and one that passes Miller's test for the first nine primes.
+    for number in
+        [0, 1, 4, 561, 998_244_353 * 1_000_000_007, 3_825_123_056_546_413_051, (1 << 62) + 135]
+    {
+        assert_eq!(Prime::new(number), None, "{number}");
     }
 }
 

@@ -6,6 +6,7 @@ mod bad_rules;
 mod conquest;
 mod duel;
 mod endless;
+mod fractions;
 mod hidden;
 mod limits;
 mod output;

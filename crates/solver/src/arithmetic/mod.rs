@@ -1,16 +1,23 @@
 //! The number types in which a game can be solved.
 
 mod exact;
+mod factored;
+mod fixed;
 mod intervals;
+mod modular;
 mod wide;
 
 pub use exact::Exact;
+pub use factored::Factored;
+pub use fixed::FixedIntervals;
 pub use intervals::Intervals;
+pub use modular::Modular;
 pub use wide::WideIntervals;
 
 use crate::bounds::Bounds;
 use crate::fraction::Fraction;
 use crate::real::Real;
+use crate::residue::{Doubt, Prime, Residue};
 
 /// What it takes to back a value up through rolls and rewards.
 pub trait Arithmetic {
@@ -44,6 +51,11 @@ pub trait Arithmetic {
 
     /// The memory that `value` owns beyond its own size.
     fn heap_bytes(&self, value: &Self::Value) -> usize;
+
+    /// Whether a value has left the range, which makes all values since then meaningless.
+    fn has_overflowed(&self) -> bool {
+        false
+    }
 }
 
 /// An arithmetic in which players can choose. It is a trait apart, as residues have no order.
@@ -60,6 +72,27 @@ pub trait Ordered: Arithmetic {
     /// The value with these ends. In an exact arithmetic they are equal.
     fn between(&self, ends: [Self::End; 2]) -> Self::Value;
 
+    /// Whether `left` is proved to be no more than `right`.
+    #[inline]
+    fn is_at_most(&self, left: &Self::Value, right: &Self::Value) -> bool {
+        self.ends(left)[1] <= self.ends(right)[0]
+    }
+
+    /// The modulus, if values carry residues.
+    fn prime(&self) -> Option<Prime> {
+        None
+    }
+
+    /// The residue that `value` carries.
+    fn residue(&self, _value: &Self::Value) -> Residue {
+        Doubt::NeedsFractions.into()
+    }
+
+    /// `value` with this residue, if values carry one.
+    fn with_residue(&self, value: Self::Value, _residue: Residue) -> Self::Value {
+        value
+    }
+
     /// The greater of two values.
     fn max(&self, left: Self::Value, right: Self::Value) -> Self::Value;
 
@@ -74,6 +107,11 @@ pub trait Ordered: Arithmetic {
 pub trait Enclosing: Ordered {
     /// The two ends of `value`.
     fn bounds(&self, value: &Self::Value) -> Bounds;
+
+    /// The value itself, if this arithmetic never rounds.
+    fn exactly(&self, _value: &Self::Value) -> Option<Fraction> {
+        None
+    }
 
     /// The two ends of `value`, with all their digits.
     fn fractions(&self, value: &Self::Value) -> [Fraction; 2] {

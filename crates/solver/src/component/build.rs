@@ -7,6 +7,7 @@
 use foldhash::HashMap;
 
 use super::graph::{Forever, Graph, NONE, Node, Role, Size};
+use super::residues::Shadow;
 use super::site::Site;
 use crate::arithmetic::Ordered;
 use crate::backup::Turn;
@@ -15,6 +16,7 @@ use crate::fraction::{Fraction, Ratio};
 use crate::game::{Endless, Game, Halt, Side};
 use crate::key_index::cell_of;
 use crate::real::{Grain, Real};
+use crate::residue::Residue;
 use crate::store::Mark;
 use crate::tape::{Kind, NodeId, Tape};
 use crate::twins::Twins;
@@ -34,6 +36,8 @@ pub(super) struct Written<N> {
     /// For each member, its node as it is and with the seats swapped, or `NONE`.
     pub roots: Vec<[Node; 2]>,
     pub origins: Vec<Origin>,
+    /// For each roll and exit, if values carry residues.
+    pub shadows: Vec<Shadow>,
     /// Whether these numbers can hold every weight and reward to within one rounding.
     pub is_faithful: bool,
     /// Pays for the graph, and for the copies and tables that solving it takes.
@@ -61,6 +65,7 @@ pub(super) fn write<N: Real, G: Game, A: Ordered>(
         roots: vec![[NONE; 2]; members],
         waiting: Vec::with_capacity(members),
         origins: Vec::with_capacity(members),
+        shadows: Vec::new(),
         is_faithful: true,
         edges: Vec::new(),
         twins: Twins::default(),
@@ -97,8 +102,8 @@ pub(super) fn write<N: Real, G: Game, A: Ordered>(
             }
         }
     }
-    let Writer { graph, roots, origins, is_faithful, .. } = writer;
-    Ok(Written { graph, roots, origins, is_faithful, _account: account })
+    let Writer { graph, roots, origins, shadows, is_faithful, .. } = writer;
+    Ok(Written { graph, roots, origins, shadows, is_faithful, _account: account })
 }
 
 /// About the most memory that solving a graph of `size` takes, its equations aside.
@@ -113,6 +118,7 @@ struct Writer<N> {
     /// Members and their seats, in the order of their nodes.
     waiting: Vec<(u32, bool)>,
     origins: Vec<Origin>,
+    shadows: Vec<Shadow>,
     is_faithful: bool,
     /// The edges of the nodes that are being written.
     edges: Vec<(Node, N)>,
@@ -189,13 +195,22 @@ impl<N: Real> Writer<N> {
         if amount == Ratio::ZERO {
             return rest;
         }
-        let (mut node, reward) = (rest, self.number(site, amount));
+        let (mut node, reward, is_swapped) = (rest, self.number(site, amount), self.is_swapped);
         if !is_roll {
             node = self.graph.add_node();
             self.graph.set(node, Role::Mean, [(rest, self.graph.grain.whole(1))]);
         }
-        self.graph
-            .set_reward(node, if self.is_swapped { N::zero().minus(&reward) } else { reward });
+        self.graph.set_reward(node, if is_swapped { N::zero().minus(&reward) } else { reward });
+        if let Some(prime) = site.backup.arithmetic.prime() {
+            let [amount, one] =
+                [amount, Ratio::ONE].map(|it| prime.named(it, site.game.fractions()));
+            let shadow = if is_roll {
+                &mut self.shadows[node as usize]
+            } else {
+                self.shade(node, vec![one])
+            };
+            shadow.amount = if is_swapped { Residue::ZERO.minus(amount) } else { amount };
+        }
         node
     }
 
@@ -253,6 +268,10 @@ impl<N: Real> Writer<N> {
             });
         }
         self.graph.set(node, role, self.edges.drain(first_edge..));
+        if let Some(prime) = site.backup.arithmetic.prime().filter(|_| role == Role::Mean) {
+            let weight = |branch| prime.named(tape.weight(branch), site.game.fractions());
+            self.shade(node, tape.branches(start).into_iter().map(weight).collect());
+        }
         if may_have_twin {
             self.twin_nodes.insert(start, node);
         }
@@ -281,6 +300,14 @@ impl<N: Real> Writer<N> {
         leads_inside
     }
 
+    /// Gives `node` a new shadow, with these `weights` and an amount of 0.
+    fn shade(&mut self, node: Node, weights: Vec<Residue>) -> &mut Shadow {
+        let blank = Shadow { amount: Residue::ZERO, weights: Vec::new() };
+        self.shadows.resize(self.shadows.len().max(node as usize + 1), blank.clone());
+        self.shadows[node as usize] = Shadow { weights, ..blank };
+        &mut self.shadows[node as usize]
+    }
+
     /// Makes the rows of the newest edges the maximiser's moves in the present seats.
     fn arrange_matrix(&mut self, first_edge: usize, rows: usize) -> Role {
         let columns = (self.edges.len() - first_edge) / rows;
@@ -305,8 +332,13 @@ impl<N: Real> Writer<N> {
             Worth::Finite(value) => {
                 let value = if self.is_swapped { site.backup.for_the_other(&value) } else { value };
                 let (ends, digits) = (site.backup.arithmetic.ends(&value), self.graph.grain.digits);
-                self.graph
-                    .add_exit(Side::BOTH.map(|side| N::of(&ends[side as usize], side, digits)))
+                let node = self
+                    .graph
+                    .add_exit(Side::BOTH.map(|side| N::of(&ends[side as usize], side, digits)));
+                if site.backup.arithmetic.prime().is_some() {
+                    self.shade(node, Vec::new()).amount = site.backup.arithmetic.residue(&value);
+                }
+                node
             }
             Worth::Infinite(side) => {
                 let node = self.graph.add_node();

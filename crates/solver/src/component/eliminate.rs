@@ -15,6 +15,43 @@ use crate::real::Real;
 /// Weights updated between two looks at the clock.
 const POLL_WORK: usize = 1 << 14;
 
+/// The numbers that equations are solved in. They need no order.
+pub(super) trait Field: Clone {
+    /// Whether a single operation can take long.
+    const CAN_GROW: bool;
+
+    fn nought() -> Self;
+    fn sum(&self, other: &Self) -> Self;
+    fn product(&self, other: &Self) -> Self;
+    fn quotient(&self, other: &Self) -> Self;
+    /// Whether this sum of weights is fit to divide by.
+    fn can_divide(&self) -> bool;
+}
+
+impl<N: Real> Field for N {
+    const CAN_GROW: bool = N::IS_EXACT;
+
+    fn nought() -> Self {
+        N::zero()
+    }
+
+    fn sum(&self, other: &Self) -> Self {
+        self.plus(other)
+    }
+
+    fn product(&self, other: &Self) -> Self {
+        self.times(other)
+    }
+
+    fn quotient(&self, other: &Self) -> Self {
+        self.over(other)
+    }
+
+    fn can_divide(&self) -> bool {
+        *self > N::least_in_full()
+    }
+}
+
 /// The equation of one state: its value is `gain` plus the weighted values of `moves`.
 pub(super) struct Equation<N> {
     pub moves: Vec<(u32, N)>,
@@ -37,7 +74,7 @@ struct Chain<N> {
 }
 
 /// The value of each state, unless that takes more than the `work` left.
-pub(super) fn solve<N: Real>(
+pub(super) fn solve<N: Field>(
     equations: Vec<Equation<N>>,
     digits: usize,
     work: &mut usize,
@@ -57,22 +94,22 @@ pub(super) fn solve<N: Real>(
         let spent = chain.remove(state)?;
         let Some(left) = work.checked_sub(spent) else { return Ok(None) };
         (*work, unpolled) = (left, unpolled + spent);
-        if unpolled > POLL_WORK || N::IS_EXACT {
+        if unpolled > POLL_WORK || N::CAN_GROW {
             unpolled = 0;
             budget.check_time()?;
         }
         order.push(state);
     }
-    let mut values = vec![N::zero(); states];
+    let mut values = vec![N::nought(); states];
     for &state in order.iter().rev() {
         let Equation { moves, gain, .. } = &chain.equations[state as usize];
-        let add = |sum: N, (to, weight): &(u32, N)| sum.plus(&weight.times(&values[*to as usize]));
+        let add = |sum: N, (to, weight): &(u32, N)| sum.sum(&weight.product(&values[*to as usize]));
         values[state as usize] = moves.iter().fold(gain.clone(), add);
     }
-    if values.iter().all(N::is_moderate) { Ok(Some(values)) } else { Err(Trouble::Coarse) }
+    Ok(Some(values))
 }
 
-impl<N: Real> Chain<N> {
+impl<N: Field> Chain<N> {
     fn new(equations: Vec<Equation<N>>, digits: usize, budget: &Budget) -> Result<Self, Trouble> {
         let states = equations.len();
         let mut chain = Self {
@@ -111,7 +148,7 @@ impl<N: Real> Chain<N> {
         }
         for (to, weight) in added.into_iter().filter(|(to, _)| *to != state) {
             match moves.get_mut(self.places[to as usize] as usize) {
-                Some((_, sum)) => *sum = sum.plus(&weight),
+                Some((_, sum)) => *sum = sum.sum(&weight),
                 None => {
                     self.places[to as usize] = moves.len() as u32;
                     self.sources[to as usize].push(state);
@@ -126,15 +163,15 @@ impl<N: Real> Chain<N> {
 
     /// Puts the equation of `state` into those of its sources. Returns the work done.
     fn remove(&mut self, state: u32) -> Result<usize, Trouble> {
-        let blank = Equation { moves: Vec::new(), leak: N::zero(), gain: N::zero() };
+        let blank = Equation { moves: Vec::new(), leak: N::nought(), gain: N::nought() };
         let mut own = std::mem::replace(&mut self.equations[state as usize], blank);
-        let onward = own.moves.iter().fold(own.leak.clone(), |sum, (_, weight)| sum.plus(weight));
-        if onward <= N::least_in_full() {
+        let onward = own.moves.iter().fold(own.leak.clone(), |sum, (_, weight)| sum.sum(weight));
+        if !onward.can_divide() {
             return Err(Trouble::Coarse);
         }
-        (own.leak, own.gain) = (own.leak.over(&onward), own.gain.over(&onward));
+        (own.leak, own.gain) = (own.leak.quotient(&onward), own.gain.quotient(&onward));
         for (to, weight) in &mut own.moves {
-            *weight = weight.over(&onward);
+            *weight = weight.quotient(&onward);
             self.source_counts[*to as usize] -= 1;
         }
         self.removed[state as usize] = true;
@@ -146,10 +183,10 @@ impl<N: Real> Chain<N> {
             let equation = &mut self.equations[source as usize];
             let place = equation.moves.iter().position(|(to, _)| *to == state);
             let (_, share) = equation.moves.swap_remove(place.expect("a source has such a move"));
-            equation.leak = equation.leak.plus(&share.times(&own.leak));
-            equation.gain = equation.gain.plus(&share.times(&own.gain));
+            equation.leak = equation.leak.sum(&share.product(&own.leak));
+            equation.gain = equation.gain.sum(&share.product(&own.gain));
             work += equation.moves.len() + own.moves.len() + 1;
-            self.add_moves(source, own.moves.iter().map(|(to, each)| (*to, share.times(each))))?;
+            self.add_moves(source, own.moves.iter().map(|(to, each)| (*to, share.product(each))))?;
         }
         self.equations[state as usize] = own;
         Ok(work)

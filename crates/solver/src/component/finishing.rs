@@ -15,10 +15,11 @@ use crate::budget::{Budget, Limit};
 use crate::game::Side;
 use crate::real::Real;
 
-/// Solves `graph`, in which `finisher` must end the game.
+/// Solves `graph`, in which `finisher` must end the game, for what these two `sides` secure.
 pub(super) fn secure<N: Real>(
     graph: &Graph<N>,
     finisher: Side,
+    sides: [Side; 2],
     guess: &[N],
     budget: &Budget,
 ) -> Result<Outcome<N>, Trouble> {
@@ -36,7 +37,7 @@ pub(super) fn secure<N: Real>(
             unbounded_choices.extend((via != NONE).then_some((node, via)));
             graph.set(node, Role::Infinite(finisher), []);
         }
-        match secure_finite(graph, finisher, guess, budget) {
+        match secure_finite(graph, finisher, sides, guess, budget) {
             // In fractions, a strict gain that closes a loop proves that the loop gains.
             Err(Trouble::GainsForEver(nodes)) if N::IS_EXACT => {
                 gaining = Region::of(vec![false; graph.len()]);
@@ -95,13 +96,14 @@ fn gaining_for_ever<N: Real>(
 fn secure_finite<N: Real>(
     graph: &Graph<N>,
     finisher: Side,
+    sides: [Side; 2],
     guess: &[N],
     budget: &Budget,
 ) -> Result<Vec<Secured<N>>, Trouble> {
     let reach = Reach::new(graph);
     let free = Loops::find(&reach, |node: Node| graph.reward(node).is_none(), budget)?;
     let stopping = Stopping::new(collapse(graph, &free), budget);
-    each_side(&Side::BOTH, guess, |side, guess| {
+    each_side(&sides, guess, |side, guess| {
         let mut secured = stopping.secure(side, guess)?;
         if side == finisher {
             expand(&reach, &free, side, &mut secured.choices);

@@ -100,7 +100,7 @@ impl<N: Real> Rounds<'_, N> {
     fn matrix(&self, index: usize, values: &[N]) -> Matrix<'_, N> {
         let (node, shape) = self.matrices[index];
         let payoffs = self.graph.targets(node).iter().map(|&to| values[to as usize].clone());
-        Matrix { payoffs: payoffs.collect(), shape, grain: &self.graph.grain }
+        Matrix { payoffs: payoffs.collect(), shape, grain: &self.graph.grain, budget: self.budget }
     }
 
     fn best_mix(&self, side: Side, index: usize, values: &[N]) -> Mix<N> {
@@ -126,30 +126,38 @@ impl<N: Real> Rounds<'_, N> {
         let [lower, upper] = sides.each_ref().map(|each| each.secured.values.clone());
         let two = self.graph.grain.whole(2);
         let middle: Vec<_> = lower.iter().zip(&upper).map(|(a, b)| a.plus(b).over(&two)).collect();
+        let gap = gap(sides);
+        let hair = gap.over(&self.graph.grain.whole(1 << 12));
         let mut gained = false;
         for (side, hope) in [(Side::Maximiser, &upper), (Side::Minimiser, &lower)] {
-            let sheltered = self.sheltered(side, &sides[side as usize].secured.values);
-            for aim in [&sheltered, hope, &middle] {
+            let secured = &sides[side as usize].secured.values;
+            let [far, near] = [&gap, &hair].map(|step| self.sheltered(side, secured, step));
+            for aim in [&far, &near, hope, &middle] {
                 gained |= self.aim_at(side, aim, &mut sides[side as usize])?;
             }
         }
         Ok(gained)
     }
 
-    /// About what `side` can get if it settles for endless play wherever that beats `secured`: those
-    /// values are raised to endless play's, and then lowered for as long as one step shows them false.
-    fn sheltered(&self, side: Side, secured: &[N]) -> Vec<N> {
+    /// About what `side` can get if it settles for endless play wherever that beats `secured`. Those
+    /// values are raised toward endless play's, by `step` at most, and then lowered for as long as one
+    /// turn shows them false. A small step picks, among the mixes that tie, those that can stay.
+    fn sheltered(&self, side: Side, secured: &[N], step: &N) -> Vec<N> {
         let graph = self.graph;
         let Forever::Worth(endless) = &graph.forever else { return secured.to_vec() };
         let is_raised =
             |node| !graph.is_way_out(node) && side.prefers(endless, &secured[node as usize]);
-        let mut values = graph
-            .map(|node| if is_raised(node) { endless } else { &secured[node as usize] }.clone());
+        let mut values = secured.to_vec();
+        for node in graph.nodes().filter(|&node| is_raised(node)) {
+            let raised = side.other().worsen(&secured[node as usize], step);
+            values[node as usize] =
+                side.other().best([raised, endless.clone()].into_iter(), N::clone);
+        }
         let (order, noise) = (postorder(graph, is_raised, |_, _| true), graph.grain.noise());
         for _ in 0..SHELTER_SWEEPS {
             let mut is_still = true;
             for &node in &order {
-                let step = match graph.role(node) {
+                let next = match graph.role(node) {
                     Role::Pick(owner) => {
                         values[graph.best_target(node, owner, &values) as usize].clone()
                     }
@@ -160,8 +168,8 @@ impl<N: Real> Rounds<'_, N> {
                     }
                     _ => graph.mean(node, &values).value,
                 };
-                if side.gain(&values[node as usize], &step) > noise {
-                    (values[node as usize], is_still) = (step, false);
+                if side.gain(&values[node as usize], &next) > noise {
+                    (values[node as usize], is_still) = (next, false);
                 }
             }
             if is_still {

@@ -162,6 +162,9 @@ impl<'a, N: Real> Improver<'a, N> {
         let Some(solved) = eliminate::solve(equations, graph.grain.digits, work, budget)? else {
             return Ok(false);
         };
+        if !solved.iter().all(N::is_moderate) {
+            return Err(Trouble::Coarse);
+        }
         means.iter().zip(solved).for_each(|(&node, value)| values[node as usize] = value);
         for &node in upstream.iter().rev() {
             let terms = graph.weights(node).iter().zip(graph.targets(node));

@@ -15,6 +15,7 @@ mod lookahead;
 mod loops;
 mod outcome;
 mod reach;
+mod residues;
 mod results;
 mod scoring;
 mod site;
@@ -50,7 +51,7 @@ impl<G: Game, A: Ordered> Site<'_, G, A> {
     /// The values of the members, and the plays that secure them.
     pub fn solve(&mut self) -> Result<Results<A::Value>, Stop<G::Fault>> {
         let own_digits = self.backup.arithmetic.digits();
-        let mut guess = Vec::new();
+        let mut guess = if A::End::IS_EXACT { self.rough_values()? } else { Vec::new() };
         let mut attempt = self.attempt::<A::End>(own_digits, &mut guess)?;
         if matches!(attempt, Attempt::NeedsDigits(_)) && A::End::zero().as_doubles().is_some() {
             attempt = self.attempt::<Pair>(Pair::DIGITS, &mut guess)?;
@@ -66,11 +67,40 @@ impl<G: Game, A: Ordered> Site<'_, G, A> {
                 Attempt::NeedsDigits(_) if digits <= MOST_DIGITS_FACTOR * own_digits => {
                     self.attempt::<Float>(digits, &mut guess)?
                 }
-                _ => match self.attempt::<Fraction>(0, &mut guess)? {
+                _ => match self
+                    .rough_values()
+                    .and_then(|mut it| self.attempt::<Fraction>(0, &mut it))?
+                {
                     Attempt::Final(results) => return Ok(results),
                     _ => return Err(Stop::NoMethod),
                 },
             };
+        }
+    }
+
+    /// Values in doubles, if they come easily, so that fractions start from a good strategy.
+    fn rough_values(&mut self) -> Result<Vec<f64>, Stop<G::Fault>> {
+        let written = build::write::<f64, G, A>(self, f64::MANTISSA_DIGITS as usize)?;
+        let graph = &written.graph;
+        let has_hidden = graph.nodes().any(|node| graph.shape(node).is_some());
+        let has_choice =
+            graph.nodes().any(|node| Side::BOTH.iter().any(|&it| graph.has_choice(node, it)));
+        if has_hidden
+            || !has_choice
+            || !written.is_faithful
+            || scoring::scoring_loop(&written, self.budget)?.is_some()
+        {
+            return Ok(Vec::new());
+        }
+        // With its fees, a loop that breaks even is a loss to the finisher, but never to the other.
+        let found = match graph.forever {
+            Forever::BarredFor(side) => finishing::secure(graph, side, [side; 2], &[], self.budget),
+            Forever::Worth(_) => secure(graph, &[], &0.0, self.budget),
+        };
+        match found {
+            Ok(found) => Ok(rough(graph, &found)),
+            Err(Trouble::Limit(limit)) => Err(limit.into()),
+            Err(_) => Ok(Vec::new()),
         }
     }
 
@@ -101,16 +131,27 @@ impl<G: Game, A: Ordered> Site<'_, G, A> {
         };
         let is_tight = N::IS_EXACT || is_tight::<N, A::End>(&written.graph, &found, &tolerance);
         if !is_tight && found.sides[0].mixes.is_empty() {
-            let least = if written.graph.is_chance { 0.0 } else { -1e250 };
-            let rough = |value| f64::of(value, Side::Maximiser, 0).clamp(least, 1e250);
-            *guess = found.sides[0].secured.values.iter().map(rough).collect();
+            *guess = rough(&written.graph, &found);
             return Ok(Attempt::NeedsDigits(None));
         }
-        let results = Results::read(&written, &found, is_tight, self.backup);
+        let residues = match self.backup.arithmetic.prime() {
+            Some(prime) => {
+                residues::residues(&written.graph, &written.shadows, &found, prime, self.budget)?
+            }
+            None => Vec::new(),
+        };
+        let results = Results::read(&written, &found, &residues, is_tight, self.backup);
         let results = results.ok_or(Stop::Overflow)?;
         let is_final = is_tight || found.crawled;
         Ok(if is_final { Attempt::Final(results) } else { Attempt::NeedsDigits(Some(results)) })
     }
+}
+
+/// The lower bounds as doubles of moderate size.
+fn rough<N: Real>(graph: &Graph<N>, found: &Outcome<N>) -> Vec<f64> {
+    let least = if graph.is_chance { 0.0 } else { -1e250 };
+    let each = |value| f64::of(value, Side::Maximiser, 0).clamp(least, 1e250);
+    found.sides[0].secured.values.iter().map(each).collect()
 }
 
 fn secure<N: Real>(
@@ -124,10 +165,15 @@ fn secure<N: Real>(
         Forever::Worth(_) if !has_hidden => {
             turns::secure(graph, &Side::BOTH, guess, budget).map(Outcome::unmixed)
         }
-        Forever::BarredFor(side) if !has_hidden => finishing::secure(graph, side, guess, budget),
+        Forever::BarredFor(side) if !has_hidden => {
+            finishing::secure(graph, side, Side::BOTH, guess, budget)
+        }
         Forever::Worth(_) if !N::IS_EXACT => {
             let own_share = tolerance.over(&graph.grain.whole(1 << 10));
-            hidden::secure(graph, &exit_width(graph, |_| None).plus(&own_share), budget)
+            // A wide exit is no reason to stop early, as best play may never take it.
+            let inherited = Side::Minimiser
+                .best([exit_width(graph, |_| None), tolerance.clone()].into_iter(), N::clone);
+            hidden::secure(graph, &inherited.plus(&own_share), budget)
         }
         _ => Err(Trouble::NoMethod),
     }

@@ -7,6 +7,7 @@ use crate::arithmetic::Ordered;
 use crate::backup::Backup;
 use crate::game::Side;
 use crate::real::Real;
+use crate::residue::Residue;
 use crate::strategy::{Play, Spot};
 use crate::worth::Worth;
 
@@ -29,14 +30,17 @@ fn takes_swapped(roots: [Node; 2], side: Side) -> bool {
 }
 
 impl<V> Results<V> {
-    /// The results in the arithmetic of `backup`, unless they are too large for it.
+    /// The results in the arithmetic of `backup`, unless they are too large for it. There are
+    /// `residues` for all nodes or for none.
     pub(super) fn read<N: Real, A: Ordered<Value = V>>(
         written: &Written<N>,
         found: &Outcome<N>,
+        residues: &[Residue],
         is_tight: bool,
         backup: &Backup<A>,
     ) -> Option<Self> {
-        let values = written.roots.iter().map(|&roots| worth(written, found, roots, backup));
+        let values =
+            written.roots.iter().map(|&roots| worth(written, found, residues, roots, backup));
         let values = values.collect::<Option<_>>()?;
         Some(Self { values, plays: plays(written, found), is_tight })
     }
@@ -45,6 +49,7 @@ impl<V> Results<V> {
 fn worth<N: Real, A: Ordered>(
     Written { graph, .. }: &Written<N>,
     found: &Outcome<N>,
+    residues: &[Residue],
     roots: [Node; 2],
     backup: &Backup<A>,
 ) -> Option<Worth<A::Value>> {
@@ -62,15 +67,21 @@ fn worth<N: Real, A: Ordered>(
             A::End::of(end, side, arithmetic.digits())
         });
         let value = ends.iter().all(Real::is_moderate).then(|| arithmetic.between(ends))?;
+        let value = match residues.get(roots[usize::from(is_swapped)] as usize) {
+            Some(&residue) => arithmetic.with_residue(value, residue),
+            None => value,
+        };
         Some(if is_swapped { backup.for_the_other(&value) } else { value })
     };
     let seats = Side::BOTH.map(|side| takes_swapped(roots, side));
     if seats[0] == seats[1] {
         return in_seat(seats[0]).map(Worth::Finite);
     }
-    let [lower, _] = arithmetic.ends(&in_seat(seats[0])?);
-    let [_, upper] = arithmetic.ends(&in_seat(seats[1])?);
-    Some(Worth::Finite(arithmetic.between([lower, upper])))
+    let own = in_seat(seats[0])?;
+    let ([lower, _], [_, upper]) = (arithmetic.ends(&own), arithmetic.ends(&in_seat(seats[1])?));
+    Some(Worth::Finite(
+        arithmetic.with_residue(arithmetic.between([lower, upper]), arithmetic.residue(&own)),
+    ))
 }
 
 fn plays<N: Real>(written: &Written<N>, found: &Outcome<N>) -> Vec<(u32, Spot, Play)> {

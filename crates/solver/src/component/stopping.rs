@@ -6,7 +6,7 @@
 //! play ends soon, and strategy iteration where it does not. The two take turns, with more work
 //! each time. Neither is trusted: only [`Stopping::holds`] accepts a result.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use super::graph::{Forever, Graph, NONE, Node, Role};
 use super::improve::{Improver, leaving};
@@ -46,6 +46,8 @@ pub(super) struct Stopping<'a, N> {
     picks: Vec<Node>,
     /// The effort, in sweeps, with which strategy iteration has ended on this graph, if it has.
     enough_effort: Cell<Option<usize>>,
+    /// Fractions take no fees, so where the exits are exact too, one solution serves both sides.
+    exact: OnceCell<Secured<N>>,
     budget: &'a Budget,
 }
 
@@ -64,6 +66,7 @@ impl<'a, N: Real> Stopping<'a, N> {
             new_numbers,
             picks,
             enough_effort: Cell::new(None),
+            exact: OnceCell::new(),
             budget,
         }
     }
@@ -92,10 +95,17 @@ impl<'a, N: Real> Stopping<'a, N> {
     fn search(&self, side: Side, mut values: Vec<N>) -> Result<Secured<N>, Trouble> {
         let graph = &self.graph;
         let mut fees = Fees { side, cushion: N::zero() };
-        if N::IS_EXACT {
+        if let Some(exact) = self.exact.get() {
+            return Ok(exact.clone());
+        } else if N::IS_EXACT {
             let mut improver = Improver::new(graph, &self.picks, self.best_choices(&values));
             improver.run(&self.rewards(&fees, &values), &mut values, usize::MAX, self.budget)?;
-            return Ok(Secured { values, choices: improver.choices });
+            let secured = Secured { values, choices: improver.choices };
+            let is_point = |node| graph.payoff(node, side) == graph.payoff(node, side.other());
+            if (self.first_way_out..graph.len() as Node).all(is_point) {
+                self.exact.get_or_init(|| secured.clone());
+            }
+            return Ok(secured);
         }
         let is_long = graph.grain.digits > f64::MANTISSA_DIGITS as usize;
         let mut effort = self.enough_effort.get().unwrap_or(FIRST_SWEEPS);
@@ -116,7 +126,8 @@ impl<'a, N: Real> Stopping<'a, N> {
             match equations_fit.then(|| improver.run(&rewards, &mut values, work, self.budget)) {
                 Some(Ok(true)) => {
                     self.enough_effort.set(Some(effort));
-                    (sweeps, endings) = (FEW_SWEEPS << endings, endings + 1);
+                    (sweeps, endings) =
+                        (if is_long { FEW_SWEEPS } else { FEW_SWEEPS << endings }, endings + 1);
                 }
                 None | Some(Ok(false)) => {
                     effort = effort.saturating_mul(3);

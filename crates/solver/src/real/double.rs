@@ -76,6 +76,14 @@ impl Real for f64 {
 
     #[inline]
     fn of(other: &impl Real, side: Side, digits: usize) -> Self {
+        if let Some(float) = other.as_float() {
+            let is_lower = side == Side::Maximiser;
+            return if is_lower {
+                0.0 - to_double_above(&-float.clone())
+            } else {
+                to_double_above(float)
+            };
+        }
         match (other.as_doubles(), side) {
             (Some([high, low]), Side::Maximiser) if low < 0.0 => high.next_down(),
             (Some([high, low]), Side::Minimiser) if low > 0.0 => high.next_up(),

@@ -60,6 +60,19 @@ impl Real for Float {
         self.clone().abs()
     }
 
+    /// A fraction would need as many digits as the exponent is large.
+    fn of(other: &impl Real, side: Side, digits: usize) -> Self {
+        match (other.as_float(), side) {
+            (Some(float), Side::Maximiser) => -(-float.clone()).with_precision(digits).value(),
+            (Some(float), Side::Minimiser) => float.clone().with_precision(digits).value(),
+            (None, _) => Self::sure(&other.fraction(), side, digits),
+        }
+    }
+
+    fn as_float(&self) -> Option<&Float> {
+        Some(self)
+    }
+
     fn whole(number: usize, digits: usize) -> Self {
         Self::from(number).with_precision(digits).value()
     }

@@ -10,6 +10,7 @@ use dashu_int::{IBig, UBig};
 
 pub(crate) use self::grain::{Grain, Rounded, greatest};
 pub(crate) use self::pair::Pair;
+use crate::bounds::Float;
 use crate::fraction::{Fraction, FractionPool, Ratio};
 use crate::game::Side;
 
@@ -61,6 +62,11 @@ pub trait Real: Clone + PartialOrd + Send {
 
     /// The nearest double and the exact rest, if the type is made of doubles.
     fn as_doubles(&self) -> Option<[f64; 2]> {
+        None
+    }
+
+    /// The number itself, if its type is the long float.
+    fn as_float(&self) -> Option<&Float> {
         None
     }
 

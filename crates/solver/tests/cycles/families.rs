@@ -1,7 +1,10 @@
 //! Larger games that defeat iteration, each with a value known in closed form.
 
+use std::time::{Duration, Instant};
+
 use bestchance_solver::{
-    Bounds, Budget, Fraction, Intervals, Objective, Path, Precision, Side, Solver, Stop,
+    Arithmetic, Bounds, Budget, Factored, Fraction, Intervals, Limit, Objective, Path, Precision,
+    Side, Solver, Stop, Worth,
 };
 
 use crate::trees::{CONTEST, HIGHEST, LOWEST, POINTS, SOLITAIRE, Tree, Trees, ratio};
@@ -121,6 +124,53 @@ fn hidden_choices_whose_value_no_strategy_reaches() {
     // Hide or run, against wait or throw: running ever more rarely wins ever more surely.
     let turns = vec![Both(0, vec![vec![Goto(0), end(1)], vec![end(1), end(0)]])];
     assert_worth(CONTEST, turns, 0, Fraction::ONE);
+}
+
+#[test]
+fn hidden_choices_where_a_stall_ties_with_a_worse_move() {
+    let risk = toss(ratio(1, 3), Tree::Pass(0), end(-3));
+    let turns = vec![Both(0, vec![vec![end(0), end(-2)], vec![risk, Goto(0)]])];
+    assert_worth(POINTS, turns, 0, ratio(-3, 2));
+}
+
+#[test]
+fn a_loop_that_breaks_even_keeps_both_bounds_of_its_exits() {
+    let leave = toss(ratio(1, 3), end(1), end(0));
+    let turns = vec![
+        Pick(0, Maximiser, vec![score(ratio(1, 1), Goto(1)), leave]),
+        score(ratio(-1, 1), Goto(0)),
+    ];
+    assert_worth(HIGHEST, turns, 0, ratio(1, 3));
+}
+
+/// Colonel Blotto: both split their troops over three fields, and more fields won wins.
+fn blotto(troops: i64) -> Vec<Tree> {
+    let splits: Vec<_> =
+        (0..=troops).flat_map(|a| (0..=troops - a).map(move |b| [a, b, troops - a - b])).collect();
+    let payoff = |own: &[i64; 3], other: &[i64; 3]| {
+        let lead: i64 = own.iter().zip(other).map(|(a, b)| (a - b).signum()).sum();
+        Tree::End(ratio(lead.signum() + 1, 2))
+    };
+    vec![Both(
+        0,
+        splits.iter().map(|own| splits.iter().map(|it| payoff(own, it)).collect()).collect(),
+    )]
+}
+
+#[test]
+fn a_large_degenerate_matrix() {
+    assert_worth(CONTEST, blotto(14), 0, ratio(1, 2));
+}
+
+#[test]
+fn a_matrix_keeps_to_the_deadline() {
+    let (mut game, budget) = (
+        Trees::new(CONTEST, blotto(14)),
+        Budget::new(Some(Instant::now() + Duration::from_millis(300)), usize::MAX),
+    );
+    let value = Solver::new(&game, Factored, Path::Hash, &budget).value(&mut game, &[0]);
+    let half = Worth::Finite(Factored.value(&ratio(1, 2)));
+    assert!([Ok(half), Err(Stop::Limit(Limit::Time))].contains(&value), "{value:?}");
 }
 
 #[test]

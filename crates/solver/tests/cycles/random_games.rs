@@ -1,10 +1,11 @@
-//! On random games: the truth lies within the bounds, and each strategy secures its own bound.
+//! On random games: the truth lies within the bounds, each strategy secures its own bound, and
+//! fractions and residues agree with it.
 //!
 //! `RANDOM_GAMES` sets how many games each test plays.
 
 use bestchance_solver::{
-    Bounds, Budget, Enclosing, Exact, Fraction, Intervals, Measure, Objective, Ordered, Path,
-    Precision, Side, Solver, Stop, WideIntervals, Worth,
+    Bounds, Budget, Enclosing, Exact, Factored, FixedIntervals, Fraction, Intervals, Measure,
+    Modular, Objective, Ordered, Path, Precision, Prime, Side, Solver, Stop, WideIntervals, Worth,
 };
 
 use crate::enumeration::{Enumeration, Value};
@@ -31,6 +32,8 @@ struct Coverage {
     refused: usize,
     mixed: usize,
     gaps: usize,
+    residues: usize,
+    near_ties: usize,
 }
 
 /// Shows the game if a test fails on it.
@@ -104,9 +107,30 @@ fn every_way(game: &mut Trees, seed: u64, is_exact_too: bool) -> Vec<Solved> {
         ways.push(solve_rounded(game, WideIntervals::new(240), path, 1e-15));
     }
     if is_exact_too {
-        ways.push(solve(game, Exact, path, |value, _| [value.clone(), value.clone()]));
+        let plain = solve(game, Exact, path, |value, _| [value.clone(), value.clone()]);
+        let factored = solve(game, Factored, path, |value, _| Factored.fractions(value));
+        assert_eq!(plain.ends, factored.ends);
+        ways.extend([plain, factored]);
     }
     ways
+}
+
+/// Holds each residue that the bounds settle against the `exact` value, and tells whether all are.
+fn residues_agree<A: Ordered>(game: &mut Trees, bounds: A, prime: u64, exact: &Solved) -> bool {
+    let prime = Prime::new(prime).unwrap();
+    let mut solver = Solver::new(game, Modular { bounds, prime }, Path::Hash, &Budget::unlimited());
+    let mut are_settled = true;
+    for (position, ends) in exact.ends.iter().enumerate() {
+        let Some([Value::Finite(truth), _]) = ends else { continue };
+        match solver.value(game, &[position as u64]) {
+            Ok(Worth::Finite((_, residue))) if residue.get().is_ok() => {
+                assert_eq!(residue.get(), prime.residue(truth).get(), "{truth} modulo {prime:?}");
+            }
+            Ok(Worth::Finite(_)) | Err(Stop::Overflow) => are_settled = false,
+            _ => panic!("position {position} has a value"),
+        }
+    }
+    are_settled
 }
 
 fn assert_secured(oracle: &Enumeration, objective: Objective, solved: &Solved) {
@@ -134,6 +158,16 @@ fn check(objective: Objective, choices: Choices) -> Coverage {
         let mut game = generator::game(objective, choices, seed);
         let _suspect = Suspect(seed, format!("{:?}", game.turns));
         let ways = every_way(&mut game, seed, choices != Choices::Hidden);
+        if let Some(exact) = ways.last().filter(|_| choices != Choices::Hidden) {
+            // Small primes divide denominators, and let unequal values have equal residues.
+            let small = [2, 3, 5, 7, 11][seed as usize % 5];
+            residues_agree(&mut game, Intervals, small, exact);
+            let near =
+                residues_agree(&mut game, FixedIntervals::<6>::default(), 998_244_353, exact);
+            let rough = residues_agree(&mut game, Intervals, (1 << 62) - 57, exact);
+            coverage.residues += usize::from(rough);
+            coverage.near_ties += usize::from(near && !rough);
+        }
         let oracle = Enumeration::new(&game);
         let refused = (objective == POINTS).then(|| oracle.scores_for_ever());
         let truth = (choices == Choices::Open).then(|| oracle.values());
@@ -187,13 +221,13 @@ impl Coverage {
 #[test]
 fn one_player_chances() {
     let seen = check(SOLITAIRE, Choices::Open);
-    seen.assert_common(&[seen.cycles, seen.certain]);
+    seen.assert_common(&[seen.cycles, seen.certain, seen.residues]);
 }
 
 #[test]
 fn two_player_chances() {
     let seen = check(CONTEST, Choices::Open);
-    seen.assert_common(&[seen.cycles, seen.certain, seen.stalled]);
+    seen.assert_common(&[seen.cycles, seen.certain, seen.stalled, seen.residues]);
 }
 
 #[test]
@@ -206,7 +240,8 @@ fn two_player_scores() {
 fn one_player_scores() {
     for objective in [HIGHEST, LOWEST] {
         let seen = check(objective, Choices::Open);
-        seen.assert_common(&[seen.cycles, seen.stalled, seen.unbounded]);
+        seen.assert_common(&[seen.cycles, seen.stalled, seen.unbounded, seen.residues]);
+        assert!(seen.near_ties > 0, "{seen:?}");
     }
 }
 
@@ -214,7 +249,7 @@ fn one_player_scores() {
 fn hidden_choices_without_cycles() {
     for objective in [CONTEST, POINTS] {
         let seen = check(objective, Choices::HiddenWithoutCycles);
-        seen.assert_common(&[seen.mixed]);
+        seen.assert_common(&[seen.mixed, seen.residues]);
         assert_eq!(seen.gaps, 0);
     }
 }

@@ -1,0 +1,101 @@
+//! One try at a question, in one arithmetic, with whatever stops it put into words.
+
+use bestchance_compiler::Compiled;
+use bestchance_lang::{Cause, Diagnostic, Question};
+use bestchance_solver::{Budget, Enclosing, Residue, Solver, Stop};
+
+use crate::answer::Answer;
+use crate::growth::limit_report;
+use crate::inquiry::{Inquiry, Unanswered};
+use crate::play::Storyteller;
+
+/// A solve that gave no answer.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// Why.
+    pub diagnostic: Box<Diagnostic>,
+    /// The positions reached.
+    pub positions: u64,
+    /// What is known, after a limit. Its bounds hold, though they are wider than was asked for.
+    pub so_far: Option<Box<Answer>>,
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic: Box::new(diagnostic), positions: 0, so_far: None }
+    }
+}
+
+impl Failure {
+    /// The same failure, after an `earlier` try that was finished and so knows more.
+    pub(crate) fn after(self, earlier: Option<Answer>) -> Self {
+        let earlier = earlier.filter(|_| self.diagnostic.cause == Cause::Limit);
+        Self { so_far: earlier.map(Box::new).or(self.so_far), ..self }
+    }
+}
+
+/// What one arithmetic gives.
+pub(crate) struct Tried {
+    pub answer: Answer,
+    /// The residue that the value carries, if it is finite.
+    pub residue: Option<Residue>,
+    /// Whether hidden choices on some cycle have left its bounds apart.
+    pub has_gap: bool,
+}
+
+/// Puts `question` to `solver`. It gives nothing if a value is too large for its arithmetic.
+pub(crate) fn attempt<A: Enclosing>(
+    game: &mut Compiled,
+    solver: &mut Solver<A>,
+    budget: &Budget,
+    question: &Question,
+) -> Result<Option<Tried>, Failure> {
+    let mut inquiry = Inquiry { game, solver, budget, so_far: None, residue: None };
+    let answer = inquiry.answer(question);
+    let Inquiry { so_far, residue, .. } = inquiry;
+    let (positions, start) = (solver.positions(), game.key(&question.position));
+    let has_overflowed = solver.arithmetic().has_overflowed();
+    let diagnostic = match answer {
+        Err(Unanswered::Stopped(Stop::Limit(limit))) => limit_report(limit, game, solver, &start),
+        Err(Unanswered::Stopped(Stop::Overflow)) => return Ok(None),
+        _ if has_overflowed => return Ok(None),
+        Ok(answer) => return Ok(Some(Tried { answer, residue, has_gap: solver.has_gap() })),
+        Err(Unanswered::Unclear(diagnostic)) => diagnostic,
+        Err(Unanswered::Stopped(Stop::NoMethod)) => no_method(game, solver, &start),
+        Err(Unanswered::Stopped(Stop::Fault(fault))) => {
+            Storyteller { game, budget }.fault(fault, &last_play(solver, &start))
+        }
+        Err(Unanswered::Stopped(Stop::ScoringLoop(round))) => {
+            Storyteller { game, budget }.scoring_loop(&last_play(solver, &start), &round)
+        }
+    };
+    let so_far = so_far.filter(|_| !has_overflowed).map(|it| Box::new(Answer::bare(it, positions)));
+    Err(Failure { positions, so_far, ..diagnostic.into() })
+}
+
+fn no_method(game: &Compiled, solver: &Solver<impl Enclosing>, start: &[u64]) -> Diagnostic {
+    if solver.arithmetic().digits() > 0 {
+        return Diagnostic::new("the hidden choices on a cycle of this game need too many digits")
+            .limit();
+    }
+    let (program, position) =
+        (game.program(), game.position(solver.play().next_back().unwrap_or(start)));
+    let reason = format!(
+        "play can return to {}, with both players choosing at once on the way",
+        program.show(&position)
+    );
+    Diagnostic::at(
+        program.rule(position.rule).span,
+        "the value may be irrational, so it has no sure fraction or residue",
+    )
+    .note(reason)
+    .help("leave out `--exact` and `--mod` to get bounds, or put a limit on the turns")
+    .within(&program.source)
+}
+
+/// The play from `start` at which `solver` stopped. Its values go, as the search for a shorter play
+/// needs the memory.
+fn last_play<'a>(solver: &'a mut Solver<impl Enclosing>, start: &'a [u64]) -> Vec<&'a [u64]> {
+    solver.forget();
+    std::iter::once(start).chain(solver.play()).collect()
+}
