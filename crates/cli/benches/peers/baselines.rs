@@ -24,11 +24,17 @@ fn file(name: &str) -> Outcome<PathBuf> {
     Ok(path)
 }
 
+pub fn bestchance(arguments: &str) -> CommandLine {
+    let words = [env!("CARGO_BIN_EXE_bestchance")].into_iter().chain(arguments.split_whitespace());
+    words.map(OsString::from).collect()
+}
+
 impl Peer {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Cpp { source, .. } => source,
             Self::Storm { .. } => "Storm",
+            Self::Ourselves { name, .. } => name,
         }
     }
 
@@ -46,7 +52,7 @@ impl Peer {
                 let arguments = arguments.split_whitespace().map(OsString::from);
                 Ok([program.into()].into_iter().chain(arguments).collect())
             }
-            Self::Storm { model, constants, property } => {
+            Self::Storm { model, constants, property, is_exact } => {
                 let model = file(model)?;
                 let python = env::var_os(PYTHON_VARIABLE).unwrap_or("python3".into());
                 let import = Command::new(&python).args(["-c", "import stormpy"]).output();
@@ -55,8 +61,17 @@ impl Peer {
                     return Err(format!("{python} has no stormpy (set {PYTHON_VARIABLE})").into());
                 }
                 let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers/storm.py");
-                Ok(vec![python, script.into(), model.into(), constants.into(), property.into()])
+                let mode = if *is_exact { "exact" } else { "float" };
+                Ok(vec![
+                    python,
+                    script.into(),
+                    model.into(),
+                    constants.into(),
+                    property.into(),
+                    mode.into(),
+                ])
             }
+            Self::Ourselves { arguments, .. } => Ok(bestchance(arguments)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Times the `bestchance` command against hand-written C++ and against Storm.
+//! Times the `bestchance` command against hand-written C++, Storm, and its own other modes.
 //!
 //! The method is in docs/benchmarks.md. To measure something more, add a row to [`CASES`].
 
@@ -7,7 +7,6 @@ mod cases;
 mod process;
 
 use std::error::Error;
-use std::ffi::OsString;
 use std::process::ExitCode;
 
 use crate::cases::{CASES, Case, Input, Target};
@@ -53,8 +52,7 @@ fn best(runs: &[Run]) -> f64 {
 }
 
 fn measure(case: &Case) -> Outcome<()> {
-    let ours = [env!("CARGO_BIN_EXE_bestchance")].into_iter().chain(case.ours.split_whitespace());
-    let mut ours = Side::new("bestchance", ours.map(OsString::from).collect());
+    let mut ours = Side::new("bestchance", baselines::bestchance(case.ours));
     let peer = case.peer.prepare().inspect_err(|why| println!("  comparison skipped: {why}"));
     let mut peer = peer.ok().map(|command| Side::new(case.peer.name(), command));
 

@@ -1,13 +1,17 @@
-"""Prints Storm's value for a PRISM model, with stormpy 2. Arguments: MODEL CONSTANTS PROPERTY."""
+"""Prints Storm's value for a PRISM model, with stormpy 2. Arguments: MODEL CONSTANTS PROPERTY MODE.
+
+MODE is `exact` or `float`.
+"""
 
 import sys
 
 import stormpy
 
-path, constants, query = sys.argv[1:]
+path, constants, query, mode = sys.argv[1:]
 program = stormpy.parse_prism_program(path)
 properties = stormpy.parse_properties(query, program)
 program, properties = stormpy.instantiate_constants(program, constants, properties)
-model = stormpy.build_model(program, properties)
+build = stormpy.build_model[stormpy.Rational] if mode == "exact" else stormpy.build_model
+model = build(program, properties)
 result = stormpy.model_checking(model, properties[0], only_initial_states=True)
-print(result.get_value(model.initial_states[0]))
+print(float(result.get_value(model.initial_states[0])))

@@ -124,6 +124,11 @@ impl<'a, N: Real> Stopping<'a, N> {
             }
             let rewards = self.rewards(&fees, &values);
             match equations_fit.then(|| improver.run(&rewards, &mut values, work, self.budget)) {
+                // Checked before any sweep, which can pile the elimination's roundings up along a chain.
+                Some(Ok(true)) if self.holds(&fees, &mut values) => {
+                    self.enough_effort.set(Some(effort));
+                    break;
+                }
                 Some(Ok(true)) => {
                     self.enough_effort.set(Some(effort));
                     (sweeps, endings) =

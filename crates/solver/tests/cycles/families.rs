@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bestchance_solver::{
     Arithmetic, Bounds, Budget, Factored, Fraction, Intervals, Limit, Objective, Path, Precision,
-    Side, Solver, Stop, Worth,
+    Side, Solver, Stop, WideIntervals, Worth,
 };
 
 use crate::trees::{CONTEST, HIGHEST, LOWEST, POINTS, SOLITAIRE, Tree, Trees, ratio};
@@ -88,6 +88,19 @@ fn a_long_walk_with_a_stall_at_every_step() {
     assert_worth(SOLITAIRE, gambler(600, ratio(1, 3), Maximiser), 1, unfair);
     // The minimiser walks on until one step from defeat, and takes the draw there.
     assert_worth(CONTEST, gambler(200, ratio(1, 2), Minimiser), 50, ratio(50, 2 * 199));
+}
+
+#[test]
+fn a_chance_on_a_cycle_far_below_the_doubles() {
+    let mut game = Trees::new(SOLITAIRE, gambler(3000, ratio(1, 10), Maximiser));
+    let (wide, budget) = (WideIntervals::new(120), Budget::new(None, 16 << 20));
+    // Numbers that grew far longer than they need be would not fit in that memory.
+    let bounds = Solver::new(&game, wide, Path::Automatic, &budget)
+        .value(&mut game, &[1])
+        .unwrap()
+        .bounds(&wide);
+    let truth = ratio(8, 1) / (ratio(9, 1).pow(3000) - Fraction::ONE);
+    assert!(bounds.contains(&truth) && bounds.meets(Precision::Relative(1e-15)), "{bounds:?}");
 }
 
 #[test]
