@@ -21,7 +21,10 @@ pub use check::check;
 pub use diagnostic::{Cause, Diagnostic, listing, suggest};
 pub use fault::{Fault, FaultKind};
 pub use input::{Given, GivenKind, Question, Setting, parse_number};
-pub use interpret::{Ending, Interpreted, Interrupt, LegalMove, Oracle, Played, Throw, play_turn};
+pub use interpret::{
+    Ending, Handful, Interpreted, Interrupt, LegalMove, Oracle, Played, Step, Throw, Unfolder,
+    admit, play_turn,
+};
 pub use program::Program;
 pub use source::{Source, Span};
 pub use types::{Collection, Name, Type, Words};

@@ -366,6 +366,13 @@ impl Program {
 }
 
 impl Decision {
+    /// The locals of `seen`, in the order in which the rules declare them.
+    pub fn seen_in_order(&self) -> Vec<LocalId> {
+        let mut seen = self.seen.clone();
+        seen.sort_unstable();
+        seen
+    }
+
     /// What goes wrong when no move is legal and there is no `else`.
     pub fn no_legal_move(&self) -> FaultKind {
         self.chooser.clone().map_or(FaultKind::NoLegalMove, FaultKind::NoHiddenMove)

@@ -10,7 +10,7 @@ use crate::fraction::Fraction;
 use crate::game::Side;
 use crate::matrix::{Shape, exact_mix};
 use crate::real::Real;
-use crate::strategy::{Play, Spot};
+use crate::strategy::{Choice, Play, Spot};
 use crate::tape::{Kind, NodeId};
 use crate::twins::Twins;
 use crate::worth::Worth;
@@ -42,6 +42,8 @@ pub(crate) struct Appraiser<'a, A: Ordered> {
     /// The turn starts the tape.
     turn: Turn<'a, A::Value>,
     plays: HashMap<(NodeId, Side), Play>,
+    /// The choices at the decisions valued so far, if someone wants them all.
+    choices: Option<Vec<Choice>>,
 }
 
 impl<'a, A: Ordered> Appraiser<'a, A> {
@@ -72,7 +74,14 @@ impl<'a, A: Ordered> Appraiser<'a, A> {
             }
             at = tape.next(at);
         }
-        Self { backup, turn, plays }
+        Self { backup, turn, plays, choices: None }
+    }
+
+    /// The choices at every decision of the turn.
+    pub fn choices(mut self) -> Vec<Choice> {
+        self.choices = Some(Vec::new());
+        self.worth(NodeId(0));
+        self.choices.unwrap_or_default()
     }
 
     pub fn appraise(&mut self, node: NodeId) -> Appraisal<A::Value> {
@@ -91,10 +100,21 @@ impl<'a, A: Ordered> Appraiser<'a, A> {
     }
 
     fn worth(&mut self, node: NodeId) -> Worth<A::Value> {
-        match self.plays.is_empty() {
-            true => self.backup.worth(&self.turn, node),
-            false => self.appraise(node).worth,
+        if self.plays.is_empty() && self.choices.is_none() {
+            return self.backup.worth(&self.turn, node);
         }
+        let Appraisal { worth, menus } = self.appraise(node);
+        if let Some(choices) = &mut self.choices {
+            let is_hidden = menus.len() == 2;
+            choices.extend(menus.into_iter().map(|Menu { side, weights, is_on_cycle, .. }| {
+                let play = match weights.iter().position(Fraction::is_one) {
+                    Some(place) if !is_hidden => Play::Move(place),
+                    _ => Play::Mix(weights),
+                };
+                Choice { node, side, play, is_on_cycle }
+            }));
+        }
+        worth
     }
 
     /// `worth`, with the bound of `side` taken from `played`.
@@ -105,6 +125,10 @@ impl<'a, A: Ordered> Appraiser<'a, A> {
         played: &Worth<A::Value>,
     ) -> Worth<A::Value> {
         let arithmetic = &self.backup.arithmetic;
+        // An exact value has no ends to move apart, even if a play that was learned is a bad one.
+        if arithmetic.digits() == 0 {
+            return worth;
+        }
         let (Some(value), Some(played)) = (worth.finite(), played.finite()) else { return worth };
         let mut ends = arithmetic.ends(value);
         ends[side as usize] = self.end(played, side);

@@ -83,7 +83,8 @@ impl Budget {
         self.counters.positions.load(Relaxed)
     }
 
-    pub(crate) fn report_positions(&self, positions: u64) {
+    /// Notes how many positions the job has reached.
+    pub fn report_positions(&self, positions: u64) {
         self.counters.positions.store(positions, Relaxed);
     }
 

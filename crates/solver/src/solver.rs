@@ -4,6 +4,8 @@
 //! play uses. Where that is little it moves to a hash table, and where it is much it lets [`Rows`]
 //! fill the table in first.
 
+mod known;
+
 use crate::appraise::{Appraisal, Appraiser};
 use crate::arithmetic::Ordered;
 use crate::backup::Turn;

@@ -9,14 +9,28 @@ use crate::budget::{Account, Budget, Limit};
 use crate::fraction::{Fraction, fraction_bytes};
 use crate::game::Side;
 use crate::store::{Mark, Store};
+use crate::tape::NodeId;
 
 /// What one side plays at one decision.
-#[derive(Clone, Debug)]
-pub(crate) enum Play {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Play {
     /// The branch at this place.
     Move(usize),
     /// Each move, in proportion to its weight.
     Mix(Vec<Fraction>),
+}
+
+/// A play, and where in a turn it is made.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    /// The decision.
+    pub node: NodeId,
+    /// Who plays.
+    pub side: Side,
+    /// What they play.
+    pub play: Play,
+    /// Whether play can return here, so that another move with as good a bound may not do.
+    pub is_on_cycle: bool,
 }
 
 /// A decision by its count of nodes into the turn, and who plays there.
@@ -70,16 +84,17 @@ impl Strategy {
             self.entries.push(Entry { offset, choice: choice as u32, side, is_mix });
         }
         let end = u32::try_from(self.entries.len()).map_err(|_| Limit::Memory)?;
-        if first < self.entries.len() {
-            self.spans.solve(cell, first as u32..end, 0)?;
-        }
-        Ok(())
+        self.spans.solve(cell, first as u32..end, 0).map(drop)
+    }
+
+    /// Whether the position at `cell` lies on a cycle, even one without decisions.
+    pub fn covers(&self, cell: u64) -> bool {
+        self.spans.mark(cell) == Mark::Solved
     }
 
     /// The plays kept for the position at `cell`.
     pub fn plays(&self, cell: u64) -> impl Iterator<Item = (Spot, Play)> {
-        let is_kept = self.spans.mark(cell) == Mark::Solved;
-        let span = if is_kept { self.spans.value(cell).clone() } else { 0..0 };
+        let span = if self.covers(cell) { self.spans.value(cell).clone() } else { 0..0 };
         span.map(|index| {
             let Entry { offset, choice, side, is_mix } = self.entries[index as usize];
             let play = match is_mix {

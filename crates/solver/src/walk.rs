@@ -192,7 +192,7 @@ impl<A: Ordered> Walk<A> {
 
     /// Until now, the unfinished positions were just the open ones.
     #[cold]
-    fn first_cycle(&self) -> Result<Cycles, Limit> {
+    pub fn first_cycle(&self) -> Result<Cycles, Limit> {
         let mut unfinished = Unfinished::new(self.key_words, self.budget());
         for (frame, key) in self.frames.iter().zip(self.keys.chunks_exact(self.key_words)) {
             unfinished.push(frame.cell, key)?;
@@ -299,7 +299,7 @@ impl<A: Ordered> Walk<A> {
 }
 
 #[inline]
-fn settle<A: Ordered>(
+pub(crate) fn settle<A: Ordered>(
     store: &mut Store<A::Value>,
     arithmetic: &A,
     cell: u64,

@@ -2,7 +2,7 @@
 
 use bestchance_solver::{Fraction, fraction_bytes};
 
-use super::{Interrupt, LegalMove, Oracle, Throw, operation};
+use super::{Handful, Interrupt, LegalMove, Oracle, Throw, operation};
 use crate::fault::{Fault, FaultKind};
 use crate::limits;
 use crate::program::{Clause, DecisionId, Expr, ExprKind, Function, Operation, Roll, Statement};
@@ -87,9 +87,10 @@ impl Machine<'_> {
             ExprKind::Call(id, arguments) => {
                 let function = &self.functions[id.0];
                 self.spend(function.locals.len() as u64, expr.span)?;
-                let mut locals = frame(self.all(arguments, locals)?, function.locals.len());
-                let result = self.returned(&function.body, &mut locals)?;
-                Ok(result.ok_or(FaultKind::NoReturn.at(function.span))?)
+                let arguments = self.all(arguments, locals)?;
+                let handful = function.rolls.then(|| Handful::Call(*id, arguments.clone()));
+                let at_once = handful.and_then(|handful| self.oracle.throw_all(handful));
+                at_once.unwrap_or_else(|| self.call(function, arguments))
             }
             ExprKind::Apply(operation, operands) => {
                 let values = self.all(operands, locals)?;
@@ -110,6 +111,11 @@ impl Machine<'_> {
                 Ok(Value::Items(items.into()))
             }
         }
+    }
+
+    pub fn call(&mut self, function: &Function, arguments: Vec<Value>) -> Run<Value> {
+        let result = self.returned(&function.body, &mut frame(arguments, function.locals.len()))?;
+        Ok(result.ok_or(FaultKind::NoReturn.at(function.span))?)
     }
 
     /// Pays for an operation before it runs, so that none can run long or fill the memory.
@@ -209,6 +215,11 @@ impl Machine<'_> {
                 }
                 if count as usize > limits::ITEMS {
                     return fault(FaultKind::TooLarge);
+                }
+                if sides as usize <= limits::ITEMS
+                    && let Some(result) = self.oracle.throw_all(Handful::Dice(roll, count, sides))
+                {
+                    return result;
                 }
                 let faces =
                     (0..count).map(|_| self.die(1, sides, span)).collect::<Run<Vec<_>>>()?;

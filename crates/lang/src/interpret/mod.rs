@@ -1,21 +1,23 @@
 //! The plain interpreter: one play at a time, one die at a time, nothing merged or remembered.
 //!
-//! It works out constants when rules are loaded, and is the slow twin of the compiler.
+//! It works out constants when rules are loaded, and is the slow twin of the compiler. An
+//! [`Unfolder`] runs the same code, but remembers what each function can roll.
 
 mod evaluate;
 mod game;
 mod operation;
 mod turn;
+mod unfold;
 
 use bestchance_solver::Fraction;
 
 pub(crate) use evaluate::constant;
 pub use game::Interpreted;
-pub(crate) use turn::admit;
-pub use turn::play_turn;
+pub use turn::{admit, play_turn};
+pub use unfold::{Step, Unfolder};
 
 use crate::fault::Fault;
-use crate::program::{DecisionId, Position};
+use crate::program::{DecisionId, FunctionId, Position, Roll};
 use crate::source::Span;
 use crate::types::Name;
 use crate::value::Value;
@@ -27,6 +29,15 @@ pub enum Throw {
     Die(std::ops::RangeInclusive<i64>),
     /// 1 with this chance, which is above 0 and below 1, or else 0.
     Coin(Fraction),
+}
+
+/// Many throws that lead to one value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Handful {
+    /// A call of a function that rolls, with its arguments.
+    Call(FunctionId, Vec<Value>),
+    /// [`Roll::Dice`] or [`Roll::Total`], with a count and a number of sides that are in range.
+    Dice(Roll, i64, i64),
 }
 
 /// A move that may be played now.
@@ -46,6 +57,14 @@ pub trait Oracle {
     /// The place of one of `moves`, of which there is at least one. A `both choose` asks twice:
     /// for the maximiser's move, and then for the minimiser's, which must not depend on it.
     fn choose(&mut self, decision: DecisionId, moves: &[LegalMove]) -> Option<usize>;
+
+    /// The result of `handful`, or `None` to be asked for its throws one by one.
+    fn throw_all(&mut self, _handful: Handful) -> Option<Result<Value, Interrupt>> {
+        None
+    }
+
+    /// Shows the locals of the turn, just before each [`choose`](Self::choose).
+    fn look(&mut self, _decision: DecisionId, _locals: &[Value]) {}
 }
 
 /// How a turn ends.

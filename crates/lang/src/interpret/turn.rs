@@ -26,7 +26,7 @@ pub fn play_turn(
 }
 
 /// Fails unless `field` can hold `value`, which has its type.
-pub(crate) fn admit(field: &Field, value: &Value) -> Result<(), FaultKind> {
+pub fn admit(field: &Field, value: &Value) -> Result<(), FaultKind> {
     let items = if field.ty.is_compound() { value.items() } else { std::slice::from_ref(value) };
     if field.length.is_some_and(|length| length != items.len()) {
         return Err(FaultKind::WrongLength(Box::new(field.clone()), items.len()));
@@ -103,6 +103,7 @@ impl<'a> Turn<'a> {
             let fault = || decision.no_legal_move().at(decision.span).into();
             return choose.otherwise.as_deref().ok_or_else(fault);
         }
+        self.machine.oracle.look(choose.decision, &self.locals);
         let chosen = self.machine.oracle.choose(choose.decision, &legal);
         let (body, locals) = states.swap_remove(chosen.ok_or(Interrupt::Unanswered)?);
         self.locals = locals;

@@ -1,0 +1,28 @@
+//! Solution files: their format, and a proof that one is right.
+//!
+//! `docs/solution-files.md` specifies the bytes, and every later release must open them. A
+//! [`Writer`] makes a file, a [`Saved`] reads single positions from it, and [`verify`] holds all of
+//! it against the rules. This crate must never depend on the compiler, whose work it checks.
+//!
+//! This crate is internal: its API may change in any release.
+
+mod bytes;
+mod error;
+mod frame;
+mod head;
+mod names;
+mod read;
+mod record;
+mod target;
+mod verify;
+mod write;
+
+pub use error::Error;
+pub use frame::VERSION;
+pub use head::{Head, Numbers};
+pub use names::{Key, Sight};
+pub use read::{Saved, is_saved};
+pub use record::{Entry, Record};
+pub use target::Target;
+pub use verify::{Proof, verify};
+pub use write::Writer;

@@ -1,0 +1,86 @@
+//! The ends of values, digit for digit, in a form that belongs to no arithmetic.
+
+use dashu_base::BitTest;
+use dashu_int::IBig;
+
+use crate::arithmetic::{Enclosing, Intervals, Ordered, WideIntervals};
+use crate::bounds::{Bounds, Float};
+use crate::fraction::{Fraction, fraction_bytes};
+use crate::game::Side;
+use crate::real::Real;
+
+/// A finite number.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Numeral {
+    /// A double.
+    Double(f64),
+    /// This integer, times 2 to this power.
+    Long(IBig, isize),
+    /// A fraction.
+    Fraction(Fraction),
+}
+
+impl Numeral {
+    /// The same number. A long float takes as many digits as its exponent is large.
+    pub fn fraction(&self) -> Fraction {
+        match self {
+            Self::Double(double) => double.fraction(),
+            Self::Long(digits, power) => Float::from_parts(digits.clone(), *power).fraction(),
+            Self::Fraction(fraction) => fraction.clone(),
+        }
+    }
+
+    /// The memory that it owns beyond its own size.
+    pub fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Double(_) => 0,
+            Self::Long(digits, _) => digits.bit_len() / 7,
+            Self::Fraction(fraction) => fraction_bytes(fraction) - size_of::<Fraction>(),
+        }
+    }
+
+    /// The bounds that reach from one of `ends` to the other.
+    pub fn bounds(ends: &[Self; 2]) -> Bounds {
+        let arithmetic = WideIntervals::new(f64::MANTISSA_DIGITS as usize);
+        arithmetic.bounds(&arithmetic.restore(ends))
+    }
+}
+
+/// An arithmetic whose values can be put away, and taken up again unchanged.
+pub trait Storable: Enclosing {
+    /// The lower and the upper end of `value`.
+    fn numerals(&self, value: &Self::Value) -> [Numeral; 2];
+
+    /// The value with these `ends`, which are in order, and equal if the arithmetic is exact.
+    /// Ends from another arithmetic are rounded outward.
+    fn restore(&self, ends: &[Numeral; 2]) -> Self::Value;
+}
+
+impl Storable for Intervals {
+    fn numerals(&self, value: &Self::Value) -> [Numeral; 2] {
+        self.ends(value).map(|end| Numeral::Double(end + 0.0))
+    }
+
+    fn restore(&self, ends: &[Numeral; 2]) -> Self::Value {
+        self.between(Side::BOTH.map(|side| match &ends[side as usize] {
+            Numeral::Double(double) => *double,
+            other => f64::sure(&other.fraction(), side, self.digits()),
+        }))
+    }
+}
+
+impl Storable for WideIntervals {
+    fn numerals(&self, value: &Self::Value) -> [Numeral; 2] {
+        self.ends(value).map(|end| {
+            let (digits, power) = end.into_repr().into_parts();
+            Numeral::Long(digits, power)
+        })
+    }
+
+    fn restore(&self, ends: &[Numeral; 2]) -> Self::Value {
+        self.between(Side::BOTH.map(|side| match &ends[side as usize] {
+            Numeral::Long(digits, power) => Float::from_parts(digits.clone(), *power),
+            other => Float::sure(&other.fraction(), side, self.digits()),
+        }))
+    }
+}
