@@ -20,7 +20,7 @@ use crate::target::Target;
 /// A block of positions ends with the record that takes it to this size.
 const BLOCK_BYTES: usize = 16 << 10;
 /// The most memory for a run, and the most of the budget, as a divisor.
-const RUN_BYTES: usize = 128 << 20;
+const RUN_BYTES: usize = 32 << 20;
 const RUNS_IN_BUDGET: usize = 8;
 
 /// A file under way. Dropping it leaves the folder as it was.
