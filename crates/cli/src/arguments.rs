@@ -15,20 +15,23 @@ pub enum Command {
     /// Give the value of a game, and of every move at its start
     #[command(after_help = "Example: bestchance solve last_throw --at 'throwing(3) die=5'")]
     Solve {
-        /// A built-in game's name, or a rules file
+        /// A built-in game's name, a rules file, or a saved solution
         game: PathBuf,
         /// Answer for this position, such as 'front(8, [2, 2, 9])' or 'throwing(3) die=5'
         #[arg(long, value_name = "POSITION")]
         at: Option<String>,
-        /// The widest that the bounds may be, as a share of the value
-        #[arg(long, value_name = "E", default_value = "1e-9", value_parser = precision)]
-        precision: f64,
+        /// The widest that the bounds may be, as a share of the value [default: 1e-9, or as saved]
+        #[arg(long, value_name = "E", value_parser = precision)]
+        precision: Option<f64>,
         /// Also give the value as a reduced fraction
         #[arg(long)]
         exact: bool,
         /// Also give the value modulo this prime, which is below 2^62
         #[arg(long = "mod", value_name = "P", allow_hyphen_values = true)]
         modulus: Option<String>,
+        /// Write the whole solution to this file, which can then stand for the game
+        #[arg(long, value_name = "FILE")]
+        save: Option<PathBuf>,
         #[command(flatten)]
         setup: Setup,
         /// Print one JSON object
@@ -38,10 +41,21 @@ pub enum Command {
     /// Report mistakes in a game's rules, without solving it
     #[command(after_help = "Example: bestchance check my.game")]
     Check {
-        /// A built-in game's name, or a rules file
+        /// A built-in game's name, a rules file, or a saved solution
         game: PathBuf,
         #[command(flatten)]
         setup: Setup,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check a saved solution against its rules, without trusting the solve that made it
+    #[command(after_help = "Example: bestchance verify pig.solution")]
+    Verify {
+        /// A file that `solve --save` has written
+        file: PathBuf,
+        #[command(flatten)]
+        limits: Limits,
         /// Print one JSON object
         #[arg(long)]
         json: bool,
@@ -84,6 +98,13 @@ pub struct Setup {
     /// Read parameters from a TOML or JSON file; -p wins
     #[arg(long, value_name = "FILE")]
     pub params: Option<PathBuf>,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+/// What a command may spend.
+#[derive(Debug, Args)]
+pub struct Limits {
     /// Use at most this many threads (a solve uses one)
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
@@ -98,16 +119,20 @@ pub struct Setup {
 impl Command {
     pub fn wants_json(&self) -> bool {
         match self {
-            Self::Solve { json, .. } | Self::Check { json, .. } | Self::Games { json, .. } => *json,
+            Self::Solve { json, .. }
+            | Self::Check { json, .. }
+            | Self::Verify { json, .. }
+            | Self::Games { json, .. } => *json,
             Self::Judge { .. } => false,
         }
     }
 
-    pub fn setup(&self) -> Option<&Setup> {
+    pub fn limits(&self) -> Option<&Limits> {
         match self {
             Self::Solve { setup, .. } | Self::Check { setup, .. } | Self::Judge { setup, .. } => {
-                Some(setup)
+                Some(&setup.limits)
             }
+            Self::Verify { limits, .. } => Some(limits),
             Self::Games { .. } => None,
         }
     }

@@ -1,12 +1,11 @@
 //! What each command does.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 
 use bestchance_engine::{
-    Answer, BUILT_IN, Budget, BuiltIn, Diagnostic, Failure, Options, Prime, Program, Question,
-    Setting, Solution, Source, load, probe, read_parameters, rules_of,
+    Answer, BUILT_IN, Budget, BuiltIn, Diagnostic, Failure, Loaded, Options, Prime, Program,
+    Question, Setting, Solution, Source, load, probe, read_parameters, save_target, verify,
 };
 
 use crate::arguments::{Command, Problem, Setup};
@@ -19,6 +18,12 @@ pub struct Stopped {
     pub program: Option<Arc<Program>>,
 }
 
+impl Stopped {
+    fn solving(program: &Arc<Program>, failure: Failure) -> Self {
+        Self { failure, program: Some(program.clone()) }
+    }
+}
+
 impl<F: Into<Failure>> From<F> for Stopped {
     fn from(failure: F) -> Self {
         Self { failure: failure.into(), program: None }
@@ -28,12 +33,21 @@ impl<F: Into<Failure>> From<F> for Stopped {
 /// The command's standard output.
 pub fn run(command: &Command, budget: &Budget, started: Instant) -> Result<String, Stopped> {
     Ok(match command {
-        Command::Solve { game, at, precision, exact, modulus, setup, json } => {
-            let program = program(game, setup)?;
+        Command::Solve { game, at, precision, exact, modulus, save, setup, json } => {
+            let mut loaded = Loaded::new(game, settings(setup)?, budget)?;
+            let program = loaded.program.clone();
             let prime = modulus.as_deref().map(prime).transpose()?;
-            let options =
-                Options { precision: *precision, exact: *exact, prime, ..Options::default() };
-            let answer = solve(&program, at.as_deref(), options, budget)?;
+            let precision = precision.unwrap_or_else(|| loaded.usual_precision());
+            let options = Options { precision, exact: *exact, prime, ..Options::default() };
+            let question = question(&program, at.as_deref())?;
+            let answer = match save {
+                Some(file) => {
+                    let target = save_target(file, game, setup.params.as_deref())?;
+                    loaded.save(&question, options, &target, budget)
+                }
+                None => loaded.ask(&question, options, budget),
+            };
+            let answer = answer.map_err(|failure| Stopped::solving(&program, failure))?;
             if *json {
                 json::answer(&program, &options, &answer, started)
             } else {
@@ -41,9 +55,17 @@ pub fn run(command: &Command, budget: &Budget, started: Instant) -> Result<Strin
             }
         }
         Command::Check { game, setup, json } => {
-            let program = program(game, setup)?;
+            let program = Loaded::new(game, settings(setup)?, budget)?.program;
             let probed = probe(&program, budget)?;
             if *json { json::checked(probed, started) } else { plain::checked(&program, probed) }
+        }
+        Command::Verify { file, json, .. } => {
+            let verified = verify(file, budget)?;
+            if *json {
+                json::verified(&verified, started)
+            } else {
+                plain::verified(file, &verified)
+            }
         }
         Command::Games { name: None, json: false } => plain::games(BUILT_IN),
         Command::Games { name: None, json: true } => json::games(BUILT_IN),
@@ -77,30 +99,25 @@ fn prime(text: &str) -> Result<Prime, Diagnostic> {
         .help("contests mostly use 998244353 or 1000000007"))
 }
 
-fn program(game: &Path, setup: &Setup) -> Result<Arc<Program>, Diagnostic> {
-    load(&rules_of(game)?, &settings(setup)?)
+fn question(program: &Program, at: Option<&str>) -> Result<Question, Diagnostic> {
+    match at {
+        Some(text) => Question::parse(program, &Source::argument("--at", text)),
+        None => Ok(Question::about(program.starts[0].clone())),
+    }
 }
 
-fn solve(
-    program: &Arc<Program>,
-    at: Option<&str>,
-    options: Options,
-    budget: &Budget,
-) -> Result<Answer, Stopped> {
-    let question = match at {
-        Some(text) => Question::parse(program, &Source::argument("--at", text))?,
-        None => Question::about(program.starts[0].clone()),
-    };
-    let solution = Solution::new(program, options, budget).map_err(Failure::from);
+fn solve(program: &Arc<Program>, budget: &Budget) -> Result<Answer, Stopped> {
+    let question = question(program, None)?;
+    let solution = Solution::new(program, Options::default(), budget).map_err(Failure::from);
     let answer = solution.and_then(|mut solution| solution.ask(&question));
-    answer.map_err(|failure| Stopped { failure, program: Some(program.clone()) })
+    answer.map_err(|failure| Stopped::solving(program, failure))
 }
 
 fn judge(problem: Problem, setup: &Setup, budget: &Budget) -> Result<String, Stopped> {
     let own = settings(setup)?;
     let chance = |game: &str, read: Vec<Setting>| {
         let program = load(&BuiltIn::named(game)?.source(), &[read, own.clone()].concat())?;
-        solve(&program, None, Options::default(), budget).map(|answer| answer.bounds)
+        solve(&program, budget).map(|answer| answer.bounds)
     };
     Ok(match problem {
         Problem::Conquest => number::in_full(&chance("conquest", judge::conquest::read()?)?) + "\n",

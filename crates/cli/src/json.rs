@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use bestchance_engine::{
-    Answer, Bounds, BuiltIn, Cause, Decision, Measure, Options, Probed, Program,
+    Answer, Bounds, BuiltIn, Cause, Decision, Measure, Options, Probed, Program, Proved, Verified,
 };
 use serde_json::{Number, Value, json};
 
@@ -77,6 +77,28 @@ pub fn checked(probed: Probed, started: Instant) -> String {
         "complete": probed.complete,
         "seconds": started.elapsed().as_secs_f64(),
     }))
+}
+
+pub fn verified(verified: &Verified, started: Instant) -> String {
+    let add_value = |object: &mut Value, Proved { bounds, exact, .. }: &Proved| {
+        object["value"] = value(bounds);
+        (object["lower"], object["upper"]) = (double(bounds.lower()), double(bounds.upper()));
+        if let Some(exact) = exact {
+            object["exact"] = json!(exact.to_string());
+        }
+    };
+    let mut object = json!({"status": "verified"});
+    add_value(&mut object, &verified.roots[0]);
+    let roots = verified.roots.iter().map(|root| {
+        let mut own = json!({"position": root.place});
+        add_value(&mut own, root);
+        own
+    });
+    object["roots"] = roots.collect();
+    object["positions"] = json!(verified.positions);
+    object["trusted"] = json!(verified.trusted);
+    object["seconds"] = json!(started.elapsed().as_secs_f64());
+    line(&object)
 }
 
 pub fn games(games: &[BuiltIn]) -> String {

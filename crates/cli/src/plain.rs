@@ -1,8 +1,10 @@
 //! Output for people.
 
+use std::path::Path;
+
 use bestchance_engine::{
-    Answer, Bounds, BuiltIn, Decision, Measure, Move, Options, Owner, Players, Probed, Program,
-    Side, with_separators,
+    Answer, Bounds, BuiltIn, Decision, Fraction, Measure, Move, Options, Owner, Players, Probed,
+    Program, Side, Verified, with_separators,
 };
 use unicode_width::UnicodeWidthStr;
 
@@ -17,8 +19,7 @@ const SHARE_DIGITS: usize = 4;
 const UNSEEN: f64 = 1e-7;
 const MOST_ROWS: usize = 40;
 
-pub fn answer(program: &Program, options: &Options, answer: &Answer) -> String {
-    let bounds = &answer.bounds;
+fn value(program: &Program, bounds: &Bounds, exact: Option<&Fraction>) -> String {
     let headline = match program.objective.measure {
         _ if is_vague(bounds) => number::range(bounds, TABLE_DIGITS),
         Measure::Score => number::amount(bounds, 0, HEADLINE_DIGITS),
@@ -27,9 +28,15 @@ pub fn answer(program: &Program, options: &Options, answer: &Answer) -> String {
         }
     };
     let mut text = format!("{}: {headline}\n", title(program));
-    if let Some(exact) = &answer.exact {
+    if let Some(exact) = exact {
         text += &format!("Exactly: {}\n", number::fraction(exact));
     }
+    text
+}
+
+pub fn answer(program: &Program, options: &Options, answer: &Answer) -> String {
+    let bounds = &answer.bounds;
+    let mut text = value(program, bounds, answer.exact.as_ref());
     if let Some((prime, residue)) = options.prime.zip(answer.residue) {
         text += &format!("Modulo {}: {residue}\n", prime.get());
     }
@@ -196,6 +203,28 @@ pub fn checked(program: &Program, probed: Probed) -> String {
         true => format!("{name}: no mistakes, in any position that play reaches ({count})\n"),
         false => format!("{name}: no mistakes, in the text or the first {count} positions\n"),
     }
+}
+
+pub fn verified(file: &Path, Verified { program, roots, positions, trusted }: &Verified) -> String {
+    let (file, rules, count) = (file.display(), program.source.name(), with_separators(*positions));
+    let mut text = format!("{file} solves {rules}: proved at every position ({count})\n");
+    for parameter in &program.parameters {
+        text += &format!("  {} = {}\n", parameter.name, parameter.value.show(&parameter.ty));
+    }
+    for root in roots {
+        text += &format!("\nAt {}:\n", root.place);
+        text += &value(program, &root.bounds, root.exact.as_ref());
+    }
+    if *trusted > 0 {
+        let matter = match program.players {
+            Players::One => "which values are infinite",
+            _ => "that no loop scores for ever",
+        };
+        let count = with_separators(*trusted);
+        text +=
+            &format!("\nOn cycles, the solver was trusted to say {matter} (positions: {count}).\n");
+    }
+    text
 }
 
 pub fn games(games: &[BuiltIn]) -> String {

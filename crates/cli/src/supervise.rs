@@ -27,16 +27,16 @@ enum Message {
 
 /// The command's standard output, or why there is none.
 pub fn run(command: Command, started: Instant) -> Result<String, Stopped> {
-    let deadline = command.setup().and_then(|setup| started.checked_add(setup.timeout?));
+    let deadline = command.limits().and_then(|limits| started.checked_add(limits.timeout?));
     let (sender, receiver) = mpsc::channel();
-    if matches!(command, Command::Solve { .. }) {
+    if matches!(command, Command::Solve { .. } | Command::Verify { .. }) {
         let sender = sender.clone();
         // If the handler cannot be set, Ctrl-C ends the process at once, as it does by default.
         let _ = ctrlc::set_handler(move || drop(sender.send(Message::Interrupted)));
     }
     let work = move || {
         // Measured here, once this thread's stack and heap count against the system's limits.
-        let asked = command.setup().and_then(|setup| setup.max_memory).unwrap_or(usize::MAX);
+        let asked = command.limits().and_then(|limits| limits.max_memory).unwrap_or(usize::MAX);
         let max_bytes = asked.saturating_sub(PROGRAM_BYTES).max(asked / 4).min(usable_memory());
         let budget = Budget::new(deadline, max_bytes);
         let _ = sender.send(Message::Began(budget.clone()));

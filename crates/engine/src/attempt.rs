@@ -50,7 +50,7 @@ pub(crate) fn attempt<A: Enclosing>(
     budget: &Budget,
     question: &Question,
 ) -> Result<Option<Tried>, Failure> {
-    let mut inquiry = Inquiry { game, solver, budget, so_far: None, residue: None };
+    let mut inquiry = Inquiry { game, solver, budget, so_far: None, residue: None, teacher: None };
     let answer = inquiry.answer(question);
     let Inquiry { so_far, residue, .. } = inquiry;
     let (positions, start) = (solver.positions(), game.key(&question.position));

@@ -20,7 +20,7 @@ const MOST_TURNS: usize = 200;
 /// Why a question has no answer.
 pub(crate) enum Unanswered {
     Stopped(Stop<Fault>),
-    /// The question names no single decision.
+    /// The question names no single decision, or the teacher has failed.
     Unclear(Diagnostic),
 }
 
@@ -29,6 +29,10 @@ impl<S: Into<Stop<Fault>>> From<S> for Unanswered {
         Self::Stopped(stop.into())
     }
 }
+
+/// Tells the solver all that it needs to value a turn, so that it solves nothing.
+pub(crate) type Teacher<'a, A> =
+    dyn FnMut(&Compiled, &mut Solver<A>, &Turn) -> Result<(), Unanswered> + 'a;
 
 /// Answers questions in one arithmetic.
 pub(crate) struct Inquiry<'a, A: Enclosing> {
@@ -39,6 +43,7 @@ pub(crate) struct Inquiry<'a, A: Enclosing> {
     pub so_far: Option<Bounds>,
     /// The residue that the value carries, if it is finite.
     pub residue: Option<Residue>,
+    pub teacher: Option<&'a mut Teacher<'a, A>>,
 }
 
 impl<A: Enclosing> Inquiry<'_, A> {
@@ -50,7 +55,7 @@ impl<A: Enclosing> Inquiry<'_, A> {
         };
         let node = named.as_ref().map_or(NodeId(0), |decision| decision.node);
         let appraisal = self.appraise(&turn, node);
-        if matches!(appraisal, Err(Stop::Limit(_))) {
+        if matches!(appraisal, Err(Unanswered::Stopped(Stop::Limit(_)))) {
             let estimate = self.solver.estimate(self.game, &turn.tape, node);
             self.so_far = estimate.map(|value| self.solver.arithmetic().bounds(&value));
         }
@@ -78,8 +83,11 @@ impl<A: Enclosing> Inquiry<'_, A> {
         Ok(result.map(|()| turn)?)
     }
 
-    fn appraise(&mut self, turn: &Turn, node: NodeId) -> Result<Appraisal<A::Value>, Stop<Fault>> {
-        self.solver.appraise(self.game, &turn.key, &turn.tape, node)
+    fn appraise(&mut self, turn: &Turn, node: NodeId) -> Result<Appraisal<A::Value>, Unanswered> {
+        if let Some(teach) = &mut self.teacher {
+            teach(self.game, self.solver, turn)?;
+        }
+        Ok(self.solver.appraise(self.game, &turn.key, &turn.tape, node)?)
     }
 
     /// The decision at `node`, with `scored` added to the value of each move.

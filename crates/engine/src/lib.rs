@@ -7,6 +7,7 @@
 mod answer;
 mod attempt;
 mod built_in;
+mod files;
 mod growth;
 mod inquiry;
 mod load;
@@ -27,6 +28,7 @@ pub use bestchance_lang::{
 };
 pub use bestchance_solver::{Bounds, Budget, Fraction, Limit, Measure, Owner, Path, Prime, Side};
 pub use built_in::{BUILT_IN, BuiltIn};
+pub use files::{Loaded, Proved, Verified, save_target, verify};
 pub use growth::{limit_message, with_separators};
 pub use load::{load, rules_of};
 pub use machine::usable_memory;

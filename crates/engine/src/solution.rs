@@ -1,5 +1,8 @@
 //! A game being solved: doubles first, and longer numbers where they prove too coarse.
 
+mod recall;
+mod save;
+
 use std::sync::Arc;
 
 use bestchance_compiler::Compiled;
@@ -10,6 +13,7 @@ use bestchance_solver::{
     Precision, Prime, Solver, WideIntervals,
 };
 
+pub(crate) use self::save::solve_and_save;
 use crate::answer::Answer;
 use crate::attempt::{Failure, Tried, attempt};
 use crate::growth::limit_message;

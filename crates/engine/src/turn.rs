@@ -7,7 +7,8 @@ use bestchance_lang::program::{self, Local, LocalId, Position};
 use bestchance_lang::{
     Diagnostic, Fault, Given, GivenKind, Name, Program, Type, Value, listing, suggest,
 };
-use bestchance_solver::{Budget, Game, Halt, Kind, NodeId, Ratio, Tape};
+use bestchance_saved::Sight;
+use bestchance_solver::{Budget, Game, Halt, Kind, NodeId, Ratio, Side, Tape};
 
 pub(crate) struct Turn {
     pub key: Vec<u64>,
@@ -23,6 +24,16 @@ pub(crate) struct Sighted {
     pub node: NodeId,
     seen: Vec<(LocalId, Value)>,
     earlier_moves: usize,
+}
+
+/// One side's part in a decision.
+pub(crate) struct Seat {
+    pub node: NodeId,
+    pub side: Side,
+    /// The node whose branches are its moves.
+    pub fork: NodeId,
+    /// What a saved solution calls it.
+    pub sight: Sight,
 }
 
 impl Turn {
@@ -154,6 +165,27 @@ impl Turn {
                 events.iter().filter(|event| matches!(event, Remark::Move(_))).count();
             visit(Sighted { node, seen: seen.collect(), earlier_moves });
         });
+    }
+
+    /// Each side's part in every decision of the turn, by node and then by side.
+    pub fn seats(&self) -> Vec<Seat> {
+        let mut seats = Vec::new();
+        self.for_each_decision(|Sighted { node, mut seen, .. }| {
+            seen.sort_by_key(|(id, _)| *id);
+            let mut add = |side, fork| {
+                let sight = Sight::of(self.decision(fork), seen.iter().map(|(_, value)| value));
+                seats.push(Seat { node, side, fork, sight });
+            };
+            match self.tape.kind(node) {
+                Kind::Maximise => add(Side::Maximiser, node),
+                Kind::Minimise => add(Side::Minimiser, node),
+                _ => {
+                    add(Side::Maximiser, node);
+                    add(Side::Minimiser, self.tape.next(node));
+                }
+            }
+        });
+        seats
     }
 
     /// Adds `decision` to `found`, unless that has `most` already or has the same decision.

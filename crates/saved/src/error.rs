@@ -14,6 +14,13 @@ pub enum Error {
     Limit(Limit),
 }
 
+impl Error {
+    /// Says that what the file at `path` has for `position` is wrong, and `why`.
+    pub fn wrong(path: &Path, position: &str, why: &str) -> Self {
+        Diagnostic::new(format!("`{}` is wrong at {position}: {why}", path.display())).into()
+    }
+}
+
 impl From<Limit> for Error {
     fn from(limit: Limit) -> Self {
         Self::Limit(limit)

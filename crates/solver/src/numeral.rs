@@ -1,9 +1,10 @@
 //! The ends of values, digit for digit, in a form that belongs to no arithmetic.
 
 use dashu_base::BitTest;
+use dashu_float::{Context, Repr};
 use dashu_int::IBig;
 
-use crate::arithmetic::{Enclosing, Intervals, Ordered, WideIntervals};
+use crate::arithmetic::{Arithmetic, Enclosing, Factored, Intervals, Ordered, WideIntervals};
 use crate::bounds::{Bounds, Float};
 use crate::fraction::{Fraction, fraction_bytes};
 use crate::game::Side;
@@ -79,8 +80,21 @@ impl Storable for WideIntervals {
 
     fn restore(&self, ends: &[Numeral; 2]) -> Self::Value {
         self.between(Side::BOTH.map(|side| match &ends[side as usize] {
-            Numeral::Long(digits, power) => Float::from_parts(digits.clone(), *power),
+            // A difference may keep one digit more than the arithmetic has, and must not lose it.
+            Numeral::Long(digits, power) if digits.bit_len() <= self.digits() + 1 => {
+                Float::from_repr(Repr::new(digits.clone(), *power), Context::new(self.digits()))
+            }
             other => Float::sure(&other.fraction(), side, self.digits()),
         }))
+    }
+}
+
+impl Storable for Factored {
+    fn numerals(&self, value: &Self::Value) -> [Numeral; 2] {
+        self.ends(value).map(Numeral::Fraction)
+    }
+
+    fn restore(&self, [lower, _]: &[Numeral; 2]) -> Self::Value {
+        self.value(&lower.fraction())
     }
 }

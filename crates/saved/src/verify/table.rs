@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use bestchance_lang::Diagnostic;
 use bestchance_lang::program::{Position, Program};
 use bestchance_solver::{Account, Budget, Limit, Numeral, Play, fraction_bytes};
 
@@ -87,7 +86,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn wrong_at(&self, position: &str, why: &str) -> Error {
-        Diagnostic::new(format!("`{}` is wrong at {position}: {why}", self.path.display())).into()
+        Error::wrong(&self.path, position, why)
     }
 }
 

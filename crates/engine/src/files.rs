@@ -1,0 +1,153 @@
+//! A game as a user names it, which may be a saved solution, and the check of such a file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use bestchance_lang::{Diagnostic, Program, Question, Setting};
+use bestchance_saved::{Error, Numbers, Saved, Target, is_saved};
+use bestchance_solver::{Bounds, Budget, Fraction, Numeral, Worth};
+
+use crate::answer::Answer;
+use crate::attempt::Failure;
+use crate::built_in::BuiltIn;
+use crate::growth::{limit_message, with_separators};
+use crate::load::{load, rules_of};
+use crate::solution::{Options, Solution, solve_and_save};
+
+/// `error` in words. A limit was reached at the time `when`.
+pub(crate) fn worded(error: Error, when: &str) -> Diagnostic {
+    match error {
+        Error::Refused(diagnostic) => *diagnostic,
+        Error::Limit(limit) => limit_message(limit, when),
+    }
+}
+
+fn unopened(error: Error) -> Diagnostic {
+    worded(error, "while opening the saved solution")
+}
+
+fn is_built_in(game: &Path) -> bool {
+    BuiltIn::named(&game.to_string_lossy()).is_ok()
+}
+
+/// The place `file` for the solution of `game`. It fails if that cannot be written, or is the game
+/// itself or its `parameters` file.
+pub fn save_target(
+    file: &Path,
+    game: &Path,
+    parameters: Option<&Path>,
+) -> Result<Target, Diagnostic> {
+    let inputs: Vec<_> =
+        (!is_built_in(game)).then_some(game).into_iter().chain(parameters).collect();
+    Target::new(file, &inputs).map_err(|error| worded(error, "before solving"))
+}
+
+/// Rules with their parameters set, and their saved solution if they came with one.
+pub struct Loaded {
+    /// The game.
+    pub program: Arc<Program>,
+    settings: Vec<Setting>,
+    saved: Option<Saved>,
+}
+
+impl Loaded {
+    /// Loads a built-in game, a rules file or a saved solution, which is known by its content.
+    /// `settings` are made after any that were saved.
+    pub fn new(game: &Path, settings: Vec<Setting>, budget: &Budget) -> Result<Self, Diagnostic> {
+        if is_built_in(game) || !is_saved(game) {
+            return Ok(Self { program: load(&rules_of(game)?, &settings)?, settings, saved: None });
+        }
+        Self::of_saved(Saved::open(game, budget).map_err(unopened)?, settings)
+    }
+
+    /// The game of `saved`, with further `settings`. If they change it, the solution is dropped.
+    pub fn of_saved(saved: Saved, settings: Vec<Setting>) -> Result<Self, Diagnostic> {
+        let solved = saved.program().map_err(unopened)?;
+        let all = [&saved.head().settings[..], &settings].concat();
+        let program =
+            if settings.is_empty() { solved.clone() } else { load(&solved.source, &all)? };
+        let mut pairs = program.parameters.iter().zip(&solved.parameters);
+        let is_same = pairs.all(|(new, old)| (&new.ty, &new.value) == (&old.ty, &old.value));
+        Ok(Self { program, settings: all, saved: is_same.then_some(saved) })
+    }
+
+    /// The solution that answers come from, as far as it goes.
+    pub fn saved(&self) -> Option<&Saved> {
+        self.saved.as_ref()
+    }
+
+    /// The precision for someone who asks for none: that of the saved solution, if there is one.
+    pub fn usual_precision(&self) -> f64 {
+        self.saved().map_or(Options::default().precision, |saved| saved.head().precision)
+    }
+
+    /// The answer to `question`: from the saved solution if that has it, and else by solving.
+    pub fn ask(
+        &mut self,
+        question: &Question,
+        options: Options,
+        budget: &Budget,
+    ) -> Result<Answer, Failure> {
+        let mut solution = Solution::new(&self.program, options, budget)?;
+        let recalled = self.saved.as_mut().map(|saved| solution.recall(saved, question));
+        recalled.transpose()?.flatten().map_or_else(|| solution.ask(question), Ok)
+    }
+
+    /// Solves the game from its start and from `question`, which it answers, and saves all that.
+    /// After a failure, whatever was at `target` is still there.
+    pub fn save(
+        &self,
+        question: &Question,
+        options: Options,
+        target: &Target,
+        budget: &Budget,
+    ) -> Result<Answer, Failure> {
+        solve_and_save((&self.program, &self.settings), question, options, target, budget)
+    }
+}
+
+/// A saved solution that has been proved right.
+#[derive(Clone, Debug)]
+pub struct Verified {
+    /// Its game.
+    pub program: Arc<Program>,
+    /// The value at the start, and then at any other position that it was solved for.
+    pub roots: Vec<Proved>,
+    /// The positions checked.
+    pub positions: u64,
+    /// For how many the solver was trusted, on an infinite value or the lack of a scoring loop.
+    pub trusted: u64,
+}
+
+/// A position's value, as proved.
+#[derive(Clone, Debug)]
+pub struct Proved {
+    /// The position, in the form that a [`Question`] reads.
+    pub place: String,
+    /// The value.
+    pub bounds: Bounds,
+    /// The same as a fraction, if the file is exact and it is finite.
+    pub exact: Option<Fraction>,
+}
+
+/// Holds the saved solution `file` against its rules, with the interpreter.
+pub fn verify(file: &Path, budget: &Budget) -> Result<Verified, Failure> {
+    let mut saved = Saved::open(file, budget).map_err(unopened)?;
+    let program = saved.program().map_err(unopened)?;
+    let proof = bestchance_saved::verify(&mut saved, &program, budget).map_err(|error| {
+        let positions = budget.positions();
+        let when = format!("after {} positions", with_separators(positions));
+        Failure { positions, ..worded(error, &when).into() }
+    })?;
+    let is_exact = saved.head().numbers == Numbers::Exact;
+    let roots = proof.roots.iter().map(|(position, worth)| Proved {
+        place: program.show(position),
+        bounds: match worth {
+            Worth::Finite(ends) => Numeral::bounds(ends),
+            Worth::Infinite(side) => Bounds::infinite(*side),
+        },
+        exact: worth.finite().filter(|_| is_exact).map(|[lower, _]| lower.fraction()),
+    });
+    let roots = roots.collect();
+    Ok(Verified { program, roots, positions: proof.positions, trusted: proof.trusted })
+}

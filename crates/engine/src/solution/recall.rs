@@ -1,0 +1,136 @@
+//! Answers from a file, without solving.
+//!
+//! Just before a turn is valued, an empty solver is taught the saved bounds of its successors and
+//! its binding plays. The rest is the code that gave the first answer, on the same numbers.
+
+use std::collections::HashSet;
+
+use bestchance_compiler::Compiled;
+use bestchance_lang::{Diagnostic, Question};
+use bestchance_saved::{Error, Key, Numbers, Record, Saved};
+use bestchance_solver::{
+    Budget, Choice, Factored, Intervals, Path, Solver, Stop, Storable, WideIntervals, Worth,
+};
+
+use super::{Solution, no_residue, no_residue_of_infinity};
+use crate::answer::Answer;
+use crate::files::worded;
+use crate::inquiry::{Inquiry, Unanswered};
+use crate::turn::Turn;
+
+const WHEN: &str = "while reading the saved solution";
+
+impl Solution {
+    /// The answer to `question` from `saved`, which solves this game. There is none if the file
+    /// lacks the position, or cannot answer as finely as the options ask.
+    pub(crate) fn recall(
+        &mut self,
+        saved: &mut Saved,
+        question: &Question,
+    ) -> Result<Option<Answer>, Diagnostic> {
+        let (numbers, options, precision) = (saved.head().numbers, self.options, self.precision());
+        let needs_fraction = options.exact || options.prime.is_some();
+        if needs_fraction && numbers != Numbers::Exact {
+            return Ok(None);
+        }
+        let key = Key::of(&question.position);
+        let found = saved.find(&key);
+        let Some(record) = found.map_err(|error| worded(error, WHEN))? else { return Ok(None) };
+        let Self { game, budget, .. } = self;
+        let mut answer = match numbers {
+            Numbers::Doubles => ask(game, Intervals, saved, question, budget),
+            Numbers::Long(bits) => ask(game, WideIntervals::new(bits), saved, question, budget),
+            Numbers::Exact => ask(game, Factored, saved, question, budget),
+        }?;
+        if let Some(prime) = options.prime {
+            let fraction = answer.exact.as_ref().ok_or_else(no_residue_of_infinity)?;
+            answer.residue = Some(prime.residue(fraction).get().map_err(|_| no_residue(prime))?);
+        }
+        let head = saved.head();
+        let is_as_solved = head.precision <= options.precision && head.roots.contains(&key);
+        // Hidden choices on a cycle can leave the bounds of moves apart for good, and the first
+        // solve then settles for the value alone.
+        let may_have_gap = game.program().decisions.iter().any(|each| each.chooser.is_some())
+            && (record.is_on_cycle || is_as_solved);
+        let will_do = answer.meets(precision) || (may_have_gap && answer.bounds.meets(precision));
+        Ok(will_do.then(|| if options.exact { answer } else { answer.rounded() }))
+    }
+}
+
+fn ask<A: Storable>(
+    game: &mut Compiled,
+    arithmetic: A,
+    saved: &mut Saved,
+    question: &Question,
+    budget: &Budget,
+) -> Result<Answer, Diagnostic> {
+    let solver = &mut Solver::new(game, arithmetic, Path::Hash, budget);
+    let mut taught = HashSet::new();
+    let mut teacher = |game: &Compiled, solver: &mut Solver<A>, turn: &Turn| {
+        if !taught.insert(turn.key.clone()) {
+            return Ok(());
+        }
+        teach(saved, game, solver, turn).map_err(|error| match error {
+            Error::Limit(limit) => limit.into(),
+            Error::Refused(diagnostic) => Unanswered::Unclear(*diagnostic),
+        })
+    };
+    let teacher = Some(&mut teacher as _);
+    let mut inquiry = Inquiry { game, solver, budget, so_far: None, residue: None, teacher };
+    inquiry.answer(question).map_err(|unanswered| match unanswered {
+        Unanswered::Unclear(diagnostic) => diagnostic,
+        Unanswered::Stopped(Stop::Limit(limit)) => worded(limit.into(), WHEN),
+        Unanswered::Stopped(Stop::Fault(fault)) => Diagnostic::from(fault)
+            .within(&inquiry.game.program().source)
+            .note("the saved rules go wrong there, so they have no solution"),
+        Unanswered::Stopped(other) => unreachable!("nothing is solved, yet it met {other:?}"),
+    })
+}
+
+fn teach<A: Storable>(
+    saved: &mut Saved,
+    game: &Compiled,
+    solver: &mut Solver<A>,
+    turn: &Turn,
+) -> Result<(), Error> {
+    let successors = turn.tape.nodes().filter(|&node| turn.tape.kind(node).is_successor());
+    for key in successors.map(|node| turn.tape.key(node)) {
+        if !solver.has_solved(game, key) {
+            let worth = match record(saved, game, key)?.worth {
+                Worth::Finite(ends) => Worth::Finite(solver.arithmetic().restore(&ends)),
+                Worth::Infinite(side) => Worth::Infinite(side),
+            };
+            solver.learn(game, key, worth)?;
+        }
+    }
+    let own = record(saved, game, &turn.key)?;
+    if !own.is_on_cycle {
+        return Ok(());
+    }
+    let mut choices = Vec::new();
+    for seat in turn.seats() {
+        let entry = own.find(&seat.sight).map(|place| &own.entries[place]);
+        let moves = turn.tape.branches(seat.fork).len();
+        let is_hidden = turn.decision(seat.fork).chooser.is_some();
+        let Some(entry) = entry.filter(|entry| entry.fits(moves, is_hidden)) else {
+            return Err(wrong(saved, game, &turn.key, "it lacks a legal play for a decision"));
+        };
+        let (node, side, play) = (seat.node, seat.side, entry.play.clone());
+        choices.extend(entry.is_binding.then_some(Choice { node, side, play, is_on_cycle: true }));
+    }
+    Ok(solver.learn_choices(game, &turn.key, &turn.tape, choices)?)
+}
+
+/// The record of a position that a saved one leads to.
+fn record(saved: &mut Saved, game: &Compiled, key: &[u64]) -> Result<Record, Error> {
+    let found = saved.find(&Key::of(&game.position(key)))?;
+    let record = found.ok_or_else(|| wrong(saved, game, key, "it has no record"))?;
+    match record.absurdity(game.program().objective) {
+        Some(why) => Err(wrong(saved, game, key, why)),
+        None => Ok(record),
+    }
+}
+
+fn wrong(saved: &Saved, game: &Compiled, key: &[u64], why: &str) -> Error {
+    Error::wrong(saved.path(), &game.program().show(&game.position(key)), why)
+}

@@ -1,0 +1,10 @@
+//! Solution files: written, read back, damaged, forged and verified.
+
+mod damage;
+mod forged;
+#[path = "../../../compiler/tests/random_rules/generator.rs"]
+mod generator;
+mod mazes;
+mod round_trip;
+mod support;
+mod unfolding;
