@@ -12,4 +12,5 @@ mod limits;
 mod output;
 mod random_nim;
 mod saved_files;
+mod solution_files;
 mod support;

@@ -35,6 +35,15 @@ impl Run {
         self
     }
 
+    /// Another run, in the same folder.
+    pub fn then(self, line: &str) -> Self {
+        Self { line: line.to_owned(), ..self }
+    }
+
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.folder.path().join(name)
+    }
+
     pub fn input(self, input: impl AsRef<[u8]>) -> Self {
         Self { input: input.as_ref().to_vec(), ..self }
     }
@@ -50,6 +59,16 @@ impl Run {
     pub fn end_within(&self, kibibytes: usize) -> Ended {
         let mut shell = Command::new("sh");
         shell.arg("-c").arg(format!(r#"ulimit -v {kibibytes} && exec "$0" "$@""#));
+        shell.arg(env!("CARGO_BIN_EXE_bestchance"));
+        self.end_of(shell)
+    }
+
+    /// Runs with writes failing past the first few kilobytes of a file, as on a full disk.
+    #[cfg(target_os = "linux")]
+    #[track_caller]
+    pub fn end_with_small_files(&self) -> Ended {
+        let mut shell = Command::new("sh");
+        shell.arg("-c").arg(r#"trap '' XFSZ && ulimit -f 8 && exec "$0" "$@""#);
         shell.arg(env!("CARGO_BIN_EXE_bestchance"));
         self.end_of(shell)
     }
