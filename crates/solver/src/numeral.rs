@@ -40,6 +40,12 @@ impl Numeral {
         }
     }
 
+    /// About the memory that its [`fraction`](Self::fraction) would own.
+    pub fn bytes_as_fraction(&self) -> usize {
+        self.heap_bytes()
+            + if let Self::Long(_, power) = self { power.unsigned_abs() / 7 } else { 0 }
+    }
+
     /// The bounds that reach from one of `ends` to the other.
     pub fn bounds(ends: &[Self; 2]) -> Bounds {
         let arithmetic = WideIntervals::new(f64::MANTISSA_DIGITS as usize);

@@ -74,7 +74,7 @@ fn what_a_file_lacks_is_solved_from_its_rules() {
         ("-p armies=9", false),
         ("-p opponent=3,3 --precision 0.1", false),
         ("-p armies=8", true),
-        ("--at 'front(9, [1, 1])'", true),
+        ("--at 'front(9, [2, 2])'", true),
         ("--precision 1e-15", true),
         ("--exact", true),
         ("--mod 101", true),

@@ -80,6 +80,31 @@ fn bounds_may_not_be_widened_or_crossed() {
 }
 
 #[test]
+fn true_bounds_on_a_cycle_pass_though_one_step_does_not_show_them() {
+    let rules = "position a { if d6 == 1 { win }; goto b }
+        position b { if d6 == 1 { lose }; goto a }
+        start a";
+    let loosen = |record: &mut Record| shift(record, [-1e-3, 1e-3]);
+    Shelf::saved(rules, rounded()).forge_at("b", loosen).verify().unwrap();
+    // Off a cycle, the bounds of the next positions are all that there is to go by.
+    let straight = Shelf::saved(&rules.replace("goto a", "win"), rounded());
+    straight.forge_at("b", loosen).assert_refused(&["wrong at a()"]);
+}
+
+#[test]
+fn a_huge_exponent_meets_the_memory_limit() {
+    let rules = "position a { let n = d100; goto b }\nposition b { win }\nstart a";
+    let shelf = Shelf::saved(rules, Options { precision: 1.0, ..rounded() });
+    shelf.forge(|head, records| {
+        head.numbers = Numbers::Long(120);
+        let ends = [Numeral::Long(1.into(), -20_000_000), Numeral::Long(1.into(), 0)];
+        records.iter_mut().for_each(|(_, record)| record.worth = Worth::Finite(ends.clone()));
+    });
+    let failure = bestchance_engine::verify(&shelf.file, &Budget::new(None, 64 << 20)).unwrap_err();
+    assert!(failure.diagnostic.message.contains("memory limit"), "{}", failure.diagnostic);
+}
+
+#[test]
 fn a_worse_move() {
     let place = "front(mine=10, theirs=[10, 2, 2])";
     for options in [rounded(), exact()] {

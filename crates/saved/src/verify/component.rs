@@ -216,6 +216,8 @@ impl Component<'_> {
         let (mut turns, mut stored, mut account) = (Vec::new(), Vec::new(), self.budget.account());
         for turn in self.turns {
             self.budget.check_time()?;
+            // A few bytes of exponent can stand for megabytes of digits, so ask before making them.
+            self.budget.account().charge(turn.bound_bytes.saturating_mul(2))?;
             let record = self.table.record(turn.place);
             for &side in sides {
                 let fixer =

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bestchance_lang::program::DecisionId;
 use bestchance_lang::{Ending, Played, Step, Value};
-use bestchance_solver::{Account, Fraction, Owner, Side};
+use bestchance_solver::{Account, Fraction, Numeral, Owner, Side};
 
 use super::table::{Place, Table};
 use crate::error::Error;
@@ -32,20 +32,21 @@ pub(super) struct Turn {
     pub tree: Tree,
     /// Each once.
     pub successors: Vec<Place>,
+    /// The memory of its successors' bounds as fractions, with a copy for each leaf.
+    pub bound_bytes: usize,
     _account: Account,
 }
 
 impl Turn {
-    /// The turn of `steps`, which `account` has paid for. It fails unless every successor has a
+    /// The turn of `steps`, which `steps_paid` pays for. It fails unless every successor has a
     /// record, and the record at `place` has a legal play for each decision and for no others.
     pub fn new(
         table: &Table,
         place: Place,
         steps: Vec<Step>,
-        mut account: Account,
+        steps_paid: Account,
     ) -> Result<Self, Error> {
-        let mut steps_paid = account.budget().account();
-        std::mem::swap(&mut account, &mut steps_paid);
+        let mut account = steps_paid.budget().account();
         account.charge(steps.len() * (size_of::<Tree>() + 16))?;
         let is_used = vec![false; table.record(place).entries.len()];
         let mut tier = Tier { table, place, steps: steps.into_iter(), is_used, successors: vec![] };
@@ -53,9 +54,11 @@ impl Turn {
         if tier.is_used.contains(&false) {
             return Err(table.wrong(place, "it has a play for a decision that its turn lacks"));
         }
+        let ends = tier.successors.iter().flat_map(|&to| table.record(to).worth.finite()).flatten();
+        let bound_bytes = ends.map(Numeral::bytes_as_fraction).fold(0, usize::saturating_add);
         tier.successors.sort_unstable();
         tier.successors.dedup();
-        Ok(Self { place, tree, successors: tier.successors, _account: account })
+        Ok(Self { place, tree, successors: tier.successors, bound_bytes, _account: account })
     }
 }
 
