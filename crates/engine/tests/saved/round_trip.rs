@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use bestchance_engine::{
-    Answer, BUILT_IN, Budget, BuiltIn, Cause, Keep, Loaded, Options, Path, Question, Solution,
+    Answer, BUILT_IN, Budget, BuiltIn, Cause, Failure, Keep, Loaded, Options, Path, Question,
+    Solution,
 };
 use bestchance_saved::{Numbers, Saved, Writer};
 use bestchance_solver::Play;
@@ -29,7 +30,9 @@ struct Coverage {
 }
 
 fn spelled(answer: &Answer) -> String {
+    // A long float has two spellings of 0.
     format!("{:?}", Answer { positions: 0, ..answer.clone() })
+        .replace(" 0 * 2 ^ -1 ", " 0 * 2 ^ 0 ")
 }
 
 /// Checks the file on `shelf`, whose solve gave `first`.
@@ -47,22 +50,24 @@ fn check(shelf: &Shelf, first: &Answer, options: Options, coverage: &mut Coverag
     let again = loaded.ask(&shelf.start(), options, &budget).unwrap();
     assert_eq!(spelled(&again), spelled(first), "{rules}");
     let keeping = Options { path: Path::Hash, keep: Keep::Everything, ..options };
-    let mut fresh = Solution::new(program, keeping, &budget).unwrap();
-    fresh.ask(&shelf.start()).unwrap();
-    for (key, _) in records.iter().step_by(records.len().div_ceil(COMPARED)) {
+    let new = || {
+        let mut solution = Solution::new(program, keeping, &budget).unwrap();
+        solution.ask(&shelf.start()).unwrap();
+        solution
+    };
+    let mut fresh = new();
+    // Saving may need longer numbers than the answer does, to bring the saved bounds close.
+    let is_widened = matches!(head.numbers, Numbers::Long(_))
+        && spelled(&fresh.ask(&shelf.start()).unwrap()) != spelled(first);
+    for (key, _) in records.iter().step_by(records.len().div_ceil(COMPARED)).filter(|_| !is_widened)
+    {
         let question = Question::about(key.position(program).unwrap());
-        let (Ok(recalled), Ok(solved)) =
-            (loaded.ask(&question, options, &budget), fresh.ask(&question))
-        else {
-            assert!(first.exact.is_none() && rules.contains("both choose"), "{rules}");
-            break;
-        };
-        if spelled(&recalled) != spelled(&solved) {
-            // Only a position that needs longer numbers than the start may differ, and it takes
-            // the fresh solution to those numbers for good.
-            let widened = fresh.ask(&shelf.start()).unwrap();
-            assert_ne!(spelled(&widened), spelled(first), "{:?}\n{rules}", question.position);
-            break;
+        let spell = |result: Result<Answer, Failure>| result.ok().as_ref().map(spelled);
+        let recalled = spell(loaded.ask(&question, options, &budget));
+        // An earlier question may have taken the fresh solution to longer numbers.
+        if recalled != spell(fresh.ask(&question)) {
+            fresh = new();
+            assert_eq!(recalled, spell(fresh.ask(&question)), "{:?}\n{rules}", question.position);
         }
     }
 
