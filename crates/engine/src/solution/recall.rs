@@ -12,7 +12,7 @@ use bestchance_solver::{
     Budget, Choice, Factored, Intervals, Path, Solver, Stop, Storable, WideIntervals, Worth,
 };
 
-use super::{Solution, no_residue, no_residue_of_infinity};
+use super::{ROUNDING_GAP, Solution, no_residue, no_residue_of_infinity};
 use crate::answer::Answer;
 use crate::files::worded;
 use crate::inquiry::{Inquiry, Unanswered};
@@ -49,9 +49,9 @@ impl Solution {
         let head = saved.head();
         let is_as_solved = head.precision <= options.precision && head.roots.contains(&key);
         // Hidden choices on a cycle can leave the bounds of moves apart for good, and the first
-        // solve then settles for the value alone.
+        // solve then settles for the value alone. A narrow miss is for want of digits instead.
         let may_have_gap = game.program().decisions.iter().any(|each| each.chooser.is_some())
-            && (record.is_on_cycle || is_as_solved);
+            && (is_as_solved || (record.is_on_cycle && !answer.meets(ROUNDING_GAP)));
         let will_do = answer.meets(precision) || (may_have_gap && answer.bounds.meets(precision));
         Ok(will_do.then(|| if options.exact { answer } else { answer.rounded() }))
     }
