@@ -133,7 +133,7 @@ pub struct Saved {
 
 impl Saved {
     /// A file of up to this many bytes has every checksum tested when it is opened.
-    pub const CHECKED_WHOLE: u64 = 64 << 20;
+    pub const CHECKED_WHOLE: u64 = 4 << 20;
 
     /// Opens the file at `path`.
     pub fn open(path: &Path, budget: &Budget) -> Result<Self, Error> {
