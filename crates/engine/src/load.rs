@@ -21,7 +21,11 @@ pub fn rules_of(game: &Path) -> Result<Arc<Source>, Diagnostic> {
     }
     match BuiltIn::named(&name) {
         Ok(built_in) => Ok(built_in.source()),
-        Err(_) if game.exists() || name.contains(['.', '/', '\\']) => read_file(game),
+        Err(_) if game.exists() || name.contains(['.', '/', '\\']) => match read_file(game)? {
+            rules if rules.text().is_empty() => Err(Diagnostic::new(format!("`{name}` is empty"))
+                .help("rules need a `position` and a `start`")),
+            rules => Ok(rules),
+        },
         Err(error) => {
             let file = game.with_extension("game");
             let remedy = file.exists().then(|| format!("did you mean `{}`?", file.display()));

@@ -8,6 +8,7 @@ use bestchance_lang::Diagnostic;
 use tempfile::NamedTempFile;
 
 use crate::error::Error;
+use crate::read::is_saved;
 
 /// A path that could be written to when it was checked.
 #[derive(Clone, Debug)]
@@ -19,13 +20,19 @@ pub struct Target {
 }
 
 impl Target {
-    /// Checks that a file can be put at `name`, and that it would replace none of `inputs`.
+    /// Checks that a file can be put at `name`, and that it would replace none of `inputs`,
+    /// nor any other rules file.
     /// It leaves nothing behind, so a solve that is killed leaves nothing either.
     pub fn new(name: &Path, inputs: &[&Path]) -> Result<Self, Error> {
         let path = fs::canonicalize(name).unwrap_or_else(|_| name.to_owned());
         let target = Self { name: name.to_owned(), path };
         if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|it| it == target.path)) {
             let message = format!("saving to `{}` would overwrite the input", name.display());
+            return Err(Diagnostic::new(message).help("give `--save` another name").into());
+        }
+        let is_named_as_rules = name.extension().is_some_and(|it| it.eq_ignore_ascii_case("game"));
+        if is_named_as_rules && name.is_file() && !is_saved(name) {
+            let message = format!("saving to `{}` would overwrite a rules file", name.display());
             return Err(Diagnostic::new(message).help("give `--save` another name").into());
         }
         target.try_out().map_err(|error| target.unwritable(&error))?;

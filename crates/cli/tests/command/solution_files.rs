@@ -42,6 +42,23 @@ fn version_1_opens_answers_and_verifies() {
     assert_eq!(bestchance("solve old --exact").file("old", EXACT).json(0)["exact"], "119/200");
 }
 
+/// These fail if a release changes the order of moves, of words or of what a decision sees.
+#[test]
+fn version_1_keeps_its_meaning_for_every_kind_of_rule() {
+    let market = &include_bytes!("data/version-1-market.solution")[..];
+    let siege = &include_bytes!("data/version-1-siege.solution")[..];
+    // Haggle, once on average, until a coin fetches 6. The raider climbs where no one watches.
+    for (file, fraction) in [(market, "59/10"), (siege, "11/64")] {
+        for line in ["verify old", "solve old --exact"] {
+            assert_eq!(bestchance(line).file("old", file).json(0)["exact"], fraction, "{line}");
+        }
+    }
+    for (place, value) in [("mint", "inf"), ("corner", "-inf")] {
+        let answer = bestchance(&format!("solve old --at {place}")).file("old", market).json(0);
+        assert_eq!(answer["value"], value);
+    }
+}
+
 #[test]
 fn what_was_proved_in_plain_text() {
     let runs = [ROUNDED, EXACT].map(|file| bestchance("verify old").file("old", file));
@@ -119,6 +136,8 @@ fn bad_files_and_bad_places_for_them() {
         bestchance("solve my.game --save ./my.game"),
         bestchance("solve my.game --params my.toml --save my.toml").file("my.toml", "toll = 1"),
         bestchance("solve s --save s").file("s", EXACT),
+        bestchance("solve pig --save my.game"),
+        bestchance("solve s").file("s", ""),
         bestchance("solve my.game --save ."),
         bestchance("solve my.game --save new/"),
     ];
