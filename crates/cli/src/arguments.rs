@@ -105,7 +105,7 @@ pub struct Setup {
 /// What a command may spend.
 #[derive(Debug, Args)]
 pub struct Limits {
-    /// Use at most this many threads (a solve uses one)
+    /// Use at most this many threads; the answer is the same [default: all cores]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
     /// Stop at this much memory, such as 2GiB [default: most of what is free]

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use bestchance_engine::{
     Budget, Diagnostic, Failure, Limit, STACK_BYTES, limit_message, usable_memory, with_separators,
 };
-use indicatif::ProgressBar;
+use indicatif::{HumanDuration, ProgressBar};
 
 use crate::arguments::Command;
 use crate::commands::{self, Stopped};
@@ -18,6 +18,9 @@ const TICK: Duration = Duration::from_millis(250);
 const GRACE: Duration = Duration::from_secs(1);
 /// About what the process needs before any game is loaded.
 const PROGRAM_BYTES: usize = 12 << 20;
+/// A thread reserves about 100 MB of addresses for its stack and heap. Where the system limits
+/// those, they must fit in the share of memory that is held back.
+const BYTES_PER_THREAD: usize = 400 << 20;
 
 enum Message {
     Began(Budget),
@@ -37,8 +40,12 @@ pub fn run(command: Command, started: Instant) -> Result<String, Stopped> {
     let work = move || {
         // Measured here, once this thread's stack and heap count against the system's limits.
         let asked = command.limits().and_then(|limits| limits.max_memory).unwrap_or(usize::MAX);
-        let max_bytes = asked.saturating_sub(PROGRAM_BYTES).max(asked / 4).min(usable_memory());
-        let budget = Budget::new(deadline, max_bytes);
+        let usable = usable_memory();
+        let max_bytes = asked.saturating_sub(PROGRAM_BYTES).max(asked / 4).min(usable);
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = command.limits().and_then(|limits| limits.threads).map_or(cores, usize::from);
+        let threads = threads.min(cores).min(1 + usable / BYTES_PER_THREAD);
+        let budget = Budget::new(deadline, max_bytes).with_threads(threads);
         let _ = sender.send(Message::Began(budget.clone()));
         let run = AssertUnwindSafe(|| commands::run(&command, &budget, started));
         let bug =
@@ -78,5 +85,7 @@ pub fn run(command: Command, started: Instant) -> Result<String, Stopped> {
 
 fn progress_line(budget: &Budget, started: Instant) -> String {
     let (positions, seconds) = (with_separators(budget.positions()), started.elapsed().as_secs());
-    format!("{positions} positions, {} MiB, {seconds} s", budget.bytes() >> 20)
+    let left = budget.time_left().map(|left| format!(", about {} left", HumanDuration(left)));
+    let (mebibytes, left) = (budget.bytes() >> 20, left.unwrap_or_default());
+    format!("{positions} positions, {mebibytes} MiB, {seconds} s{left}")
 }

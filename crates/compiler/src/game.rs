@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use bestchance_lang::program::{Position, Program};
 use bestchance_lang::{Diagnostic, Fault};
-use bestchance_solver::{Budget, FractionPool, Game, Halt, Objective, Row, Tape};
+use bestchance_solver::{Budget, FractionPool, Game, Halt, KeyMap, Objective, Row, Tape};
 
 use crate::codegen;
+use crate::key_map::key_map;
 use crate::native::Code;
 use crate::runtime::Note;
 
@@ -75,6 +76,10 @@ impl Game for Compiled {
 
     fn move_in_row(&self, key: &mut [u64], place: u64) {
         self.code.runtime().layout.move_in_row(key, place);
+    }
+
+    fn key_map(&self) -> KeyMap {
+        key_map(&self.code.runtime().layout)
     }
 
     fn starts(&self) -> Vec<Vec<u64>> {

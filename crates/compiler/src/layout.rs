@@ -63,7 +63,7 @@ pub struct Layout {
     pub rules: Vec<RuleLayout>,
     pub key_words: usize,
     pub cells: Option<u64>,
-    rule_slot: Slot,
+    pub rule_slot: Slot,
 }
 
 /// Hands out slots, none of which straddles two words.

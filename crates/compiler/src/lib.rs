@@ -7,6 +7,7 @@
 
 mod codegen;
 mod game;
+mod key_map;
 mod layout;
 mod native;
 mod runtime;

@@ -1,21 +1,18 @@
-//! Puts a question to the solver, and finds the decisions that it is about.
+//! Puts a question to the solver, and values the decisions that it is about.
 
-use std::collections::{HashSet, VecDeque};
+use std::rc::Rc;
 
 use bestchance_compiler::Compiled;
 use bestchance_lang::program::{Chooser, Players};
 use bestchance_lang::{Diagnostic, Fault, Question};
 use bestchance_solver::{
-    Appraisal, Bounds, Budget, Enclosing, Fraction, Game, Kind, Menu, NodeId, Residue, Solver, Stop,
+    Appraisal, Bounds, Budget, Enclosing, Fraction, Menu, NodeId, Residue, Solver, Stop,
 };
 
 use crate::answer::{Answer, Decision};
 use crate::moves::ranked_moves;
+use crate::opening::{Listed, Opener, Opening};
 use crate::turn::Turn;
-
-/// The most decisions that are listed after a first roll, and turns searched for them.
-const MOST_DECISIONS: usize = 20;
-const MOST_TURNS: usize = 200;
 
 /// Why a question has no answer.
 pub(crate) enum Unanswered {
@@ -48,7 +45,8 @@ pub(crate) struct Inquiry<'a, A: Enclosing> {
 
 impl<A: Enclosing> Inquiry<'_, A> {
     pub fn answer(&mut self, question: &Question) -> Result<Answer, Unanswered> {
-        let turn = self.describe(&self.game.key(&question.position))?;
+        let key = self.game.key(&question.position);
+        let turn = self.opener().describe(&key)?;
         let named = match &question.seen[..] {
             [] => None,
             wanted => Some(turn.decision_seeing(wanted).map_err(Unanswered::Unclear)?),
@@ -78,9 +76,26 @@ impl<A: Enclosing> Inquiry<'_, A> {
         Ok(answer)
     }
 
-    fn describe(&mut self, key: &[u64]) -> Result<Turn, Unanswered> {
-        let (turn, result) = Turn::describe(self.game, key, self.budget);
-        Ok(result.map(|()| turn)?)
+    fn opener(&mut self) -> Opener<'_> {
+        Opener { game: self.game, budget: self.budget }
+    }
+
+    fn add_first_decisions(
+        &mut self,
+        turn: Rc<Turn>,
+        answer: &mut Answer,
+    ) -> Result<(), Unanswered> {
+        let opening = self.opener().opening(turn, u64::MAX)?;
+        let mut valued = |it: Listed| self.decision(&it.turn, it.node, it.place, &it.scored);
+        match opening {
+            Opening::Straight(first) => answer.decision = first.map(valued).transpose()?,
+            Opening::Roll(first, has_more) => {
+                answer.after_rolling =
+                    first.into_iter().map(&mut valued).collect::<Result<_, _>>()?;
+                answer.more_after_rolling = has_more;
+            }
+        }
+        Ok(())
     }
 
     fn appraise(&mut self, turn: &Turn, node: NodeId) -> Result<Appraisal<A::Value>, Unanswered> {
@@ -135,70 +150,5 @@ impl<A: Enclosing> Inquiry<'_, A> {
         let moves = ranked_moves(self.solver.arithmetic(), names, &menu, scored, chooser.is_some());
         let Menu { side, is_on_cycle, .. } = menu;
         Decision { place: place.to_owned(), side, chooser, moves, is_on_cycle, opponent: None }
-    }
-
-    /// Follows play for as long as nothing is left to chance or choice.
-    fn add_first_decisions(
-        &mut self,
-        mut turn: Turn,
-        answer: &mut Answer,
-    ) -> Result<(), Unanswered> {
-        let (mut node, mut scored) = (NodeId(0), Fraction::ZERO);
-        // Brent's test for a cycle: a position comes again between two powers of two.
-        let (mut landmark, mut turns) = (turn.key.clone(), 0u64);
-        loop {
-            match turn.tape.kind(node) {
-                Kind::Score => scored += self.game.fractions().get(turn.tape.amount(node)),
-                Kind::Roll if turn.tape.branches(node).len() == 1 => {}
-                Kind::Roll => return self.add_decisions_after_rolling(turn, answer),
-                Kind::Goto if turn.tape.key(node) != landmark => {
-                    (turn, node) = (self.describe(turn.tape.key(node))?, NodeId(0));
-                    turns += 1;
-                    if turns.is_power_of_two() {
-                        landmark.clone_from(&turn.key);
-                    }
-                    continue;
-                }
-                kind if kind.is_decision() => {
-                    let place = self.game.program().show(&turn.position);
-                    answer.decision = Some(self.decision(&turn, node, place, &scored)?);
-                    return Ok(());
-                }
-                _ => return Ok(()),
-            }
-            node = turn.tape.next(node);
-        }
-    }
-
-    fn add_decisions_after_rolling(
-        &mut self,
-        mut turn: Turn,
-        answer: &mut Answer,
-    ) -> Result<(), Unanswered> {
-        let (mut met, mut waiting) = (HashSet::from([turn.key.clone()]), VecDeque::new());
-        loop {
-            for decision in turn.first_decisions(MOST_DECISIONS + 1) {
-                if answer.after_rolling.len() == MOST_DECISIONS {
-                    answer.more_after_rolling = true;
-                    return Ok(());
-                }
-                let place = turn.place(&decision);
-                answer.after_rolling.push(self.decision(
-                    &turn,
-                    decision.node,
-                    place,
-                    &Fraction::ZERO,
-                )?);
-            }
-            for key in turn.first_gotos().into_iter().map(|node| turn.tape.key(node)) {
-                if met.len() == MOST_TURNS {
-                    answer.more_after_rolling |= !met.contains(key);
-                } else if met.insert(key.to_vec()) {
-                    waiting.push_back(key.to_vec());
-                }
-            }
-            let Some(key) = waiting.pop_front() else { return Ok(()) };
-            turn = self.describe(&key)?;
-        }
     }
 }

@@ -13,6 +13,7 @@ mod inquiry;
 mod load;
 mod machine;
 mod moves;
+mod opening;
 mod parameters;
 mod play;
 mod probe;

@@ -9,14 +9,16 @@ use bestchance_compiler::Compiled;
 use bestchance_lang::program::Players;
 use bestchance_lang::{Diagnostic, Program, Question};
 use bestchance_solver::{
-    Budget, Doubt, Enclosing, Factored, FixedIntervals, Halt, Intervals, Measure, Modular, Path,
-    Precision, Prime, Solver, WideIntervals,
+    Budget, Crew, Doubt, Enclosing, Factored, FixedIntervals, Halt, Intervals, Measure, Modular,
+    Path, Precision, Prepared, Prime, Solver, WideIntervals,
 };
 
 pub(crate) use self::save::solve_and_save;
+use crate::STACK_BYTES;
 use crate::answer::Answer;
 use crate::attempt::{Failure, Tried, attempt};
 use crate::growth::limit_message;
+use crate::opening::Opener;
 
 /// The digits of the first numbers tried after doubles. Each further try doubles them.
 const FIRST_WIDE_BITS: usize = 120;
@@ -120,11 +122,7 @@ impl Solution {
             _ => self.ask_for_bounds(question),
         };
         if self.options.keep == Keep::Answer {
-            match &mut self.values {
-                Values::Doubles(solver) => solver.forget(),
-                Values::Wide(solver, _) => solver.forget(),
-                Values::Exact(solver) => solver.forget(),
-            }
+            self.values = Values::Doubles(self.solver(Intervals));
         }
         answer
     }
@@ -143,8 +141,26 @@ impl Solution {
         }
     }
 
+    /// Takes the tuned path to what `question` needs, if no other values are to be kept.
+    fn prepare(&mut self, question: &Question) -> Prepared {
+        let Self { game, values, options, budget } = self;
+        let (Values::Doubles(solver), Keep::Answer) = (values, options.keep) else {
+            return Prepared::Walked;
+        };
+        let roots = Opener { game, budget }.roots(question).unwrap_or_default();
+        let program = game.program().clone();
+        let twin = || Compiled::new(program.clone(), budget).ok();
+        solver.prepare(
+            game,
+            &roots,
+            options.precision,
+            &Crew { twin: &twin, stack_bytes: STACK_BYTES },
+        )
+    }
+
     fn ask_for_bounds(&mut self, question: &Question) -> Result<Answer, Failure> {
         let (precision, mut earlier) = (self.precision(), None);
+        let mut is_swept = self.prepare(question) == Prepared::Swept;
         loop {
             let tried = self.attempt(question).map_err(|failure| failure.after(earlier.take()))?;
             let bits = if let Values::Wide(_, bits) = self.values { Some(bits) } else { None };
@@ -155,6 +171,10 @@ impl Solution {
                     return Err(unclosed(answer));
                 }
                 earlier = Some(answer);
+            }
+            if std::mem::take(&mut is_swept) {
+                self.values = Values::Doubles(self.solver(Intervals));
+                continue;
             }
             let bits = bits.map_or(FIRST_WIDE_BITS, |bits| 2 * bits);
             self.values = Values::Wide(self.solver(WideIntervals::new(bits)), bits);

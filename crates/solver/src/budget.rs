@@ -2,9 +2,9 @@
 //!
 //! Limits are cooperative: whatever grows asks first, and whatever loops looks at the clock.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 /// The limit that stopped a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +22,7 @@ pub enum Limit {
 pub struct Budget {
     deadline: Option<Instant>,
     max_bytes: usize,
+    threads: usize,
     counters: Arc<Counters>,
 }
 
@@ -30,15 +31,26 @@ struct Counters {
     bytes: AtomicUsize,
     positions: AtomicU64,
     is_interrupted: AtomicBool,
+    expected_end: Mutex<Option<Instant>>,
 }
 
 impl Budget {
-    /// A budget that ends at `deadline` and lends at most `max_bytes` at a time.
+    /// A budget that ends at `deadline` and lends at most `max_bytes` at a time, to one thread.
     pub fn new(deadline: Option<Instant>, max_bytes: usize) -> Self {
-        Self { deadline, max_bytes, counters: Arc::default() }
+        Self { deadline, max_bytes, threads: 1, counters: Arc::default() }
     }
 
-    /// A budget without limits.
+    /// The same budget, for up to this many threads.
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads: threads.max(1), ..self }
+    }
+
+    /// The most threads that may work at a time.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// A budget without limits on time or memory.
     pub fn unlimited() -> Self {
         Self::new(None, usize::MAX)
     }
@@ -86,6 +98,18 @@ impl Budget {
     /// Notes how many positions the job has reached.
     pub fn report_positions(&self, positions: u64) {
         self.counters.positions.store(positions, Relaxed);
+    }
+
+    /// How much longer the job expects to take, if it can tell. Any thread may ask.
+    pub fn time_left(&self) -> Option<Duration> {
+        (*self.counters.expected_end.lock().ok()?)?.checked_duration_since(Instant::now())
+    }
+
+    /// Notes how much longer the job expects to take.
+    pub fn report_time_left(&self, left: Option<Duration>) {
+        if let Ok(mut end) = self.counters.expected_end.lock() {
+            *end = left.and_then(|left| Instant::now().checked_add(left));
+        }
     }
 
     /// Opens an empty account.
@@ -142,6 +166,16 @@ impl Account {
         let gained = additional - (vec.capacity() - vec.len());
         self.charge(gained.saturating_mul(size_of::<T>()))?;
         vec.try_reserve_exact(additional).map_err(|_| Limit::Memory)
+    }
+
+    /// Gives back the room of a large `vec` that has shrunk by a third. This account pays for it.
+    #[inline]
+    pub fn shrink<T>(&mut self, vec: &mut Vec<T>) {
+        let capacity = vec.capacity();
+        if capacity - vec.len() > (1 << 16).max(vec.len() / 2) {
+            vec.shrink_to(vec.len() + vec.len() / 8);
+            self.release((capacity - vec.capacity()) * size_of::<T>());
+        }
     }
 
     /// Makes room for one more entry in `table`, whose whole allocation this account pays for.

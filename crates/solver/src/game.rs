@@ -2,6 +2,7 @@
 
 use crate::budget::Limit;
 use crate::fraction::{FractionPool, Ratio};
+use crate::key_map::KeyMap;
 use crate::tape::Tape;
 
 /// Who makes a decision.
@@ -171,6 +172,12 @@ pub trait Game {
 
     /// Changes `key` to that of the position at `place` in its row.
     fn move_in_row(&self, _key: &mut [u64], _place: u64) {}
+
+    /// How keys are made of fields. It only guides the order of work, apart from its rows, which
+    /// are those that runs follow. By default a key has no fields, and each position is a row.
+    fn key_map(&self) -> KeyMap {
+        KeyMap::opaque()
+    }
 
     /// The keys of the positions where play may begin.
     fn starts(&self) -> Vec<Vec<u64>>;

@@ -11,6 +11,7 @@ use crate::tape::{NodeId, Tape};
 pub(crate) struct KeyIndex {
     key_words: usize,
     keys: Vec<u64>,
+    count: usize,
     numbers: HashTable<u32>,
     account: Account,
 }
@@ -24,13 +25,53 @@ fn hash(key: &[u64]) -> u64 {
 
 impl KeyIndex {
     pub fn new(key_words: usize, budget: &Budget) -> Self {
-        Self { key_words, keys: Vec::new(), numbers: HashTable::new(), account: budget.account() }
+        let (keys, numbers) = (Vec::new(), HashTable::new());
+        Self { key_words, keys, count: 0, numbers, account: budget.account() }
     }
 
+    /// The index in which `keys`, which all differ, have the numbers of their places.
+    pub fn of(keys: Vec<u64>, key_words: usize, budget: &Budget) -> Result<Self, Limit> {
+        let (mut index, count) = (Self::new(key_words, budget), keys.len() / key_words);
+        let rehash = |&number: &u32| hash(&keys[number as usize * key_words..][..key_words]);
+        index.account.charge(8 * keys.capacity() + 12 * count)?;
+        index.numbers.try_reserve(count, rehash).map_err(|_| Limit::Memory)?;
+        for number in 0..u32::try_from(count).map_err(|_| Limit::Memory)? {
+            index.numbers.insert_unique(rehash(&number), number, rehash);
+        }
+        Ok(Self { keys, count, ..index })
+    }
+
+    /// How many numbers have been given out.
+    #[inline]
     pub fn len(&self) -> usize {
-        self.numbers.len()
+        self.count
     }
 
+    /// The keys, one after another.
+    pub fn keys(&self) -> &[u64] {
+        &self.keys
+    }
+
+    /// Forgets every key. Room is kept, unless so little was used that wiping it would dominate.
+    pub fn clear(&mut self) {
+        if self.numbers.capacity() > 1024.max(64 * self.numbers.len()) {
+            *self = Self::new(self.key_words, self.account.budget());
+        }
+        self.keys.clear();
+        self.numbers.clear();
+        self.count = 0;
+    }
+
+    /// Gives the next number to something that has no key.
+    #[inline]
+    pub fn skip(&mut self) -> Result<(), Limit> {
+        self.account.reserve(&mut self.keys, self.key_words)?;
+        (0..self.key_words).for_each(|_| self.keys.push(0));
+        self.count += 1;
+        Ok(())
+    }
+
+    #[inline]
     pub fn key(&self, number: usize) -> &[u64] {
         &self.keys[number * self.key_words..][..self.key_words]
     }
@@ -50,13 +91,14 @@ impl KeyIndex {
     }
 
     fn insert(&mut self, key: &[u64]) -> Result<u32, Limit> {
-        let Self { key_words, keys, numbers, account } = self;
-        let number = u32::try_from(numbers.len()).map_err(|_| Limit::Memory)?;
+        let Self { key_words, keys, count, numbers, account } = self;
+        let number = u32::try_from(*count).map_err(|_| Limit::Memory)?;
         account.reserve(keys, *key_words)?;
         let rehash = |&number: &u32| hash(&keys[number as usize * *key_words..][..*key_words]);
         account.reserve_entry(numbers, rehash)?;
         numbers.insert_unique(hash(key), number, rehash);
-        keys.extend_from_slice(key);
+        key.iter().for_each(|&word| keys.push(word));
+        *count += 1;
         Ok(number)
     }
 }

@@ -5,7 +5,9 @@
 //! fill the table in first.
 
 mod known;
+mod prepare;
 
+pub use self::prepare::Prepared;
 use crate::appraise::{Appraisal, Appraiser};
 use crate::arithmetic::Ordered;
 use crate::backup::Turn;
@@ -33,6 +35,10 @@ pub enum Path {
     Rows,
     /// A hash table of the positions reached.
     Hash,
+    /// As `Hash`, but [`Solver::prepare`] solves even a small game by stages of positions.
+    Stages,
+    /// The same, by stages of rows where they can be used at all.
+    RowStages,
 }
 
 /// Why the walk broke off.
@@ -68,14 +74,15 @@ pub struct Solver<A: Ordered> {
 impl<A: Ordered> Solver<A> {
     /// A solver that knows no values yet.
     pub fn new(game: &impl Game, arithmetic: A, path: Path, budget: &Budget) -> Self {
-        let is_hashed = path == Path::Hash || game.table_cells().is_none();
+        let is_hashed = matches!(path, Path::Hash | Path::Stages | Path::RowStages)
+            || game.table_cells().is_none();
         let fits = |cells: &u64| *cells as usize * size_of::<A::Value>() <= budget.max_bytes() / 2;
         let rows_at = match path {
             Path::Automatic => {
                 game.table_cells().filter(fits).map(|cells| cells / CELLS_PER_POSITION_FOR_ROWS)
             }
             Path::Rows => game.table_cells().map(|_| 0),
-            Path::Table | Path::Hash => None,
+            Path::Table | Path::Hash | Path::Stages | Path::RowStages => None,
         };
         Self { walk: Walk::new(game, arithmetic, is_hashed, budget), path, rows_at }
     }

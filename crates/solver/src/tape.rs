@@ -181,6 +181,11 @@ impl Tape {
         &self.words[node.0 + Self::PAYLOAD..node.0 + self.stride]
     }
 
+    #[inline]
+    pub(crate) fn key_mut(&mut self, node: NodeId) -> &mut [u64] {
+        &mut self.words[node.0 + Self::PAYLOAD..node.0 + self.stride]
+    }
+
     /// The first node of each branch of the roll or decision at `node`.
     pub fn branches(&self, node: NodeId) -> Vec<NodeId> {
         let mut branches = Vec::new();
@@ -211,7 +216,7 @@ impl Tape {
     }
 
     /// The nodes of the tree at `node`.
-    pub(crate) fn tree(&self, node: NodeId) -> impl Iterator<Item = NodeId> + use<> {
+    pub fn tree(&self, node: NodeId) -> impl Iterator<Item = NodeId> + use<> {
         self.between(node, self.after_tree(node))
     }
 

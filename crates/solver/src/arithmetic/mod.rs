@@ -4,12 +4,14 @@ mod exact;
 mod factored;
 mod fixed;
 mod intervals;
+pub(crate) mod lanes;
 mod modular;
 mod wide;
 
 pub use exact::Exact;
 pub use factored::Factored;
 pub use fixed::FixedIntervals;
+pub(crate) use intervals::Interval;
 pub use intervals::Intervals;
 pub use modular::Modular;
 pub use wide::WideIntervals;

@@ -1,0 +1,60 @@
+//! How a game's keys are made of fields, so that an order of play can be inferred from them.
+
+/// Neighbouring bits of one word of a key.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Bits {
+    /// Which word.
+    pub word: usize,
+    /// The lowest bit.
+    pub shift: u32,
+    /// The bits, shifted down. They may be none.
+    pub mask: u64,
+}
+
+impl Bits {
+    #[inline(always)]
+    pub(crate) fn read(self, key: &[u64]) -> u64 {
+        (key[self.word] >> self.shift) & self.mask
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(self, number: u64, key: &mut [u64]) {
+        key[self.word] = (key[self.word] & !(self.mask << self.shift)) | (number << self.shift);
+    }
+}
+
+/// One thing that a position remembers.
+#[derive(Clone, Debug)]
+pub struct FieldMap {
+    /// Fields of different kinds of position that mean the same have the same name.
+    pub name: usize,
+    /// One for each number of the field. A set has one bit for each possible member.
+    pub slots: Vec<Bits>,
+    /// The number that a slot of 0 stands for.
+    pub low: i64,
+}
+
+/// One kind of position.
+#[derive(Clone, Debug, Default)]
+pub struct KindMap {
+    /// Its fields.
+    pub fields: Vec<FieldMap>,
+    /// The bits that hold a position's place in its row, and the length of the rows.
+    pub row: Option<(Bits, u64)>,
+}
+
+/// The fields of every kind of position.
+#[derive(Clone, Debug)]
+pub struct KeyMap {
+    /// Holds a place in `kinds`.
+    pub kind: Bits,
+    /// The kinds.
+    pub kinds: Vec<KindMap>,
+}
+
+impl KeyMap {
+    /// The map that tells nothing.
+    pub fn opaque() -> Self {
+        Self { kind: Bits::default(), kinds: vec![KindMap::default()] }
+    }
+}

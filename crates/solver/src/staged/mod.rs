@@ -1,0 +1,104 @@
+//! The tuned path: solves a large game in intervals of doubles, stage by stage, on all threads.
+//!
+//! An [order](order) is [inferred](infer) from a few plays. A [survey](survey) goes forward and
+//! checks it, and the [descent](descent) then solves the stages from the end of the game. Threads
+//! share the tasks of a stage, which are the same however many threads there are, so the results
+//! are too. A stage's values are dropped once the earliest stage that leads to it is solved.
+//!
+//! This path gives bounds that hold, or gives up. The walk is its slow twin, and does all the rest.
+
+mod cycle;
+mod descent;
+mod infer;
+mod kernel;
+mod order;
+mod positions;
+mod records;
+mod rows;
+mod scribe;
+mod shape;
+mod shelf;
+mod survey;
+mod task;
+mod team;
+mod trouble;
+
+use self::descent::Descent;
+pub(crate) use self::descent::Solved;
+use self::infer::Sample;
+pub(crate) use self::order::Lines;
+use self::order::Order;
+use self::survey::Survey;
+pub(crate) use self::survey::Tally;
+use self::task::Setting;
+pub use self::team::Crew;
+use self::team::Team;
+pub(crate) use self::trouble::Trouble;
+use crate::budget::Budget;
+use crate::game::Game;
+use crate::tape::Tape;
+
+/// The most gauges in one sum, at each try for an order. A sample lets long sums through by luck,
+/// and the last order cannot fail.
+const TERMS_AT_EACH_TRY: [usize; 8] = [4, 4, 4, 4, 2, 2, 1, 0];
+
+/// A question for the tuned path.
+pub(crate) struct Staged<'a, G> {
+    /// The keys of the positions whose values are wanted. There is at least one.
+    roots: &'a [Vec<u64>],
+    /// What each position on a cycle may give away, as a share of its value.
+    fee: f64,
+    team: Team<'a, G>,
+    budget: &'a Budget,
+}
+
+impl<'a, G: Game + Send> Staged<'a, G> {
+    pub fn new(roots: &'a [Vec<u64>], fee: f64, crew: &'a Crew<G>, budget: &'a Budget) -> Self {
+        Self { roots, fee, team: Team::new(crew, budget), budget }
+    }
+
+    /// Solves by these `lines`. After each stage of the survey `watch` sees how far that has come,
+    /// and may end it.
+    pub fn solve(
+        &mut self,
+        game: &mut G,
+        lines: Lines,
+        watch: &mut dyn FnMut(&mut G, Tally) -> Result<(), Trouble>,
+    ) -> Result<Solved, Trouble> {
+        let (map, key_words) = (game.key_map(), game.key_words());
+        if lines == Lines::Rows && map.kinds.iter().all(|kind| kind.row.is_none()) {
+            return Err(Trouble::NotInRows);
+        }
+        let mut tape = Tape::new(key_words, self.budget);
+        let mut sample = Sample::new(key_words);
+        sample.play(game, self.roots, &mut tape)?;
+        let mut result = Err(Trouble::NeedsWalk);
+        for most_terms in TERMS_AT_EACH_TRY {
+            result = self.solve_in_order(game, &sample.order(&map, lines, most_terms), watch);
+            let Err(Trouble::Disorder(from, to)) = &result else { break };
+            sample.add(from, to);
+            sample.play(game, &[from.clone(), to.clone()], &mut tape)?;
+        }
+        self.budget.report_time_left(None);
+        result
+    }
+
+    fn solve_in_order(
+        &mut self,
+        game: &mut G,
+        order: &Order,
+        watch: &mut dyn FnMut(&mut G, Tally) -> Result<(), Trouble>,
+    ) -> Result<Solved, Trouble> {
+        let mut survey = Survey::new(order, self.roots, self.budget)?;
+        while survey.advance(game, &mut self.team, order)? {
+            self.budget.report_positions(survey.tally.positions);
+            watch(game, survey.tally)?;
+        }
+        let setting = Setting { order, objective: game.objective(), fee: self.fee };
+        let descent = Descent::new(&setting, survey.finish(), game.key_words(), self.budget);
+        let solved = descent.solve(game, &mut self.team, self.roots)?;
+        // A NaN has come here by steps that play can take, from a position where the rules go wrong.
+        let is_sound = solved.values.as_flattened().iter().all(|end| end.is_finite());
+        if is_sound { Ok(solved) } else { Err(Trouble::NeedsWalk) }
+    }
+}

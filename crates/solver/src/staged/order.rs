@@ -1,0 +1,184 @@
+//! Where a position stands in the order of work: its line, its level and its part.
+//!
+//! A *line* is what is solved as one piece: a row, or else a single position. It goes by the key of
+//! its first position. A *level* is a number that play should never lower, and a *part* one that
+//! play should keep for as long as the level stays. Neither is trusted: the survey checks them.
+
+use crate::key_map::{Bits, FieldMap, KeyMap};
+
+/// A number that is read off the field of some name. It is 0 where there is no such field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Gauge {
+    /// The sum of its slots: a value, the total of a list or a bag, or the size of a set.
+    Sum(usize),
+    /// How many of its slots are not 0.
+    Filled(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Reading {
+    Number,
+    Ones,
+    IsFilled,
+}
+
+/// A sum of gauges, for one kind of position.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Formula {
+    base: i64,
+    terms: Vec<(Bits, Reading, i64)>,
+}
+
+/// The field's slots, with those that touch joined.
+fn joined(field: &FieldMap) -> Vec<Bits> {
+    let mut all: Vec<Bits> = Vec::new();
+    for slot in field.slots.iter().filter(|slot| slot.mask != 0) {
+        match all.last_mut() {
+            Some(last)
+                if (last.word, last.shift + last.mask.count_ones()) == (slot.word, slot.shift) =>
+            {
+                last.mask |= slot.mask << (slot.shift - last.shift);
+            }
+            _ => all.push(*slot),
+        }
+    }
+    all
+}
+
+impl Formula {
+    /// The sum of these gauges, each times its factor, on a position with these `fields`.
+    pub fn new(gauges: &[(Gauge, i64)], fields: &[FieldMap]) -> Self {
+        let mut formula = Self::default();
+        for &(gauge, factor) in gauges {
+            let (Gauge::Sum(name) | Gauge::Filled(name)) = gauge;
+            let Some(field) = fields.iter().find(|field| field.name == name) else { continue };
+            let (slots, reading) = match gauge {
+                _ if field.slots.len() > 1 && field.slots.iter().all(|slot| slot.mask == 1) => {
+                    (joined(field), Reading::Ones)
+                }
+                Gauge::Sum(_) => (field.slots.clone(), Reading::Number),
+                Gauge::Filled(_) => (field.slots.clone(), Reading::IsFilled),
+            };
+            formula.terms.extend(slots.into_iter().map(|bits| (bits, reading, factor)));
+            if gauge == Gauge::Sum(name) {
+                let lows = field.low.wrapping_mul(field.slots.len() as i64);
+                formula.base = formula.base.wrapping_add(lows.wrapping_mul(factor));
+            }
+        }
+        formula
+    }
+
+    /// It may wrap round, which is one more way for a level to fail its check.
+    #[inline(always)]
+    pub fn value(&self, key: &[u64]) -> i64 {
+        self.terms.iter().fold(self.base, |sum, &(bits, reading, factor)| {
+            let number = match (bits.read(key), reading) {
+                (number, Reading::Number) => number,
+                (number, Reading::Ones) => number.count_ones().into(),
+                (number, Reading::IsFilled) => (number != 0).into(),
+            };
+            sum.wrapping_add((number as i64).wrapping_mul(factor))
+        })
+    }
+}
+
+/// A hash of some fields. Fields of one group may swap their values without changing it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Fingerprint(Vec<(Vec<Bits>, u64)>);
+
+impl Fingerprint {
+    /// The hash of the fields whose names are in `groups`.
+    pub fn new(groups: &[Vec<usize>], fields: &[FieldMap]) -> Self {
+        let own = fields.iter().filter_map(|field| {
+            let group = groups.iter().position(|names| names.contains(&field.name))?;
+            Some((joined(field), 1 + group as u64))
+        });
+        Self(own.collect())
+    }
+
+    #[inline]
+    pub fn value(&self, key: &[u64]) -> u64 {
+        let mix = |hash: u64, word: u64| {
+            let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
+            product as u64 ^ (product >> 64) as u64
+        };
+        self.0.iter().fold(0, |sum: u64, (slots, group)| {
+            let hash = slots.iter().fold(group << 56, |hash, bits| mix(hash, bits.read(key)));
+            sum.wrapping_add(mix(hash, *group))
+        })
+    }
+}
+
+/// Whether lines are rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lines {
+    Rows,
+    Positions,
+}
+
+struct KindOrder {
+    place: Bits,
+    length: u64,
+    level: Formula,
+    part: Fingerprint,
+}
+
+pub(super) struct Order {
+    pub lines: Lines,
+    /// Whether all positions are one part of one level, so that nothing can fail a check.
+    pub is_trivial: bool,
+    kind: Bits,
+    kinds: Vec<KindOrder>,
+}
+
+impl Order {
+    /// The order whose level is the sum of `gauges`, and whose part is the hash of `groups`.
+    pub fn new(map: &KeyMap, lines: Lines, gauges: &[(Gauge, i64)], groups: &[Vec<usize>]) -> Self {
+        let kinds = map.kinds.iter().map(|kind| {
+            let row = kind.row.filter(|_| lines == Lines::Rows);
+            let (place, length) = row.unwrap_or((Bits::default(), 1));
+            let level = Formula::new(gauges, &kind.fields);
+            KindOrder { place, length, level, part: Fingerprint::new(groups, &kind.fields) }
+        });
+        let is_trivial = gauges.is_empty() && groups.is_empty();
+        Self { lines, is_trivial, kind: map.kind, kinds: kinds.collect() }
+    }
+
+    #[inline(always)]
+    fn of(&self, key: &[u64]) -> &KindOrder {
+        &self.kinds[self.kind.read(key) as usize]
+    }
+
+    /// The number of positions in the line of `key`.
+    #[inline]
+    pub fn length(&self, key: &[u64]) -> u64 {
+        self.of(key).length
+    }
+
+    /// Changes `key` to that of the position at `place` in its line.
+    #[inline]
+    pub fn move_to(&self, place: u64, key: &mut [u64]) {
+        self.of(key).place.write(place, key);
+    }
+
+    /// Changes a position's `key` to that of its line, and returns its place there and its level.
+    #[inline(always)]
+    pub fn locate(&self, key: &mut [u64]) -> (u64, i64) {
+        let kind = self.of(key);
+        let place = kind.place.read(key);
+        if kind.place.mask != 0 {
+            kind.place.write(0, key);
+        }
+        (place, kind.level.value(key))
+    }
+
+    #[inline(always)]
+    pub fn level(&self, line: &[u64]) -> i64 {
+        self.of(line).level.value(line)
+    }
+
+    #[inline]
+    pub fn part(&self, line: &[u64]) -> u64 {
+        self.of(line).part.value(line)
+    }
+}
