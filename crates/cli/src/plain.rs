@@ -72,7 +72,11 @@ fn decisions(program: &Program, answer: &Answer) -> String {
 }
 
 fn title(program: &Program) -> String {
-    let draws = if program.can_draw() { ", with a draw as half" } else { "" };
+    let draws = match (program.grades_draws(), program.can_draw()) {
+        (true, _) => ", with a draw as its worth",
+        (false, true) => ", with a draw as half",
+        (false, false) => "",
+    };
     match (program.objective.measure, &program.players) {
         (Measure::Chance, Players::Sides([(first, _), _])) => {
             format!("Chance that {first} wins{draws}")

@@ -4,6 +4,9 @@
 //! exists when every field has a range and the product is small enough. Its rules follow one
 //! another. Within a rule the widest integer field varies fastest, and makes the rows. A bag counts
 //! each multiset once.
+//!
+//! A list or a bag of varying length has a slot for each item that it may hold. The slots after
+//! its last item are 0, so an absent item is like one just below the range, and ranks like one.
 
 use bestchance_lang::program::{Field, Position, Program, RuleId};
 use bestchance_lang::{Collection, Type, Value};
@@ -11,6 +14,10 @@ use bestchance_solver::Row;
 
 /// The largest table. Cells cost memory only in the blocks that play reaches.
 const MOST_CELLS: u64 = 1 << 31;
+/// The longest row. Values that slide along it must not overflow.
+const LONGEST_ROW: u64 = 1 << 61;
+/// The most bits of a [narrow](FieldLayout::narrow) field.
+pub const NARROW_BITS: u32 = 32;
 
 /// The bits of a key that hold one number, less `low`.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +33,7 @@ impl Slot {
         u64::MAX.checked_shr(64 - self.bits).unwrap_or(0)
     }
 
-    fn read(self, key: &[u64]) -> i64 {
+    pub fn read(self, key: &[u64]) -> i64 {
         self.low.wrapping_add(((key[self.word] >> self.shift) & self.mask()) as i64)
     }
 
@@ -41,7 +48,7 @@ pub struct FieldLayout {
     /// One for a single value, one for each item of a list or a bag, and one for each number that
     /// a set may hold.
     pub slots: Vec<Slot>,
-    /// How many numbers the range holds, up to `u64::MAX`.
+    /// How many numbers the range holds, up to `u64::MAX`, and one more if items may be absent.
     pub width: u64,
     /// The distance in the table between two neighbouring values of the field.
     pub stride: u64,
@@ -54,7 +61,7 @@ pub struct FieldLayout {
 pub struct RuleLayout {
     pub fields: Vec<FieldLayout>,
     pub first_cell: u64,
-    /// In a table, the field that rows run along.
+    /// The field that rows run along: the widest integer that has a range.
     pub row_field: Option<usize>,
 }
 
@@ -98,6 +105,8 @@ impl FieldLayout {
     fn new(field: &Field, packer: &mut Packer) -> Self {
         let (low, high) = field.range.unwrap_or((i64::MIN, i64::MAX));
         let width = if low > high { 0 } else { high.abs_diff(low).saturating_add(1) };
+        let absent = field.shortest.is_some();
+        let (low, width) = (low.wrapping_sub(absent.into()), width + u64::from(absent));
         let slots = match field.collection() {
             Some(Collection::Set) => (0..width).map(|_| packer.slot(0, 2)).collect(),
             _ => (0..field.length.unwrap_or(1)).map(|_| packer.slot(low, width)).collect(),
@@ -105,9 +114,23 @@ impl FieldLayout {
         Self { field: field.clone(), slots, width, stride: 0, ranks: Box::default() }
     }
 
-    /// The low end of the range.
+    /// The number that ranks lowest: the low end of the range, or the one for an absent item.
     pub fn low(&self) -> i64 {
-        self.field.range.map_or(i64::MIN, |(low, _)| low)
+        let absent = self.field.shortest.is_some();
+        self.field.range.map_or(i64::MIN, |(low, _)| low.wrapping_sub(absent.into()))
+    }
+
+    /// The field's slots as one for each word of the key that they lie in.
+    pub fn pieces(&self) -> impl Iterator<Item = Slot> {
+        let joined =
+            |slots: &[Slot]| Slot { bits: slots[0].bits * slots.len() as u32, low: 0, ..slots[0] };
+        self.slots.chunk_by(|a, b| a.word == b.word).map(joined)
+    }
+
+    /// The field's slots as one, if they lie together in at most [`NARROW_BITS`] bits.
+    pub fn narrow(&self) -> Option<Slot> {
+        let mut pieces = self.pieces();
+        pieces.next().filter(|piece| piece.bits <= NARROW_BITS && pieces.next().is_none())
     }
 
     /// The number of values that the field can take, if a table could hold them.
@@ -135,7 +158,8 @@ impl FieldLayout {
     /// position's cell.
     pub fn pack(&self, items: impl Iterator<Item = i64>, key: &mut [u64]) -> u64 {
         let mut rank = 0u64;
-        for (index, item) in items.enumerate() {
+        let absent = self.field.shortest.map(|_| self.low()).into_iter().cycle();
+        for (index, item) in items.chain(absent).take(self.slots.len()).enumerate() {
             let above = item.wrapping_sub(self.low()) as u64;
             if self.field.collection() == Some(Collection::Set) {
                 self.slots[above as usize].write(1, key);
@@ -157,6 +181,7 @@ impl FieldLayout {
         let is_set = self.field.collection() == Some(Collection::Set);
         self.slots.iter().enumerate().filter_map(move |(index, slot)| match slot.read(key) {
             member if is_set => (member == 1).then(|| self.low() + index as i64),
+            number if self.field.shortest.is_some() && number == slot.low => None,
             number => Some(number),
         })
     }
@@ -169,11 +194,13 @@ impl Layout {
         for rule in &program.rules {
             let mut packer = Packer { word: 0, used: rule_slot.bits };
             let fields = rule.fields.iter().map(|field| FieldLayout::new(field, &mut packer));
-            layout.rules.push(RuleLayout {
-                fields: fields.collect(),
-                first_cell: 0,
-                row_field: None,
-            });
+            let fields: Vec<_> = fields.collect();
+            let can_slide = |&index: &usize| {
+                fields[index].field.ty == Type::Int && fields[index].width <= LONGEST_ROW
+            };
+            let row_field =
+                (0..fields.len()).filter(can_slide).max_by_key(|&index| fields[index].width);
+            layout.rules.push(RuleLayout { fields, first_cell: 0, row_field });
             layout.key_words = layout.key_words.max(packer.word + 1);
         }
         layout.cells = layout.count_cells();
@@ -196,8 +223,6 @@ impl Layout {
         let mut first_cell = 0;
         for rule in &mut self.rules {
             let mut stride = 1;
-            let integers = (0..rule.fields.len()).filter(|&i| rule.fields[i].field.ty == Type::Int);
-            rule.row_field = integers.max_by_key(|&index| rule.fields[index].width);
             let others =
                 (0..rule.fields.len()).rev().filter(|&index| Some(index) != rule.row_field);
             for index in rule.row_field.into_iter().chain(others) {

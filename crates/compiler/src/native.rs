@@ -7,7 +7,9 @@
 //! - the tape, within the node at `cursor`, and it asks for room once `cursor` passes `limit`;
 //! - the heap, through handles that the runtime gave out for a value of the static type, at
 //!   indexes checked against the stored length;
-//! - the call sites' caches, at masked indexes, and the rank tables, after range checks.
+//! - the call sites' caches, from a key's home up to an empty entry, of which the last is one, and
+//!   never after a request without reading the directory again;
+//! - the rank tables, after range checks.
 #![allow(unsafe_code)]
 
 use bestchance_lang::Fault;
@@ -27,7 +29,8 @@ pub struct Registers {
     /// The last place for `cursor` that leaves room for two nodes.
     pub limit: *mut u64,
     pub heap: *const u64,
-    pub caches: *mut u64,
+    /// The directory of the call sites' caches.
+    pub caches: *const u64,
     /// Loop steps and calls left before the next look at the clock.
     pub fuel: i64,
     /// Not 0 once a request has failed. Every function then returns at once.
@@ -190,7 +193,7 @@ impl Code {
             cursor: unset,
             limit: unset,
             heap: self.runtime.heap.base(),
-            caches: self.runtime.caches.as_mut_ptr(),
+            caches: self.runtime.caches.directory(),
             fuel: FUEL,
             failed: 0,
             describing: describing.into(),

@@ -21,6 +21,7 @@ macro_rules! built_in {
 
 /// Every built-in game.
 pub const BUILT_IN: &[BuiltIn] = &built_in![
+    "blackjack",
     "conquest",
     "duel",
     "goofspiel",
@@ -28,8 +29,12 @@ pub const BUILT_IN: &[BuiltIn] = &built_in![
     "pig",
     "pig_solitaire",
     "random_nim",
+    "risk",
     "shut_the_box",
-    "snakes_and_ladders"
+    "snakes_and_ladders",
+    "twenty48",
+    "ur",
+    "yahtzee"
 ];
 
 impl BuiltIn {

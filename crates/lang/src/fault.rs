@@ -39,6 +39,18 @@ pub enum FaultKind {
     EmptyDraw(i64, i64),
     /// This number of dice, below 0.
     NegativeDice(i64),
+    /// A draw of the first number of items, from the second number.
+    BadDraw(i64, usize),
+    /// The first number of items, with the second number of weights.
+    UnevenWeights(usize, usize),
+    /// This weight, below 0.
+    NegativeWeight(Box<Fraction>),
+    /// A weighted draw in which no weight is above 0.
+    NoWeight,
+    /// A draw of this worth, outside 0..=1.
+    BadWorth(Box<Fraction>),
+    /// `transpose` of rows with these two lengths.
+    Ragged(usize, usize),
     /// This value or item, outside the field's range.
     OutOfRange(Box<Field>, i64),
     /// This number of items, which is not the field's.
@@ -96,6 +108,25 @@ impl From<Fault> for Diagnostic {
                 error(&format!("empty draw: there is no number from {low} to {high}"))
             }
             FaultKind::NegativeDice(count) => error(&format!("cannot roll {count} dice")),
+            FaultKind::BadDraw(count @ ..0, _) => error(&format!("cannot deal {count} items")),
+            FaultKind::BadDraw(count, items) => {
+                error(&format!("cannot draw {} from {items}", counted(count as usize, "item")))
+                    .help("test `len(...)` with an `if` first")
+            }
+            FaultKind::UnevenWeights(items, weights) => error(&format!(
+                "this draw has {}, but {}",
+                counted(items, "item"),
+                counted(weights, "weight")
+            ))
+            .help("give one weight for each item"),
+            FaultKind::NegativeWeight(weight) => error(&format!("the weight {weight} is below 0")),
+            FaultKind::NoWeight => error("empty draw: no item has a weight above 0"),
+            FaultKind::BadWorth(worth) => error(&format!("the worth {worth} is outside 0..1"))
+                .help("a draw is worth from 0, like a loss, to 1, like a win"),
+            FaultKind::Ragged(first, other) => {
+                error(&format!("cannot transpose rows of {first} and of {other} items"))
+                    .help("every row must be as long as the first")
+            }
             FaultKind::OutOfRange(field, value) => {
                 let (low, high) = field.range.unwrap_or((i64::MIN, i64::MAX));
                 let name = &field.name;
@@ -103,8 +134,9 @@ impl From<Fault> for Diagnostic {
                     .help(format!("widen the range of `{name}`, or keep the value within it"))
             }
             FaultKind::WrongLength(field, length) => error(&format!(
-                "`{}` holds {}, but this has {length}",
+                "`{}` holds {}{}, but this has {length}",
                 field.name,
+                field.shortest.map_or(String::new(), |fewest| format!("{fewest} to ")),
                 counted(field.length.unwrap_or(0), "item")
             )),
             FaultKind::NoLegalMove => error("no move is legal here, and there is no `else`")

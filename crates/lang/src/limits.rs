@@ -14,6 +14,8 @@ pub const EVENTS: usize = 1000;
 pub const SEEN: usize = 1 << 22;
 /// Items in a sequence, and outcomes of one roll.
 pub const ITEMS: usize = 1 << 24;
+/// The number of subsets of a bag, times 2 more than its size.
+pub const ITEMS_IN_ALL: usize = 32 * ITEMS;
 /// Items that a list, bag or set field can hold.
 pub const FIELD_ITEMS: usize = 4096;
 /// Binary digits of a fraction's numerator and denominator together.

@@ -1,6 +1,6 @@
 //! The typed program: what front ends produce, and what the interpreter and the compiler run.
 //!
-//! Every conversion is explicit, every local is set once, and no function reaches itself.
+//! Every conversion is explicit, only a function sets a local twice, and no function reaches itself.
 
 use std::fmt;
 use std::sync::Arc;
@@ -71,7 +71,7 @@ pub struct DecisionId(pub usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LocalId(pub usize);
 
-/// An argument, a field, a `let` or a loop's variable.
+/// An argument, a field, a `let`, a `var` or a loop's variable.
 #[derive(Clone, Debug)]
 pub struct Local {
     /// Its name, which is empty for a temporary.
@@ -91,7 +91,7 @@ pub struct Function {
     pub arity: usize,
     /// Its locals.
     pub locals: Vec<Local>,
-    /// Only `Let`, `If` and `Return`.
+    /// Only `Let`, `Assign`, `If`, `For` and `Return`.
     pub body: Vec<Statement>,
     /// The type that it returns.
     pub result: Type,
@@ -110,7 +110,7 @@ pub struct Rule {
     pub fields: Vec<Field>,
     /// Its locals.
     pub locals: Vec<Local>,
-    /// Anything but `Return`.
+    /// Anything but `Assign`, `For` and `Return`.
     pub body: Vec<Statement>,
 }
 
@@ -123,8 +123,10 @@ pub struct Field {
     pub span: Span,
     /// An integer, true/false, a word, or a sequence of integers.
     pub ty: Type,
-    /// The number of items in a list or a bag.
+    /// The most items in a list or a bag.
     pub length: Option<usize>,
+    /// The fewest, if that is less. Such a field has a range, of fewer than 2^64 - 1 numbers.
+    pub shortest: Option<usize>,
     /// The least and the greatest value of the field or of each item. The range may be empty.
     pub range: Option<(i64, i64)>,
 }
@@ -171,6 +173,10 @@ pub enum Chooser {
 pub enum Statement {
     /// Sets a local.
     Let(LocalId, Expr),
+    /// Gives a local that is set already a new value, of the same type.
+    Assign(LocalId, Expr),
+    /// Runs the block once for each way through the clauses.
+    For(Vec<Clause>, Vec<Statement>),
     /// Runs one of two blocks.
     If(Expr, Vec<Statement>, Vec<Statement>),
     /// A player picks a legal move.
@@ -181,6 +187,8 @@ pub enum Statement {
     Goto(Goto),
     /// Ends the game with this payoff.
     Finish(Fraction),
+    /// Ends the game with this fraction, which must lie from 0 to 1, as its payoff.
+    Settle(Expr),
     /// Ends a function.
     Return(Expr),
 }
@@ -274,6 +282,12 @@ pub enum Roll {
     Dice,
     /// `(count, sides)`: the sum of dice.
     Total,
+    /// `(sequence)`: one of its items, each as likely.
+    Item,
+    /// `(list, list of fractions)`: one of the items, as likely as its share of the weights.
+    Weighted,
+    /// `(count, bag)`: a bag of that many of its items, drawn without replacement.
+    Deal,
 }
 
 /// A built-in operation. The two operands of arithmetic or of a comparison have one type.
@@ -330,8 +344,15 @@ pub enum Operation {
     Max,
     /// `(bag, old, new)`: the bag with one `old` changed to `new`.
     Replace,
-    /// The subsets of a set, in the order of binary counting from its lowest item.
+    /// The distinct parts of a set or a bag, in the order of counting: each distinct item is a
+    /// digit, which says how many copies are taken, and the first item's changes fastest.
     Subsets,
+    /// `(list, index, item)`: the list with that item at that index.
+    Store,
+    /// A list, last item first.
+    Reverse,
+    /// The columns of a list of lists, which must all be as long.
+    Transpose,
     /// The items of two sequences together.
     Join,
     /// The items of one bag or set, less one copy for each item of another.
@@ -344,15 +365,18 @@ impl Program {
         &self.rules[id.0]
     }
 
-    /// Whether any rule ends the game between a loss and a win.
+    /// Whether any rule ends the game half way between a loss and a win.
     pub fn can_draw(&self) -> bool {
-        fn draws(block: &[Statement]) -> bool {
-            block.iter().any(|statement| match statement {
-                Statement::Finish(payoff) => !payoff.is_int(),
-                _ => statement.blocks().into_iter().any(draws),
-            })
-        }
-        self.rules.iter().any(|rule| draws(&rule.body))
+        self.has(|statement| matches!(statement, Statement::Finish(payoff) if !payoff.is_int()))
+    }
+
+    /// Whether any rule ends the game in a draw with a worth of its own.
+    pub fn grades_draws(&self) -> bool {
+        self.has(|statement| matches!(statement, Statement::Settle(_)))
+    }
+
+    fn has(&self, test: fn(&Statement) -> bool) -> bool {
+        self.rules.iter().flat_map(|rule| &rule.body).any(|statement| statement.holds(test))
     }
 
     /// A position as users write it, such as `turn(me=41, you=49, pot=22)`.
@@ -394,6 +418,11 @@ impl Field {
     pub fn collection(&self) -> Option<Collection> {
         self.ty.collection()
     }
+
+    /// Whether the field, which is a sequence, can hold this many items.
+    pub fn admits_length(&self, items: usize) -> bool {
+        self.length.is_none_or(|most| (self.shortest.unwrap_or(most)..=most).contains(&items))
+    }
 }
 
 impl Clause {
@@ -421,9 +450,9 @@ impl Statement {
     /// The expressions of this statement, apart from those in its blocks.
     pub fn exprs(&self) -> Vec<&Expr> {
         match self {
-            Self::Let(_, expr) | Self::If(expr, ..) | Self::Score(expr) | Self::Return(expr) => {
-                vec![expr]
-            }
+            Self::Let(_, expr) | Self::Assign(_, expr) | Self::If(expr, ..) => vec![expr],
+            Self::Score(expr) | Self::Settle(expr) | Self::Return(expr) => vec![expr],
+            Self::For(clauses, _) => clauses.iter().map(Clause::expr).collect(),
             Self::Choose(choose) => {
                 choose.moves.iter().flat_map(|each| &each.clauses).map(Clause::expr).collect()
             }
@@ -432,10 +461,11 @@ impl Statement {
         }
     }
 
-    /// The blocks of which this statement runs one.
+    /// The blocks of which this statement runs one, or the block that it repeats.
     pub fn blocks(&self) -> Vec<&[Self]> {
         match self {
             Self::If(_, then, otherwise) => vec![then, otherwise],
+            Self::For(_, body) => vec![body],
             Self::Choose(choose) => {
                 let bodies = choose.moves.iter().map(|each| &each.body);
                 bodies.chain(&choose.otherwise).map(Vec::as_slice).collect()
@@ -444,8 +474,13 @@ impl Statement {
         }
     }
 
+    /// Whether this statement, or one within it, passes `test`.
+    pub fn holds(&self, test: fn(&Self) -> bool) -> bool {
+        test(self) || self.blocks().into_iter().flatten().any(|inner| inner.holds(test))
+    }
+
     /// Whether nothing runs after this statement, whatever its operands are.
     pub fn is_ending(&self) -> bool {
-        matches!(self, Self::Goto(_) | Self::Finish(_) | Self::Return(_))
+        matches!(self, Self::Goto(_) | Self::Finish(_) | Self::Settle(_) | Self::Return(_))
     }
 }

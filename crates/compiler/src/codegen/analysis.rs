@@ -57,6 +57,12 @@ pub fn for_each_expr(block: &[Statement], visit: &mut impl FnMut(&Expr)) {
     }
 }
 
+/// Whether `expr` holds a generator or a call.
+pub fn may_loop(expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Generate(..) | ExprKind::Call(..))
+        || expr.operands().any(may_loop)
+}
+
 /// The number of expressions in `expr`, itself included.
 pub fn size(expr: &Expr) -> usize {
     1 + expr.operands().map(size).sum::<usize>()

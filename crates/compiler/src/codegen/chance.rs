@@ -19,12 +19,6 @@ use super::value::{Form, Word};
 use crate::native::Registers;
 use crate::runtime::{Reducer, Service};
 
-/// A call site's cache has 2 to this power entries, and serves keys of up to this many words.
-const CACHE_BITS: u32 = 8;
-const CACHE_KEY_WORDS: usize = 8;
-/// Call sites get no cache once all of them have this many words.
-const ALL_CACHE_WORDS: usize = 1 << 18;
-
 /// Whether `expr` is a generator that rolls anywhere but in its first source.
 pub fn rolls_per_item(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Generate(..)) && expr.operands().skip(1).any(|each| each.rolls)
@@ -107,8 +101,7 @@ impl<'p> Emitter<'_, 'p> {
     /// The distribution of a call of a function that rolls, once its arguments have their values.
     pub fn call_distribution(&mut self, id: FunctionId, arguments: &'p [Expr]) -> ir::Value {
         let arguments = self.exprs(arguments);
-        let key: Vec<_> = arguments.iter().flat_map(|form| self.steady_words(form)).collect();
-        self.cached(&key, |this| this.native_call(id, &arguments))
+        self.cached_by(&arguments, |this| this.native_call(id, &arguments))
     }
 
     /// The distribution of one of two expressions.
@@ -230,43 +223,5 @@ impl<'p> Emitter<'_, 'p> {
         self.builder.ins().brif(complete, finished, &[complete.into()], again, &[]);
         self.builder.switch_to_block(finished);
         self.builder.ins().return_(&[result]);
-    }
-
-    /// The distribution that `find` gives, which depends on `key` alone, from a cache of this
-    /// site's own. An entry is a handle, 0 if there is none, and then its key.
-    fn cached(
-        &mut self,
-        key: &[ir::Value],
-        find: impl FnOnce(&mut Self) -> ir::Value,
-    ) -> ir::Value {
-        let first_word = self.unit.runtime.caches.len();
-        if key.len() > CACHE_KEY_WORDS || first_word > ALL_CACHE_WORDS {
-            return find(self);
-        }
-        let entry_words = 1 + key.len();
-        let entries = if key.is_empty() { 1 } else { 1 << CACHE_BITS };
-        self.unit.runtime.caches.resize(first_word + entries * entry_words, 0);
-        let hash = key.iter().fold(self.constant(0), |hash, &word| {
-            let mixed = self.builder.ins().iadd(hash, word);
-            self.builder.ins().imul_imm_s(mixed, 0x9E37_79B9_7F4A_7C15_u64 as i64)
-        });
-        let place = self.builder.ins().ushr_imm_u(hash, i64::from(64 - CACHE_BITS));
-        let skipped = self.builder.ins().imul_imm_u(place, entry_words as i64);
-        let caches = self.register(offset_of!(Registers, caches));
-        let entry = self.offset(caches, skipped);
-        let handle = self.load(entry, first_word);
-        let mut misses = self.builder.ins().icmp_imm_u(IntCC::Equal, handle, 0);
-        for (index, &word) in key.iter().enumerate() {
-            let stored = self.load(entry, first_word + 1 + index);
-            let differs = self.builder.ins().icmp(IntCC::NotEqual, stored, word);
-            misses = self.builder.ins().bor(misses, differs);
-        }
-        self.rarely_instead(handle, misses, |this| {
-            let found = find(this);
-            for (index, &word) in [found].iter().chain(key).enumerate() {
-                this.store(word, entry, first_word + index);
-            }
-            found
-        })
     }
 }

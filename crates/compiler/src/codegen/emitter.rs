@@ -5,6 +5,7 @@ use std::mem::offset_of;
 
 use bestchance_lang::Span;
 use bestchance_lang::program::{Local, LocalId};
+use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder, MemFlagsData, SigRef, types};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
@@ -159,11 +160,12 @@ impl<'u, 'p> Emitter<'u, 'p> {
     pub fn rarely(&mut self, condition: ir::Value, rare: impl FnOnce(&mut Self)) {
         let [aside, onward] = [(); 2].map(|()| self.builder.create_block());
         self.builder.ins().brif(condition, aside, &[], onward, &[]);
-        self.builder.set_cold_block(aside);
         self.builder.switch_to_block(aside);
+        let first_inside = self.builder.func.dfg.num_blocks();
         rare(self);
-        self.builder.set_cold_block(self.builder.current_block().unwrap_or(aside));
         self.jump(onward);
+        let inside = (first_inside..self.builder.func.dfg.num_blocks()).map(Block::new);
+        inside.chain([aside]).for_each(|block| self.builder.set_cold_block(block));
         self.builder.switch_to_block(onward);
     }
 

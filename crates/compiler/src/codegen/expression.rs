@@ -116,10 +116,7 @@ impl<'p> Emitter<'_, 'p> {
         }
         let forms = self.exprs(operands);
         match operation {
-            Operation::Gather => {
-                let items = forms.iter().map(|form| self.boxed(form)).collect();
-                self.compound(items)
-            }
+            Operation::Gather => self.compound(forms),
             Operation::Range => self.range(&forms[0], &forms[1], expr.span),
             _ => self.operate(operation, &forms, &operands[0].ty, expr),
         }
@@ -138,7 +135,7 @@ impl<'p> Emitter<'_, 'p> {
                 Some(items.clone())
             }
             _ if *operand == Type::Int && operation != Operation::In => {
-                Some(forms.iter().flat_map(Form::words).copied().collect())
+                Some(forms.iter().flat_map(Form::words).collect())
             }
             _ => None,
         };
@@ -156,12 +153,19 @@ impl<'p> Emitter<'_, 'p> {
                 return result;
             }
         }
-        let words: Vec<_> = forms.iter().map(|form| self.boxed(form)).collect();
         let service = Service::Apply(operation, operand.clone(), expr.ty.clone());
-        match operation {
-            // Their number can be huge, and play may never need them.
-            Operation::Subsets => self.request(service, expr.span, &words).into(),
-            _ => self.fold(service, expr.span, &words).into(),
+        if operation == Operation::Subsets {
+            // This is never folded: their number can be huge, and play may never need them.
+            let find = |this: &mut Self| {
+                let whole = this.boxed(&forms[0]);
+                this.request(service, expr.span, &[whole])
+            };
+            return self.cached_by(forms, find).into();
         }
+        if operand.is_compound() || operation == Operation::In {
+            return self.cached_request(service, expr.span, forms).into();
+        }
+        let words: Vec<_> = forms.iter().map(|form| self.boxed(form)).collect();
+        self.fold(service, expr.span, &words).into()
     }
 }

@@ -2,13 +2,17 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use bestchance_lang::program::{Clause, Expr, FunctionId, Local, LocalId, RuleId, Statement};
+use bestchance_lang::program::{
+    Clause, Expr, Function, FunctionId, Local, LocalId, RuleId, Statement,
+};
 use bestchance_lang::{FaultKind, Span};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use cranelift_module::{FuncId, Module as _};
 
-use super::analysis::{for_each_expr, size};
+use super::analysis::{for_each_expr, may_loop, size};
+use super::cache::KEY_WORDS;
 use super::emitter::{Emitter, Frame};
+use super::iteration::Walk;
 use super::turn::Sequel;
 use super::value::{Form, Word};
 use super::{Unit, too_large};
@@ -18,6 +22,21 @@ use crate::runtime::Service;
 const INLINED_SIZE: usize = 200;
 /// The most words that a native function takes.
 const MOST_WORDS: usize = 10_000;
+
+/// Whether looking a call up is likely to beat running it: the function has a `for`, or it may
+/// walk a sequence that is on the heap. A lookup would end the run of an argument that slides.
+fn is_worth_remembering(function: &Function, arguments: &[Form]) -> bool {
+    let is_loop = |statement: &Statement| matches!(statement, Statement::For(..));
+    let is_on_heap = |(form, local): (&Form, &Local)| {
+        matches!(form, Form::Word(Word::Live(_))) && local.ty.collection().is_some()
+    };
+    let mut walks = false;
+    for_each_expr(&function.body, &mut |expr| walks |= may_loop(expr));
+    let is_slow = function.body.iter().any(|statement| statement.holds(is_loop))
+        || walks && arguments.iter().zip(&function.locals).any(is_on_heap);
+    let key_words: usize = arguments.iter().map(|form| form.parts().len()).sum();
+    is_slow && key_words <= KEY_WORDS && !arguments.iter().any(Form::slides)
+}
 
 /// What a native function does.
 pub enum Body<'p> {
@@ -78,7 +97,7 @@ impl<'p> Emitter<'_, 'p> {
     pub fn job(&mut self, job: Job<'p>, parameters: &[ir::Value]) {
         let mut unused = parameters.iter();
         for (local, mut form) in job.given {
-            let parts = form.words_mut().iter_mut().flat_map(Word::parts_mut);
+            let parts = form.words_mut().into_iter().flat_map(Word::parts_mut);
             parts.zip(&mut unused).for_each(|(part, parameter)| *part = *parameter);
             self.frame.values.insert(local, form);
         }
@@ -91,6 +110,10 @@ impl<'p> Emitter<'_, 'p> {
             Body::Function(id) => {
                 self.tick();
                 let result = self.function_body(id);
+                if self.unit.program.functions[id.0].result.collection().is_some() {
+                    let length = self.short_forms(&result).map(|items| (id, items.len()));
+                    self.unit.result_lengths.extend(length);
+                }
                 let result = self.boxed_value(&result);
                 self.builder.ins().return_(&[result]);
             }
@@ -122,6 +145,9 @@ impl<'p> Emitter<'_, 'p> {
         for_each_expr(&function.body, &mut |expr| expressions += size(expr));
         // Inlined code that folds away leaves no instruction, so it is charged for here.
         self.unit.instructions += 1 + expressions / 8;
+        if is_worth_remembering(function, &arguments) {
+            return self.remembered_call(id, &arguments);
+        }
         if expressions > INLINED_SIZE || !self.is_roomy() {
             return self.native_call(id, &arguments).into();
         }
@@ -131,6 +157,22 @@ impl<'p> Emitter<'_, 'p> {
         let result = self.function_body(id);
         self.frame = outer;
         result
+    }
+
+    /// The result of a function that does not roll, from a cache. A result whose length is always
+    /// the same comes back to registers, so the function is compiled now to find that out.
+    fn remembered_call(&mut self, id: FunctionId, arguments: &[Form]) -> Form {
+        let result = self.cached_by(arguments, |this| this.native_call(id, arguments));
+        let native = self.unit.functions[&id];
+        if self.unit.halt.is_none()
+            && let Some(job) = self.unit.jobs.pop_back_if(|job| job.id == native)
+        {
+            let mut workspace = self.unit.workspace();
+            self.unit.halt = self.unit.define(job, &mut workspace).err();
+        }
+        let Some(&length) = self.unit.result_lengths.get(&id) else { return result.into() };
+        let address = self.heap_address(result);
+        Form::Items((1..=length).map(|index| Word::Live(self.load(address, index))).collect())
     }
 
     /// The result of a function that does not roll, or the distribution of one that does.
@@ -166,7 +208,7 @@ impl<'p> Emitter<'_, 'p> {
     /// Returns whether the block can run to its end, where generation then stands.
     fn function_block(&mut self, block: &'p [Statement], returns: &mut Vec<(Block, Form)>) -> bool {
         block.iter().all(|statement| match statement {
-            Statement::Let(local, value) => {
+            Statement::Let(local, value) | Statement::Assign(local, value) => {
                 let value = self.expr(value);
                 self.frame.values.insert(*local, value);
                 true
@@ -178,19 +220,54 @@ impl<'p> Emitter<'_, 'p> {
             }
             Statement::If(condition, then, otherwise) => {
                 let condition = self.word(condition);
+                if let Word::Known(truth) = condition {
+                    return self.function_block(if truth != 0 { then } else { otherwise }, returns);
+                }
                 let (joined, mut reached) = (self.builder.create_block(), false);
+                let carried = self.carry(statement);
                 self.either(condition, |this, holds| {
+                    this.pick_up(&carried);
                     if this.function_block(if holds { then } else { otherwise }, returns) {
+                        this.put_down(&carried);
                         this.jump(joined);
                         reached = true;
                     }
                 });
                 if reached {
                     self.builder.switch_to_block(joined);
+                    self.pick_up(&carried);
                 }
                 reached
             }
+            Statement::For(clauses, body) => {
+                self.repeat(statement, clauses, body, returns);
+                true
+            }
             _ => unreachable!("a function holds no other statement"),
         })
+    }
+
+    /// A `for` loop, or the part of it from `clauses` on. Each clause may read what earlier
+    /// rounds have assigned.
+    fn repeat(
+        &mut self,
+        whole: &'p Statement,
+        clauses: &'p [Clause],
+        body: &'p [Statement],
+        returns: &mut Vec<(Block, Form)>,
+    ) {
+        let (first, further) = (self.expr(clauses[0].expr()), &clauses[1..]);
+        let carried = self.carry(whole);
+        self.each_from(&clauses[..1], first, Walk::Looped, &mut |this, ()| {
+            this.pick_up(&carried);
+            if !further.is_empty() {
+                this.repeat(whole, further, body, returns);
+            } else if !this.function_block(body, returns) {
+                let unreachable = this.builder.create_block();
+                return this.builder.switch_to_block(unreachable);
+            }
+            this.put_down(&carried);
+        });
+        self.pick_up(&carried);
     }
 }

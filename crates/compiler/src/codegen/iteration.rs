@@ -1,20 +1,15 @@
-//! Loops: over the items of a sequence, and through the clauses of a generator or a move.
+//! Loops: over the items of a sequence, and through the clauses of a generator, a `for` or a move.
 
+use bestchance_lang::Collection;
 use bestchance_lang::program::{Clause, Expr, ExprKind, Operation};
-use bestchance_lang::{Collection, FaultKind, Span, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, InstBuilder, types};
-use cranelift_frontend::Variable;
 
-use super::analysis::size;
-use super::chance::rolls_per_item;
 use super::emitter::Emitter;
 use super::too_large;
 use super::value::{Form, Word};
 use crate::runtime::Service;
 
-/// The largest generator that is unrolled, in expressions.
-const UNROLLED_SIZE: usize = 60;
 /// The deepest nest of loops in one function. Register allocation takes time in the cube of it.
 const MOST_LOOPS: usize = 256;
 
@@ -27,13 +22,6 @@ pub enum Walk {
     Unrolled,
     /// As `Looped`, and equal items count once.
     Distinct,
-}
-
-/// The `Sum`, `Min` or `Max` of integers so far.
-pub struct Total {
-    operation: Operation,
-    value: Variable,
-    is_empty: Variable,
 }
 
 type Visit<'v, 'u, 'p, T> = &'v mut dyn FnMut(&mut Emitter<'u, 'p>, T);
@@ -70,9 +58,12 @@ impl<'u, 'p> Emitter<'u, 'p> {
     }
 
     /// Runs `visit` on each item. With [`Walk::Distinct`], equal items must be neighbours.
-    pub fn for_each_item(&mut self, form: &Form, walk: Walk, visit: Visit<'_, 'u, 'p, Word>) {
+    pub fn for_each_item(&mut self, form: &Form, walk: Walk, visit: Visit<'_, 'u, 'p, Form>) {
         if let Some(items) = self.unrolled(form, walk) {
             return items.into_iter().for_each(|item| visit(self, item));
+        }
+        if let Form::Mask(mask) = form {
+            return self.for_each_member(*mask, visit);
         }
         let (length, indexed) = (self.length(form), self.indexed(form));
         let (zero, end) = (self.constant(0), self.value(length));
@@ -90,14 +81,32 @@ impl<'u, 'p> Emitter<'u, 'p> {
             let repeats = self.builder.ins().band(is_later, same);
             self.leave_if(repeats, next);
         }
-        visit(self, Word::Live(item));
+        visit(self, item.into());
         self.jump(next);
         self.builder.switch_to_block(finished);
         self.open_loops = outer_loops;
     }
 
-    fn unrolled(&mut self, form: &Form, walk: Walk) -> Option<Vec<Word>> {
-        let items = self.short_items(form).filter(|_| walk == Walk::Unrolled && self.is_roomy())?;
+    fn for_each_member(&mut self, mask: Word, visit: Visit<'_, 'u, 'p, Form>) {
+        let (zero, end, mask) = (self.constant(0), self.mask_length(mask), self.value(mask));
+        let (outer_loops, rest) = (self.open_loops, self.builder.declare_var(types::I64));
+        self.builder.def_var(rest, mask);
+        let (index, next, finished) = self.open_loop(zero, end, None);
+        self.tick();
+        let bits = self.builder.use_var(rest);
+        let below = self.builder.ins().iadd_imm_s(bits, -1);
+        let later = self.builder.ins().band(bits, below);
+        self.builder.def_var(rest, later);
+        let item = self.mask_item(mask, bits, index);
+        visit(self, item.into());
+        self.jump(next);
+        self.builder.switch_to_block(finished);
+        self.open_loops = outer_loops;
+    }
+
+    /// The items of `form`, if code is to be generated for each.
+    pub fn unrolled(&mut self, form: &Form, walk: Walk) -> Option<Vec<Form>> {
+        let items = self.short_forms(form).filter(|_| walk == Walk::Unrolled && self.is_roomy())?;
         // Unrolled code that folds away leaves no instruction, so it is charged for here.
         self.unit.instructions += items.len();
         Some(items)
@@ -145,7 +154,7 @@ impl<'u, 'p> Emitter<'u, 'p> {
                     _ => (first, walk),
                 };
                 self.for_each_item(&items, own_walk, &mut |this, item| {
-                    this.frame.values.insert(*local, item.into());
+                    this.frame.values.insert(*local, item);
                     this.each(further, walk, visit);
                 });
             }
@@ -160,98 +169,8 @@ impl<'u, 'p> Emitter<'u, 'p> {
             | (_, ExprKind::Apply(Operation::Subsets, _), _)
             | (.., Form::Range(_)) => (items, Walk::Looped),
             _ => {
-                let list = self.boxed(&items);
-                (self.fold(Service::Distinct, source.span, &[list]).into(), Walk::Looped)
+                (self.cached_request(Service::Distinct, source.span, &[items]).into(), Walk::Looped)
             }
         }
-    }
-
-    fn generator_walk(clauses: &[Clause], body: &Expr) -> Walk {
-        let expressions = clauses[1..].iter().map(Clause::expr).chain([body]).map(size);
-        let is_small = expressions.sum::<usize>() <= UNROLLED_SIZE;
-        let rolls = body.rolls || clauses[1..].iter().any(|clause| clause.expr().rolls);
-        if is_small && !rolls { Walk::Unrolled } else { Walk::Looped }
-    }
-
-    /// The list of a generator, given the value of its first clause's expression.
-    pub fn generate(&mut self, clauses: &'p [Clause], first: Form, body: &'p Expr) -> Form {
-        let walk = Self::generator_walk(clauses, body);
-        if let [Clause::For(local, _), lets @ ..] = clauses
-            && lets.iter().all(|clause| matches!(clause, Clause::Let(..)))
-            && let Some(sources) = self.unrolled(&first, walk)
-        {
-            let mut items = Vec::new();
-            for source in sources {
-                self.frame.values.insert(*local, source.into());
-                self.each(lets, walk, &mut |this, ()| items.push(this.word(body)));
-            }
-            return Form::Items(items);
-        }
-        let mark = self.request(Service::Mark, body.span, &[]);
-        self.each_from(clauses, first, walk, &mut |this, ()| {
-            let item = this.word(body);
-            this.request(Service::Push(1), body.span, &[item]);
-        });
-        self.request(Service::Finish, body.span, &[Word::Live(mark)]).into()
-    }
-
-    /// `expr`, which is `operation` on `items`, if that is a generator whose list is not needed.
-    pub fn over_generator(
-        &mut self,
-        operation: Operation,
-        items: &'p Expr,
-        expr: &'p Expr,
-    ) -> Option<Form> {
-        let ExprKind::Generate(clauses, body) = &items.kind else { return None };
-        if rolls_per_item(items) {
-            return self.reduce_drawn_items(operation, items, expr);
-        }
-        if !matches!(operation, Operation::Sum | Operation::Min | Operation::Max)
-            || expr.ty != Type::Int
-        {
-            return None;
-        }
-        let first = self.expr(clauses[0].expr());
-        let total = self.start_total(operation);
-        self.each_from(clauses, first, Self::generator_walk(clauses, body), &mut |this, ()| {
-            let item = this.word(body);
-            this.add_to_total(&total, item, expr.span);
-        });
-        Some(self.finish_total(&total, expr.span).into())
-    }
-
-    pub fn start_total(&mut self, operation: Operation) -> Total {
-        let neutral = match operation {
-            Operation::Min => i64::MAX,
-            Operation::Max => i64::MIN,
-            _ => 0,
-        };
-        let [value, is_empty] = [neutral as u64, 1].map(|initial| {
-            let (variable, initial) =
-                (self.builder.declare_var(types::I64), self.constant(initial));
-            self.builder.def_var(variable, initial);
-            variable
-        });
-        Total { operation, value, is_empty }
-    }
-
-    pub fn add_to_total(&mut self, total: &Total, item: Word, span: Span) {
-        let (so_far, item) = (self.builder.use_var(total.value), self.value(item));
-        let value = match total.operation {
-            Operation::Min => self.builder.ins().smin(so_far, item),
-            Operation::Max => self.builder.ins().smax(so_far, item),
-            _ => self.checked(Operation::Add, so_far, item, span),
-        };
-        let no = self.constant(0);
-        self.builder.def_var(total.value, value);
-        self.builder.def_var(total.is_empty, no);
-    }
-
-    pub fn finish_total(&mut self, total: &Total, span: Span) -> ir::Value {
-        if total.operation != Operation::Sum {
-            let is_empty = self.builder.use_var(total.is_empty);
-            self.fail_if(is_empty, Service::Fail(FaultKind::NoItems), span, &[]);
-        }
-        self.builder.use_var(total.value)
     }
 }

@@ -5,17 +5,22 @@
 //! an `if` expression) becomes a function that yields its distribution, merged and remembered.
 
 mod analysis;
+mod cache;
 mod chance;
 mod emitter;
 mod expression;
 mod function;
+mod generator;
+mod grid;
 mod integer;
 mod iteration;
+mod mask;
 mod position;
 mod sequence;
 mod sliding;
 mod turn;
 mod value;
+mod variable;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -23,6 +28,7 @@ use std::sync::Arc;
 use bestchance_lang::program::{FunctionId, Program, RuleId};
 use bestchance_lang::{Diagnostic, Value};
 use bestchance_solver::{Budget, Halt};
+use cranelift_codegen::Context;
 use cranelift_codegen::ir::{AbiParam, Signature, types};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
@@ -54,6 +60,8 @@ struct Unit<'p> {
     jobs: VecDeque<Job<'p>>,
     /// The author's functions that have native functions of their own.
     functions: HashMap<FunctionId, FuncId>,
+    /// Those of them that always give a short sequence of one length, and that length.
+    result_lengths: HashMap<FunctionId, usize>,
     /// The handles of compound literals, by the address of their items.
     literals: HashMap<*const Value, u64>,
     instructions: usize,
@@ -97,6 +105,7 @@ pub fn compile(program: &Program, budget: &Budget) -> Compiling<Code> {
         sites: Vec::new(),
         jobs: VecDeque::new(),
         functions: HashMap::new(),
+        result_lengths: HashMap::new(),
         literals: HashMap::new(),
         instructions: 0,
         halt: None,
@@ -105,29 +114,41 @@ pub fn compile(program: &Program, budget: &Budget) -> Compiling<Code> {
     let turns: Vec<_> = rules
         .map(|(id, rule)| unit.declare(&rule.locals, Vec::new(), Body::Turn(RuleId(id))))
         .collect();
-    let mut context = unit.module.get().make_context();
-    let mut builder_context = FunctionBuilderContext::new();
+    let mut workspace = unit.workspace();
     while let Some(job) = unit.jobs.pop_front() {
-        budget.check_time()?;
-        let id = job.id;
-        context.func.signature = unit.signature(job.words());
-        Emitter::emit(&mut unit, job, &mut context.func, &mut builder_context);
-        let instructions = context.func.dfg.num_insts() + context.func.signature.params.len();
-        unit.instructions += instructions;
-        if instructions > MOST_INSTRUCTIONS || unit.instructions > MOST_INSTRUCTIONS_IN_ALL {
-            return Err(too_large());
-        }
-        unit.halt.take().map_or(Ok(()), Err)?;
-        let mut working_memory = budget.account();
-        working_memory.charge(instructions * BYTES_PER_INSTRUCTION)?;
-        unit.module.get().define_function(id, &mut context).map_err(backend_error)?;
-        unit.module.get().clear_context(&mut context);
+        unit.define(job, &mut workspace)?;
     }
     unit.module.get().finalize_definitions().map_err(backend_error)?;
     Ok(Code::new(unit.module, &turns, unit.sites, unit.runtime))
 }
 
-impl Unit<'_> {
+/// What Cranelift reuses from one function to the next.
+type Workspace = Box<(Context, FunctionBuilderContext)>;
+
+impl<'p> Unit<'p> {
+    fn workspace(&mut self) -> Workspace {
+        Box::new((self.module.get().make_context(), FunctionBuilderContext::new()))
+    }
+
+    /// Generates and compiles the function for `job`.
+    fn define(&mut self, job: Job<'p>, workspace: &mut Workspace) -> Compiling<()> {
+        let (id, (context, builder_context)) = (job.id, &mut **workspace);
+        self.runtime.budget().check_time()?;
+        context.func.signature = self.signature(job.words());
+        Emitter::emit(self, job, &mut context.func, builder_context);
+        let instructions = context.func.dfg.num_insts() + context.func.signature.params.len();
+        self.instructions += instructions;
+        if instructions > MOST_INSTRUCTIONS || self.instructions > MOST_INSTRUCTIONS_IN_ALL {
+            return Err(too_large());
+        }
+        self.halt.take().map_or(Ok(()), Err)?;
+        let mut working_memory = self.runtime.budget().account();
+        working_memory.charge(instructions * BYTES_PER_INSTRUCTION)?;
+        self.module.get().define_function(id, context).map_err(backend_error)?;
+        self.module.get().clear_context(context);
+        Ok(())
+    }
+
     /// The signature of every function: the call and `words` more words in, one word out.
     fn signature(&mut self, words: usize) -> Signature {
         let mut signature = self.module.get().make_signature();

@@ -10,12 +10,26 @@ use cranelift_codegen::ir::{self, InstBuilder};
 
 use super::emitter::Emitter;
 use super::value::{Form, SHORT, Word};
-use crate::layout::{FieldLayout, Slot};
+use crate::layout::{FieldLayout, NARROW_BITS, Slot};
 use crate::native::Registers;
-use crate::runtime::{Service, TapeService};
+use crate::runtime::{HIGHEST_MEMBER, Service, TapeService};
 
 fn is_in_registers(layout: &FieldLayout) -> bool {
     layout.field.collection() != Some(Collection::Set) && layout.slots.len() <= SHORT
+}
+
+/// Whether the field is a set that always has a mask of bits.
+fn is_masked(layout: &FieldLayout) -> bool {
+    let fits = |(low, high)| 0 <= low && low <= high && high <= HIGHEST_MEMBER as i64;
+    layout.field.collection() == Some(Collection::Set) && layout.field.range.is_some_and(fits)
+}
+
+/// A successor, with some of its fields written.
+struct Successor {
+    rule: RuleId,
+    key: Vec<ir::Value>,
+    cell: ir::Value,
+    slides: ir::Value,
 }
 
 impl<'p> Emitter<'_, 'p> {
@@ -24,9 +38,15 @@ impl<'p> Emitter<'_, 'p> {
         let layout = self.unit.layout.clone();
         let key = self.register(offset_of!(Registers, key));
         for (index, field) in layout.rules[rule.0].fields.iter().enumerate() {
-            let form = if !is_in_registers(field) {
+            let form = if is_masked(field) {
+                self.read_mask(field, key)
+            } else if !is_in_registers(field) || field.field.shortest.is_some() {
                 let service = Service::Tape(TapeService::Unpack(rule, index));
-                self.request(service, field.field.span, &[]).into()
+                let unpack = |this: &mut Self| this.request(service, field.field.span, &[]);
+                match field.narrow().map(|slot| self.read_slot(slot, key)) {
+                    Some(bits) => self.cached_by(&[bits.into()], unpack).into(),
+                    None => unpack(self).into(),
+                }
             } else if field.field.ty.is_compound() {
                 Form::Items(field.slots.iter().map(|slot| self.read_slot(*slot, key)).collect())
             } else if layout.rules[rule.0].row_field == Some(index) {
@@ -37,6 +57,18 @@ impl<'p> Emitter<'_, 'p> {
             };
             self.frame.values.insert(LocalId(index), form);
         }
+    }
+
+    fn read_mask(&mut self, field: &FieldLayout, key: ir::Value) -> Form {
+        let (mut mask, mut lowest) = (self.constant(0), field.low());
+        for piece in field.pieces() {
+            let bits = self.read_slot(piece, key);
+            let bits = self.value(bits);
+            let members = self.builder.ins().ishl_imm_u(bits, lowest);
+            mask = self.builder.ins().bor(mask, members);
+            lowest += i64::from(piece.bits);
+        }
+        Form::Mask(Word::Live(mask))
     }
 
     fn read_slot(&mut self, slot: Slot, key: ir::Value) -> Word {
@@ -88,36 +120,33 @@ impl<'p> Emitter<'_, 'p> {
         let rule = &layout.rules[goto.rule.0];
         let mut key = vec![self.constant(0); layout.key_words];
         key[0] = self.constant(goto.rule.0 as u64);
-        let mut cell = self.constant(rule.first_cell);
-        let (mut by_request, mut slides) = (Vec::new(), self.constant(0));
+        let (cell, slides) = (self.constant(rule.first_cell), self.constant(0));
+        let (mut next, mut by_request) =
+            (Successor { rule: goto.rule, key, cell, slides }, Vec::new());
         for (index, (field, value)) in rule.fields.iter().zip(&values).enumerate() {
             let items = match field.field.ty.is_compound() {
-                true => self.short_items(value).filter(|items| items.len() == field.slots.len()),
+                true => {
+                    self.short_items(value).filter(|items| field.field.admits_length(items.len()))
+                }
                 false => Some(vec![self.boxed(value)]),
             };
             let span = goto.fields[index].span;
-            let Some(items) = items.filter(|_| is_in_registers(field)) else {
+            if let Some(items) = items.filter(|_| is_in_registers(field)) {
+                self.write_items(&mut next, index, items, span);
+            } else if is_masked(field) {
+                self.write_mask(&mut next, index, value, span);
+            } else if let Some(slot) = field.narrow() {
+                let service = Service::PackNarrow(goto.rule, index);
+                let packed = self.cached_request(service, span, std::slice::from_ref(value));
+                let packed = self.value(packed);
+                self.write_bits(&mut next, slot, packed);
+                let cells = self.builder.ins().ushr_imm_u(packed, i64::from(NARROW_BITS));
+                next.cell = self.builder.ins().iadd(next.cell, cells);
+            } else {
                 by_request.push((TapeService::Pack(goto.rule, index), span, self.boxed(value)));
-                continue;
-            };
-            let mut rank = self.constant(0);
-            for (place, (item, slot)) in items.into_iter().zip(&field.slots).enumerate() {
-                let failure = Service::OutOfRange(goto.rule, index);
-                let above = match item {
-                    Word::Sliding([value, slope]) if rule.row_field == Some(index) => {
-                        let above = self.above_low(Word::Live(value), field, failure, span);
-                        slides = self.slide_in_row(above, slope, field.width);
-                        above
-                    }
-                    _ => self.above_low(item, field, failure, span),
-                };
-                let shifted = self.builder.ins().ishl_imm_u(above, i64::from(slot.shift));
-                key[slot.word] = self.builder.ins().bor(key[slot.word], shifted);
-                rank = self.ranked(rank, above, place, field);
             }
-            let cells = self.builder.ins().imul_imm_u(rank, field.stride as i64);
-            cell = self.builder.ins().iadd(cell, cells);
         }
+        let Successor { key, mut cell, slides, .. } = next;
         let mut cursor = self.register(offset_of!(Registers, cursor));
         for (index, word) in key.into_iter().enumerate() {
             self.store(word, cursor, Tape::PAYLOAD + index);
@@ -135,7 +164,53 @@ impl<'p> Emitter<'_, 'p> {
         self.finish_node(head, cursor);
     }
 
-    /// How far `item` is above the low end of the field's range. It fails outside the range.
+    /// Writes the field at `index`, which is a single value or has these few items.
+    fn write_items(&mut self, next: &mut Successor, index: usize, items: Vec<Word>, span: Span) {
+        let layout = self.unit.layout.clone();
+        let rule = &layout.rules[next.rule.0];
+        let (field, mut rank) = (&rule.fields[index], self.constant(0));
+        for (place, slot) in field.slots.iter().enumerate() {
+            let failure = Service::OutOfRange(next.rule, index);
+            let above = match items.get(place) {
+                None => self.constant(0),
+                Some(&Word::Sliding([value, slope])) if rule.row_field == Some(index) => {
+                    let above = self.above_low(Word::Live(value), field, failure, span);
+                    next.slides = self.slide_in_row(above, slope, field.width);
+                    above
+                }
+                Some(&item) => self.above_low(item, field, failure, span),
+            };
+            let shifted = self.builder.ins().ishl_imm_u(above, i64::from(slot.shift));
+            next.key[slot.word] = self.builder.ins().bor(next.key[slot.word], shifted);
+            rank = self.ranked(rank, above, place, field);
+        }
+        let cells = self.builder.ins().imul_imm_u(rank, field.stride as i64);
+        next.cell = self.builder.ins().iadd(next.cell, cells);
+    }
+
+    fn write_mask(&mut self, next: &mut Successor, index: usize, set: &Form, span: Span) {
+        let layout = self.unit.layout.clone();
+        let (field, mask) = (&layout.rules[next.rule.0].fields[index], self.mask(set));
+        let allowed = ((1u64 << field.width) - 1) << field.low();
+        let outside = self.builder.ins().band_imm_s(mask, !allowed as i64);
+        self.fail_if(outside, Service::SetOutOfRange(next.rule, index), span, &[Word::Live(mask)]);
+        let mut rest = self.builder.ins().ushr_imm_u(mask, field.low());
+        let cells = self.builder.ins().imul_imm_u(rest, field.stride as i64);
+        next.cell = self.builder.ins().iadd(next.cell, cells);
+        for piece in field.pieces() {
+            self.write_bits(next, piece, rest);
+            rest = self.builder.ins().ushr_imm_u(rest, i64::from(piece.bits));
+        }
+    }
+
+    /// Fills `slot` with the lowest of `bits`.
+    fn write_bits(&mut self, next: &mut Successor, slot: Slot, bits: ir::Value) {
+        let own = self.builder.ins().band_imm_s(bits, slot.mask() as i64);
+        let shifted = self.builder.ins().ishl_imm_u(own, i64::from(slot.shift));
+        next.key[slot.word] = self.builder.ins().bor(next.key[slot.word], shifted);
+    }
+
+    /// How far `item` is above the field's [`low`](FieldLayout::low). It fails outside the range.
     fn above_low(
         &mut self,
         item: Word,
@@ -146,7 +221,8 @@ impl<'p> Emitter<'_, 'p> {
         let (value, low) = (self.value(item), self.constant(field.low() as u64));
         let above = self.builder.ins().isub(value, low);
         if let Some((low, high)) = field.field.range {
-            let most = self.constant(high.abs_diff(low));
+            let (least, most) = (self.constant(low as u64), self.constant(high.abs_diff(low)));
+            let above = self.builder.ins().isub(value, least);
             let outside = match low <= high {
                 true => self.builder.ins().icmp(IntCC::UnsignedGreaterThan, above, most),
                 false => self.constant(1),

@@ -49,7 +49,9 @@ impl Emitter<'_, '_> {
     pub fn length(&mut self, form: &Form) -> Word {
         match *form {
             Form::Items(ref items) => Word::Known(items.len() as u64),
+            Form::Nested(ref items) => Word::Known(items.len() as u64),
             Form::Range([_, length]) => length,
+            Form::Mask(mask) => Word::Live(self.mask_length(mask)),
             Form::Word(Word::Known(handle)) => {
                 Word::Known(self.unit.runtime.heap.items(handle).len() as u64)
             }
@@ -98,12 +100,16 @@ impl Emitter<'_, '_> {
         operand: &Type,
         expr: &Expr,
     ) -> Option<Form> {
+        let special = self.on_masks(operation, forms, operand, expr);
+        if let Some(result) = special.or_else(|| self.on_grid(operation, forms, expr)) {
+            return Some(result);
+        }
         let (first, span) = (&forms[0], expr.span);
         let of_integers = expr.ty.collection().is_some() && is_integer(expr.ty.part(0));
         let is_bag = expr.ty.collection() == Some(Collection::Bag);
         Some(match operation {
             Operation::Len => self.length(first).into(),
-            Operation::Index => self.index(first, &forms[1], operand, span).into(),
+            Operation::Index => self.index(first, &forms[1], operand, span),
             Operation::Equal => self.equal(first, &forms[1]).into(),
             Operation::In => {
                 let (items, wanted) = (self.short_values(&forms[1])?, self.boxed_value(first));
@@ -112,7 +118,7 @@ impl Emitter<'_, '_> {
             Operation::Sum | Operation::Min | Operation::Max if expr.ty == Type::Int => {
                 let total = self.start_total(operation);
                 self.for_each_item(first, Walk::Unrolled, &mut |this, item| {
-                    this.add_to_total(&total, item, span);
+                    this.add_to_total(&total, &item, span);
                 });
                 self.finish_total(&total, span).into()
             }
@@ -151,26 +157,34 @@ impl Emitter<'_, '_> {
             Type::Tuple(parts) => self.length(form) == Word::Known(parts.len() as u64),
             _ => false,
         };
-        keeps.then(|| form.clone())
+        keeps.then(|| match form {
+            Form::Mask(_) => self.boxed(form).into(),
+            _ => form.clone(),
+        })
     }
 
-    fn index(&mut self, whole: &Form, index: &Form, ty: &Type, span: Span) -> Word {
+    fn index(&mut self, whole: &Form, index: &Form, ty: &Type, span: Span) -> Form {
         let index = self.boxed(index);
-        if let (Form::Items(items), Word::Known(index)) = (whole, index)
-            && let Some(item) = items.get(index as usize)
+        if let Word::Known(index) = index
+            && let Some(item) =
+                self.short_forms(whole).and_then(|items| items.into_iter().nth(index as usize))
         {
-            return *item;
+            return item;
         }
-        let place = self.value(index);
         // The types alone keep any other index in range.
         if ty.collection().is_some() {
-            let length = self.length(whole);
-            let end = self.value(length);
-            let outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, place, end);
-            self.fail_if(outside, Service::BadIndex, span, &[index, length]);
+            self.check_index(whole, index, span);
         }
-        let indexed = self.indexed(whole);
-        Word::Live(self.item(indexed, place))
+        let (indexed, place) = (self.indexed(whole), self.value(index));
+        self.item(indexed, place).into()
+    }
+
+    /// Fails unless the sequence `whole` has an item at `index`.
+    pub fn check_index(&mut self, whole: &Form, index: Word, span: Span) {
+        let length = self.length(whole);
+        let (place, end) = (self.value(index), self.value(length));
+        let outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, place, end);
+        self.fail_if(outside, Service::BadIndex, span, &[index, length]);
     }
 
     fn equal(&mut self, left: &Form, right: &Form) -> ir::Value {

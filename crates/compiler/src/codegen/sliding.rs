@@ -18,7 +18,7 @@ use super::emitter::Emitter;
 use super::value::{Form, Word};
 use crate::native::Registers;
 
-/// A value below this size cannot overflow within a row, as no table is that long.
+/// A value below this size cannot overflow within a row, as no row is that long.
 const SAFE_SIZE: i64 = 1 << 62;
 
 impl Emitter<'_, '_> {
@@ -46,8 +46,8 @@ impl Emitter<'_, '_> {
 
     /// The words of `form` that only the running code knows, each the same over the whole run.
     pub fn steady_words(&mut self, form: &Form) -> Vec<ir::Value> {
-        let live = form.words().iter().filter(|word| word.known().is_none());
-        live.map(|word| self.value(*word)).collect()
+        let live = form.words().into_iter().filter(|word| word.known().is_none());
+        live.map(|word| self.value(word)).collect()
     }
 
     /// `operation` on integers of which at least one slides, if it has a rule for that.

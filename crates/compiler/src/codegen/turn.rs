@@ -79,12 +79,20 @@ impl<'p> Emitter<'_, 'p> {
                     self.write_node(Kind::End, 0, Some(payoff));
                     return self.tree_done();
                 }
+                Statement::Settle(worth) => {
+                    let word = self.word(worth);
+                    let payoff = self.fold(Service::Worth, worth.span, &[word]);
+                    self.write_node(Kind::End, 0, Some(payoff));
+                    return self.tree_done();
+                }
                 Statement::If(..) | Statement::Choose(_) => {
                     if !self.branching(statement, &block[index + 1..], sequel) {
                         return;
                     }
                 }
-                Statement::Return(_) => unreachable!("only a function returns"),
+                Statement::Assign(..) | Statement::For(..) | Statement::Return(_) => {
+                    unreachable!("only a function holds these")
+                }
             }
         }
         match sequel {

@@ -8,6 +8,8 @@ use crate::runtime::Service;
 
 /// The most items of a compound value that are kept in registers.
 pub const SHORT: usize = 16;
+/// The most words of a nested value that are kept in registers.
+const NESTED_WORDS: usize = 256;
 /// The longest range that is stored as a constant when its ends are known.
 const FOLDED_RANGE: u64 = 1 << 12;
 
@@ -47,6 +49,10 @@ pub enum Form {
     Items(Vec<Word>),
     /// A list of consecutive integers: the first, and how many.
     Range([Word; 2]),
+    /// A set of integers, by a mask that only the running code knows.
+    Mask(Word),
+    /// A compound value of at most [`SHORT`] items, of which some are not boxed yet.
+    Nested(Vec<Form>),
 }
 
 impl From<Word> for Form {
@@ -62,31 +68,34 @@ impl From<ir::Value> for Form {
 }
 
 impl Form {
-    pub fn words(&self) -> &[Word] {
+    pub fn words(&self) -> Vec<Word> {
+        self.clone().words_mut().into_iter().map(|word| *word).collect()
+    }
+
+    pub fn words_mut(&mut self) -> Vec<&mut Word> {
         match self {
-            Self::Word(word) => std::slice::from_ref(word),
-            Self::Items(items) => items,
-            Self::Range(parts) => parts,
+            Self::Word(word) | Self::Mask(word) => vec![word],
+            Self::Items(items) => items.iter_mut().collect(),
+            Self::Range(parts) => parts.iter_mut().collect(),
+            Self::Nested(items) => items.iter_mut().flat_map(Self::words_mut).collect(),
         }
     }
 
-    pub fn words_mut(&mut self) -> &mut [Word] {
-        match self {
-            Self::Word(word) => std::slice::from_mut(word),
-            Self::Items(items) => items,
-            Self::Range(parts) => parts,
-        }
+    /// Whether any of its words changes along the row.
+    pub fn slides(&self) -> bool {
+        self.words().iter().any(|word| matches!(word, Word::Sliding(_)))
     }
 
     /// The values that the form is made of when the code runs.
     pub fn parts(&self) -> Vec<ir::Value> {
-        self.clone().words_mut().iter_mut().flat_map(|word| word.parts_mut().to_vec()).collect()
+        self.words().iter_mut().flat_map(|word| word.parts_mut().to_vec()).collect()
     }
 
     /// Whether [`boxed`](Emitter::boxed) would need no code.
     pub fn is_known(&self) -> bool {
         match self {
             Self::Range([_, Word::Known(length)]) if *length > FOLDED_RANGE => false,
+            Self::Nested(_) => false,
             _ => self.words().iter().all(|word| word.known().is_some()),
         }
     }
@@ -102,6 +111,13 @@ impl Emitter<'_, '_> {
                 self.fold(Service::Range, Span::default(), parts)
             }
             Form::Range(parts) => Word::Live(self.request(Service::Range, Span::default(), parts)),
+            Form::Mask(mask) => {
+                self.cached_request(Service::Unmask, Span::default(), &[(*mask).into()])
+            }
+            Form::Nested(items) => {
+                let items: Vec<_> = items.iter().map(|item| self.boxed(item)).collect();
+                self.gather(&items)
+            }
         }
     }
 
@@ -123,15 +139,35 @@ impl Emitter<'_, '_> {
             return Word::Live(self.request(Service::Gather(items.len()), nowhere, items));
         }
         let mark = self.request(Service::Mark, nowhere, &[]);
-        for some in items.chunks(3) {
-            self.request(Service::Push(some.len()), nowhere, some);
-        }
+        self.push(items);
         Word::Live(self.request(Service::Finish, nowhere, &[Word::Live(mark)]))
     }
 
+    /// Adds to the runtime's pending items.
+    pub fn push(&mut self, items: &[Word]) {
+        for some in items.chunks(3) {
+            self.request(Service::Push(some.len()), Span::default(), some);
+        }
+    }
+
     /// The compound value with these items.
-    pub fn compound(&mut self, items: Vec<Word>) -> Form {
+    pub fn compound(&mut self, items: Vec<Form>) -> Form {
+        let is_boxed = |item: &Form| matches!(item, Form::Word(_)) || item.is_known();
+        let is_small =
+            || items.iter().map(|item| item.words().len()).sum::<usize>() <= NESTED_WORDS;
+        if items.len() <= SHORT && !items.iter().all(is_boxed) && is_small() {
+            return Form::Nested(items);
+        }
+        let items: Vec<_> = items.iter().map(|item| self.boxed(item)).collect();
         if items.len() <= SHORT { Form::Items(items) } else { self.gather(&items).into() }
+    }
+
+    /// As [`short_items`](Self::short_items), also where they are not boxed.
+    pub fn short_forms(&mut self, form: &Form) -> Option<Vec<Form>> {
+        match form {
+            Form::Nested(items) => Some(items.clone()),
+            _ => Some(self.short_items(form)?.into_iter().map(Form::Word).collect()),
+        }
     }
 
     /// The items of a compound value, if they are few and their number is known now.
@@ -162,15 +198,16 @@ impl Emitter<'_, '_> {
             self.builder.switch_to_block(*tail);
             return form.clone();
         }
+        if arms.iter().any(|(_, form)| matches!(form, Form::Mask(_))) {
+            return self.merge_masks(arms);
+        }
         let mut lengths = Vec::new();
         for (_, form) in arms.iter().filter(|_| ty.is_compound()) {
             lengths.push(self.short_items(form).map(|items| items.len()));
         }
         let length = lengths.iter().copied().reduce(|a, b| a.filter(|_| a == b)).flatten();
-        let slides = |(_, form): &(Block, Form)| {
-            form.words().iter().any(|word| matches!(word, Word::Sliding(_)))
-        };
-        let slides = arms.iter().any(slides) && (length.is_some() || !ty.is_compound());
+        let slides =
+            arms.iter().any(|(_, form)| form.slides()) && (length.is_some() || !ty.is_compound());
         let joined = self.builder.create_block();
         let mut parameter = || self.builder.append_block_param(joined, types::I64);
         let mut word = |index: Option<usize>| {

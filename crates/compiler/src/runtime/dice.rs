@@ -17,11 +17,14 @@ pub(super) fn faces(low: i64, high: i64) -> Served<usize> {
     }
 }
 
-fn binomial(n: usize, k: usize) -> UBig {
-    (1..=k.min(n - k)).fold(UBig::ONE, |count, step| count * (n + 1 - step) / step)
-}
-
 impl Runtime {
+    pub(super) fn binomial(&mut self, n: usize, k: usize) -> Served<UBig> {
+        (1..=k.min(n - k)).try_fold(UBig::ONE, |count, step| {
+            self.spend(1 + step / 8)?;
+            Ok(count * (n + 1 - step) / step)
+        })
+    }
+
     /// The distribution of `roll` with the operands `a` and `b`.
     pub(super) fn roll(&mut self, roll: Roll, a: u64, b: u64) -> Served {
         let subject = Subject::Roll(roll, a, b);
@@ -44,6 +47,9 @@ impl Runtime {
                     }
                 }
             }
+            Roll::Item => self.items(a, &mut tally)?,
+            Roll::Weighted => self.weighted(a, b, &mut tally)?,
+            Roll::Deal => self.hands(a as i64, b, &mut tally)?,
             _ if (a as i64) < 0 => return fault(FaultKind::NegativeDice(a as i64)),
             _ if a > limits::ITEMS as u64 => return fault(FaultKind::TooLarge),
             _ => {
@@ -72,7 +78,7 @@ impl Runtime {
             let (mut orders, mut placed) = (UBig::ONE, 0);
             for equal in bag.chunk_by(|a, b| a == b) {
                 placed += equal.len();
-                orders *= binomial(placed, equal.len());
+                orders *= self.binomial(placed, equal.len())?;
             }
             self.spend(8 + dice * dice.div_ceil(64))?;
             tally

@@ -4,9 +4,12 @@
 //! fraction, the number of a text, or the handle of a compound value on the [`heap`]. Equal values
 //! of one type are equal words. The code generator runs the same services to fold constants.
 
+pub mod caches;
 mod dice;
 mod distribution;
+mod draws;
 mod heap;
+mod masks;
 mod number;
 mod sequence;
 mod service;
@@ -19,8 +22,10 @@ use bestchance_lang::{FaultKind, Name, Value};
 use bestchance_solver::{Account, Budget, FractionPool, Halt, Limit, NodeId};
 
 pub use distribution::Reducer;
+pub use masks::HIGHEST_MEMBER;
 pub use service::{Service, Site, TapeService};
 
+use self::caches::Caches;
 use self::distribution::{Memo, Tabulation};
 use self::heap::Heap;
 use crate::layout::Layout;
@@ -60,8 +65,7 @@ pub struct Runtime {
     pub layout: Arc<Layout>,
     pub fractions: FractionPool,
     pub heap: Heap,
-    /// Each call site's latest distributions, which native code reads and writes itself.
-    pub caches: Vec<u64>,
+    pub caches: Caches,
     pub notes: Vec<Note>,
     texts: Vec<Name>,
     text_numbers: hashbrown::HashMap<Name, u64>,
@@ -81,7 +85,7 @@ impl Runtime {
             layout,
             fractions: FractionPool::new(budget),
             heap: Heap::new(budget),
-            caches: Vec::new(),
+            caches: Caches::new(budget),
             notes: Vec::new(),
             texts: Vec::new(),
             text_numbers: hashbrown::HashMap::new(),
@@ -117,7 +121,7 @@ impl Runtime {
         if grown > CACHE_BYTES.min(self.budget().max_bytes() / 8) {
             self.heap.drop_temporaries();
             self.memo.clear();
-            self.caches.fill(0);
+            self.caches.clear();
         }
     }
 

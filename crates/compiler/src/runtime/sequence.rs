@@ -31,6 +31,18 @@ impl Runtime {
                 let missing = || Halt::Fault(FaultKind::BadIndex(b as i64, items.len()));
                 items.get(b as usize).copied().ok_or_else(missing)
             }
+            Operation::Store => {
+                self.apply(Operation::Index, operand, result, [a, b, c])?;
+                self.push_items(a)?;
+                self.pending[mark + b as usize] = c;
+                self.finish_in_order(mark)
+            }
+            Operation::Reverse => {
+                self.push_items(a)?;
+                self.pending[mark..].reverse();
+                self.finish_in_order(mark)
+            }
+            Operation::Transpose => self.transpose(a),
             Operation::Len => Ok(self.heap.items(a).len() as u64),
             Operation::Convert => self.convert(a, operand, result),
             Operation::Sum | Operation::Min | Operation::Max => {
@@ -68,7 +80,7 @@ impl Runtime {
         }
     }
 
-    /// One step of `Sum`, `Min` or `Max` over numbers of type `ty`.
+    /// One step of `Sum`, `Min` or `Max` over values of type `ty`.
     pub(super) fn combine(&mut self, operation: Operation, a: u64, b: u64, ty: &Type) -> Served {
         self.spend(1)?;
         match operation {
@@ -169,16 +181,41 @@ impl Runtime {
         self.finish(mark, to)
     }
 
-    fn subsets(&mut self, set: u64) -> Served {
-        let (mark, size) = (self.pending.len(), self.heap.items(set).len());
-        if size > limits::ITEMS.ilog2() as usize {
-            return fault(FaultKind::TooLarge);
+    fn transpose(&mut self, grid: u64) -> Served {
+        let (mark, rows) = (self.pending.len(), self.heap.items(grid).len());
+        self.spend(rows)?;
+        let mut lengths = self.heap.items(grid).iter().map(|&row| self.heap.items(row).len());
+        let width = lengths.next().unwrap_or(0);
+        if let Some(other) = lengths.find(|&length| length != width) {
+            return fault(FaultKind::Ragged(width, other));
         }
-        for members in 0..1usize << size {
+        for place in 0..width {
             let start = self.pending.len();
-            self.push_items(set)?;
-            let mut bits = (0..size).map(|index| (members >> index) & 1 == 1);
-            self.retain(start, |_| bits.next() == Some(true));
+            for row in 0..rows {
+                self.push(&[self.heap.items(self.heap.items(grid)[row])[place]])?;
+            }
+            let column = self.finish_in_order(start)?;
+            self.push(&[column])?;
+        }
+        self.finish_in_order(mark)
+    }
+
+    fn subsets(&mut self, whole: u64) -> Served {
+        let (mark, items) = (self.pending.len(), self.heap.items(whole));
+        let (mut piles, mut count) = (Vec::new(), 1);
+        for equal in items.chunk_by(|a, b| a == b) {
+            piles.push((equal[0], equal.len() + 1));
+            count *= equal.len() + 1;
+            if count > limits::ITEMS || count * (items.len() + 2) > limits::ITEMS_IN_ALL {
+                return fault(FaultKind::TooLarge);
+            }
+        }
+        for mut digits in 0..count {
+            let start = self.pending.len();
+            for &(item, base) in &piles {
+                (0..digits % base).try_for_each(|_| self.push(&[item]))?;
+                digits /= base;
+            }
             let subset = self.finish_in_order(start)?;
             self.push(&[subset])?;
         }

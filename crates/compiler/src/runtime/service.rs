@@ -3,10 +3,11 @@
 
 use bestchance_lang::program::{LocalId, Operation, Roll, RuleId};
 use bestchance_lang::{FaultKind, Name, Span, Type, Value};
-use bestchance_solver::{Ratio, Tape};
+use bestchance_solver::{Halt, Ratio, Tape};
 
 use super::distribution::Reducer;
 use super::{Note, Remark, Runtime, Served, dice, fault};
+use crate::layout::NARROW_BITS;
 
 /// One place in the native code that makes a request.
 #[derive(Debug)]
@@ -24,6 +25,19 @@ pub enum Service {
     Range,
     /// The list `a` without its repeats.
     Distinct,
+    /// The items of the list `a` whose places are bits of `b`.
+    Select,
+    /// The mask of the set `a`.
+    Mask,
+    /// The set whose mask is `a`.
+    Unmask,
+    /// `Join` or `Without` on two masks of sets of this type, as a mask.
+    OnMasks(Operation, Type),
+    /// Gives `a`, and adds it to this cache under the key of this many words, pushed last.
+    Remember(usize, usize),
+    /// The bits of this narrow field of this rule when it is `a`, and above them what it adds to
+    /// the cell.
+    PackNarrow(RuleId, usize),
     /// A mark, from which to push the items of a compound value.
     Mark,
     /// Pushes this many of the words.
@@ -34,6 +48,8 @@ pub enum Service {
     Gather(usize),
     /// The fraction `a`, if it may be scored.
     Score,
+    /// The fraction `a`, if a draw may be worth it.
+    Worth,
     /// The number of integers in a draw from `a` to `b`.
     Faces,
     /// One less the chance `a`.
@@ -61,6 +77,8 @@ pub enum Service {
     Missing,
     /// Fails, because this field of this rule cannot hold `a`.
     OutOfRange(RuleId, usize),
+    /// Fails, because this field of this rule cannot hold the set whose mask is `a`.
+    SetOutOfRange(RuleId, usize),
     /// Something that needs the turn being written.
     Tape(TapeService),
 }
@@ -91,12 +109,35 @@ impl Runtime {
             }
             Service::Range => self.range(a, b),
             Service::Distinct => self.distinct(a),
+            Service::Select => self.select(a, b),
+            Service::Mask => Ok(self.mask(a)),
+            Service::Unmask => self.unmask(a),
+            Service::OnMasks(operation, ty) => {
+                let sets = [self.unmask(a)?, self.unmask(b)?, 0];
+                self.apply(*operation, ty, ty, sets).map(|set| self.mask(set))
+            }
+            Service::Remember(cache, key_words) => {
+                let mark = self.pending.len() - key_words;
+                self.caches.insert(*cache, &self.pending[mark..], a);
+                self.pending.truncate(mark);
+                Ok(a)
+            }
+            Service::PackNarrow(rule, field) => {
+                let mut key = vec![0; self.layout.key_words];
+                let cells = self.pack(*rule, *field, a, &mut key)?;
+                let slot = self.layout.rules[rule.0].fields[*field].narrow().expect("it is narrow");
+                Ok(slot.read(&key) as u64 | cells << NARROW_BITS)
+            }
             Service::Mark => Ok(self.pending.len() as u64),
             Service::Push(count) => self.push(&words[..*count]).map(|()| 0),
             Service::Finish => self.finish_in_order(a as usize),
             Service::Gather(count) => Ok(self.heap.store(&words[..*count])?),
             Service::Score if Ratio(a).parts().is_some() => Ok(a),
             Service::Score => self.on_fractions(Operation::Floor, a, 0).map(|_| a),
+            Service::Worth => match self.complement(Ratio(a)) {
+                Err(Halt::Fault(FaultKind::BadChance(worth))) => fault(FaultKind::BadWorth(worth)),
+                rest => rest.map(|_| a),
+            },
             Service::Faces => dice::faces(a as i64, b as i64).map(|faces| faces as u64),
             Service::Complement => self.complement(Ratio(a)),
             Service::Roll(roll) => self.roll(*roll, a, b),
@@ -112,6 +153,10 @@ impl Runtime {
             Service::OutOfRange(rule, field) => {
                 let field = self.layout.rules[rule.0].fields[*field].field.clone();
                 fault(FaultKind::OutOfRange(Box::new(field), a as i64))
+            }
+            Service::SetOutOfRange(rule, field) => {
+                let set = self.unmask(a)?;
+                self.pack(*rule, *field, set, &mut vec![0; self.layout.key_words])
             }
             Service::Tape(_) => unreachable!("that is for `serve_on_tape`"),
         }
@@ -150,7 +195,7 @@ impl Runtime {
         let layout = &self.layout.rules[rule.0].fields[field];
         let items = self.heap.items(sequence).iter().map(|&item| item as i64);
         let field = || Box::new(layout.field.clone());
-        if layout.field.length.is_some_and(|length| length != items.len()) {
+        if !layout.field.admits_length(items.len()) {
             return fault(FaultKind::WrongLength(field(), items.len()));
         }
         let outside = |item: &i64| layout.field.range.is_some_and(|(a, b)| *item < a || *item > b);

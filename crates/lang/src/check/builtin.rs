@@ -9,13 +9,37 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Ident};
 use crate::types::{Collection, Type};
 
-pub(super) const BUILTINS: [&str; 18] = [
-    "dice", "uniform", "chance", "min", "max", "sum", "count", "any", "all", "len", "replace",
-    "list", "bag", "set", "subsets", "abs", "floor", "ceil",
+pub(super) const BUILTINS: [&str; 22] = [
+    "dice",
+    "uniform",
+    "chance",
+    "min",
+    "max",
+    "sum",
+    "count",
+    "any",
+    "all",
+    "len",
+    "replace",
+    "list",
+    "bag",
+    "set",
+    "subsets",
+    "abs",
+    "floor",
+    "ceil",
+    "draw",
+    "deal",
+    "reverse",
+    "transpose",
 ];
 
 /// The arguments of a call that must look like `usage`.
-fn take<const N: usize>(arguments: Vec<Expr>, usage: &str, span: Span) -> Checked<[Expr; N]> {
+pub(super) fn take<const N: usize>(
+    arguments: Vec<Expr>,
+    usage: &str,
+    span: Span,
+) -> Checked<[Expr; N]> {
     arguments.try_into().map_err(|given: Vec<_>| {
         let name = usage.split('(').next().unwrap_or(usage);
         let wanted = counted(N, "argument");
@@ -62,6 +86,8 @@ impl Checker<'_> {
                 let chance = convert(number(chance, "a chance")?, &Type::Fraction);
                 self.roll(Roll::Chance, vec![chance], Type::Bool, span)
             }
+            "draw" => self.draw(arguments, span)?,
+            "deal" => self.deal(arguments, span)?,
             "min" => extreme(Operation::Min, name, arguments, span)?,
             "max" => extreme(Operation::Max, name, arguments, span)?,
             "replace" => replace(take(arguments, "replace(bag, old, new)", span)?, span)?,
@@ -99,9 +125,26 @@ impl Checker<'_> {
         Ok(match name {
             "len" => apply(Operation::Len, vec![items], Type::Int, span),
             "subsets" => {
-                let set = Type::sequence(Collection::Set, item);
-                let items = expect(items, &set, "the argument of `subsets`")?;
-                apply(Operation::Subsets, vec![items], Type::sequence(Collection::List, set), span)
+                let is_set = items.ty.collection() == Some(Collection::Set);
+                let part =
+                    Type::sequence(if is_set { Collection::Set } else { Collection::Bag }, item);
+                let items = convert(items, &part);
+                apply(Operation::Subsets, vec![items], Type::sequence(Collection::List, part), span)
+            }
+            "reverse" => {
+                let ty = Type::sequence(Collection::List, item);
+                let items = expect(items, &ty, "the argument of `reverse`")?;
+                apply(Operation::Reverse, vec![items], ty, span)
+            }
+            "transpose" => {
+                let is_list = |ty: &Type| ty.collection() == Some(Collection::List);
+                if !is_list(&items.ty) || !is_list(&item) {
+                    let message =
+                        format!("`transpose` takes a list of lists, but this is {}", items.ty);
+                    return Err(Diagnostic::at(items.span, message));
+                }
+                let ty = items.ty.clone();
+                apply(Operation::Transpose, vec![items], ty, span)
             }
             _ => match numbers(items, name)? {
                 // The sum of many dice has few outcomes, where their bag has many.
@@ -161,11 +204,22 @@ fn extreme(operation: Operation, name: &str, arguments: Vec<Expr>, span: Span) -
         let [items] = take(arguments, &format!("{name}(items)` or `{name}(a, b)"), span)?;
         items
     } else {
-        let each = arguments.into_iter().map(|argument| number(argument, &what));
+        let each = arguments.into_iter().map(|argument| match is_ordered_sequence(&argument.ty) {
+            true => Ok(argument),
+            false => number(argument, &what),
+        });
         list(each.collect::<Checked<_>>()?, &what, span)?
     };
     let (items, item) = items.into_sequence(&format!("`{name}` with one argument"))?;
-    Ok(apply(operation, vec![numbers(items, name)?], item, span))
+    let items = if is_ordered_sequence(&item) { items } else { numbers(items, name)? };
+    Ok(apply(operation, vec![items], item, span))
+}
+
+/// Whether this is a sequence of numbers, words or truths, or of such sequences. These have the
+/// order of a dictionary.
+fn is_ordered_sequence(ty: &Type) -> bool {
+    let Type::Sequence(_, item) = ty else { return false };
+    item.is_number() || matches!(**item, Type::Word(_) | Type::Bool) || is_ordered_sequence(item)
 }
 
 fn replace([bag, old, new]: [Expr; 3], span: Span) -> Checked<Expr> {

@@ -115,6 +115,14 @@ pub(super) fn forbid_rolls(expr: &Expr, what: &str) -> Checked<()> {
         .help("roll in a position or a move, and name the result with `let`"))
 }
 
+pub(super) fn limit_parts(ty: &Type, span: Span) -> Checked<()> {
+    if ty.size() > limits::TYPE_PARTS {
+        let message = format!("the type of this has more than {} parts", limits::TYPE_PARTS);
+        return Err(Diagnostic::at(span, message).help("use a list"));
+    }
+    Ok(())
+}
+
 impl Expr {
     /// This sequence and the type of its items. The items of `[]` count as whole numbers.
     pub(super) fn into_sequence(self, what: &str) -> Checked<(Self, Type)> {
@@ -151,10 +159,7 @@ impl Checker<'_> {
             return Err(Diagnostic::at(span, message).note(note));
         }
         let checked = self.nested(1, span, |checker| checker.expr_kind(&expr.kind, span))?;
-        if checked.ty.size() > limits::TYPE_PARTS {
-            let message = format!("the type of this has more than {} parts", limits::TYPE_PARTS);
-            return Err(Diagnostic::at(span, message).help("use a list"));
-        }
+        limit_parts(&checked.ty, span)?;
         Ok(checked)
     }
 
@@ -272,7 +277,7 @@ pub(super) fn generate(clauses: Vec<Clause>, body: Expr, span: Span) -> Expr {
     compose(ExprKind::Generate(clauses, Box::new(body)), ty, span)
 }
 
-fn index(whole: Expr, index: Expr, span: Span) -> Checked<Expr> {
+pub(super) fn index(whole: Expr, index: Expr, span: Span) -> Checked<Expr> {
     let (whole, index_type, item) = match whole.ty.clone() {
         Type::Table(words, item) => (whole, Type::Word(words), (*item).clone()),
         Type::Sequence(Collection::List | Collection::Bag, _) => {

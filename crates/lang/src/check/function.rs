@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::builtin::BUILTINS;
 use super::expression::{convert, literal};
 use super::names::all_differ;
+use super::scope::Scope;
 use super::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::program::{Expr, ExprKind, Function, FunctionId, Statement};
@@ -57,13 +58,7 @@ impl Checker<'_> {
         let Ident { name, span } = &declared.name;
         all_differ(&declared.arguments, "function's argument")?;
         let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
-        let (mut body, scope) = self.in_new_scope(|checker| {
-            checker.scope.returns = Some(Type::Nothing);
-            for (argument, ty) in declared.arguments.iter().zip(types) {
-                checker.scope.declare(&argument.name, ty.clone(), false);
-            }
-            checker.block(&declared.body)
-        })?;
+        let (mut body, scope) = self.in_new_scope(|checker| checker.body(declared, types))?;
         let Some(result) = scope.returns.filter(|result| *result != Type::Nothing) else {
             let error = Diagnostic::at(*span, format!("`{name}` never returns a value"));
             return Err(error.help("end it with `return`"));
@@ -75,6 +70,23 @@ impl Checker<'_> {
         let function = Function { span: *span, arity, locals: scope.locals, body, result, rolls };
         self.instances.functions.push(function);
         Ok(FunctionId(self.instances.functions.len() - 1))
+    }
+
+    /// Checks a function's body, as often as it takes for the types of its variables to settle.
+    fn body(&mut self, declared: &ast::Function, types: &[Type]) -> Checked<Vec<Statement>> {
+        loop {
+            self.scope.returns = Some(Type::Nothing);
+            for (argument, ty) in declared.arguments.iter().zip(types) {
+                self.scope.declare(&argument.name, ty.clone(), false);
+            }
+            let body = self.block(&declared.body);
+            if !self.scope.is_outdated {
+                return body;
+            }
+            let mut fresh = Scope::default();
+            fresh.needed = std::mem::take(&mut self.scope.needed);
+            self.scope = fresh;
+        }
     }
 
     /// A function that nothing calls has no types to check, but its names can be.
@@ -105,6 +117,17 @@ impl Checker<'_> {
                     self.expr_names(value)?;
                     self.declare_untyped(pattern.names());
                 }
+                StatementKind::Var(name, value) => {
+                    self.expr_names(value)?;
+                    self.declare_untyped([name]);
+                }
+                StatementKind::Assign(ast::Assignment { name, indexes, value, .. }) => {
+                    self.name(&name.name, name.span)?;
+                    indexes.iter().chain([value]).try_for_each(|each| self.expr_names(each))?;
+                }
+                StatementKind::For(clauses, body) => {
+                    self.clause_names(clauses, |checker| checker.block_names(body))?;
+                }
                 StatementKind::If(condition, then, otherwise) => {
                     self.expr_names(condition)?;
                     self.block_names(then)?;
@@ -114,6 +137,23 @@ impl Checker<'_> {
                 _ => return Err(not_in_a_function(statement)),
             }
         }
+        self.scope.leave(mark);
+        Ok(())
+    }
+
+    fn clause_names(
+        &mut self,
+        clauses: &[ast::Clause],
+        body: impl FnOnce(&mut Self) -> Checked<()>,
+    ) -> Checked<()> {
+        let mark = self.scope.enter();
+        for clause in clauses {
+            self.expr_names(clause.expr())?;
+            if let ast::Clause::For(pattern, _) = clause {
+                self.declare_untyped(pattern.names());
+            }
+        }
+        body(self)?;
         self.scope.leave(mark);
         Ok(())
     }
@@ -129,16 +169,7 @@ impl Checker<'_> {
                 None => return Err(self.unknown_function(ident)),
             },
             ast::ExprKind::Generator(clauses, body) => {
-                let mark = self.scope.enter();
-                for clause in clauses {
-                    self.expr_names(clause.expr())?;
-                    if let ast::Clause::For(pattern, _) = clause {
-                        self.declare_untyped(pattern.names());
-                    }
-                }
-                self.expr_names(body)?;
-                self.scope.leave(mark);
-                return Ok(());
+                return self.clause_names(clauses, |checker| checker.expr_names(body));
             }
             _ => {}
         }
@@ -172,6 +203,7 @@ fn convert_returns(block: &mut [Statement], ty: &Type) {
                 convert_returns(then, ty);
                 convert_returns(otherwise, ty);
             }
+            Statement::For(_, body) => convert_returns(body, ty),
             _ => {}
         }
     }

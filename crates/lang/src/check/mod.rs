@@ -5,6 +5,7 @@
 
 mod builtin;
 mod decision;
+mod draw;
 mod expression;
 mod function;
 mod global;
@@ -14,6 +15,7 @@ mod position;
 mod scope;
 mod statement;
 mod table;
+mod variable;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -29,11 +29,9 @@ impl Checker<'_> {
     }
 
     fn field(&mut self, field: &ast::Field) -> Checked<Field> {
-        let length = field.length.as_ref().map(|length| {
-            usize::try_from(self.whole_constant(length, "a length")?)
-                .map_err(|_| Diagnostic::at(length.span, "a length cannot be negative"))
-        });
-        let length = length.transpose()?;
+        let lengths = field.length.as_ref().map(|length| self.lengths(length)).transpose()?;
+        let length = lengths.map(|(_, most)| most);
+        let shortest = lengths.and_then(|(fewest, most)| (fewest < most).then_some(fewest));
         let (item, range) = match &field.domain {
             None => (Type::Int, None),
             Some(domain) => self.domain(domain).map(|(item, range)| (item, Some(range)))?,
@@ -42,7 +40,31 @@ impl Checker<'_> {
             Some(collection) => Type::sequence(collection, item),
             None => item,
         };
-        Ok(Field { name: field.name.name.clone(), span: field.name.span, ty, length, range })
+        let Ident { name, span } = field.name.clone();
+        // One number beyond the range must be free, to stand for an absent item.
+        let is_full = |(low, high): (i64, i64)| low < high && high.abs_diff(low) >= u64::MAX - 1;
+        if shortest.is_some() && range.is_none_or(is_full) {
+            let message = format!("`{name}` varies in length, so its items need a range");
+            return Err(Diagnostic::at(span, message).help("add one, such as `of 1 to 6`"));
+        }
+        Ok(Field { name, span, ty, length, shortest, range })
+    }
+
+    /// The fewest and the most items that `n` or `a to b` allows.
+    fn lengths(&mut self, written: &ast::Expr) -> Checked<(usize, usize)> {
+        let mut length = |length: &ast::Expr| {
+            usize::try_from(self.whole_constant(length, "a length")?)
+                .map_err(|_| Diagnostic::at(length.span, "a length cannot be negative"))
+        };
+        let ExprKind::Binary(Operator::To, ends) = &written.kind else {
+            return length(written).map(|exact| (exact, exact));
+        };
+        match (length(&ends[0])?, length(&ends[1])?) {
+            (fewest, most) if fewest <= most => Ok((fewest, most)),
+            (fewest, most) => {
+                Err(Diagnostic::at(written.span, format!("no length is from {fewest} to {most}")))
+            }
+        }
     }
 
     fn domain(&mut self, domain: &ast::Expr) -> Checked<(Type, (i64, i64))> {

@@ -19,6 +19,12 @@ pub(super) struct Scope {
     pub hidden: Option<(HashSet<Name>, LocalId)>,
     /// The join of the types returned so far. It is `None` outside functions.
     pub returns: Option<Type>,
+    /// The locals that are `var`s, each with the place in the text where it is declared.
+    pub variables: HashMap<LocalId, usize>,
+    /// By those places, the types that assignments have shown `var`s to need.
+    pub needed: HashMap<usize, Type>,
+    /// Whether the last error only means that `needed` has grown, so that checking starts over.
+    pub is_outdated: bool,
     /// Rolls, `choose`s and `score`s so far.
     pub events: usize,
 }

@@ -66,6 +66,9 @@ impl Checker<'_> {
                 out.extend(lets.into_iter().map(|(id, part)| Statement::Let(id, part)));
                 return Ok(());
             }
+            StatementKind::Var(name, value) => self.variable(name, value)?,
+            StatementKind::Assign(assignment) => return self.assign(assignment, out),
+            StatementKind::For(clauses, body) => self.repeat(statement.span, clauses, body)?,
             StatementKind::If(condition, then, otherwise) => {
                 let condition = self.condition(condition)?;
                 Statement::If(condition, self.block(then)?, self.block(otherwise)?)
@@ -90,9 +93,15 @@ impl Checker<'_> {
             }
             StatementKind::Win => self.result(statement, "win", Seat::Own)?,
             StatementKind::Lose => self.result(statement, "lose", Seat::Other)?,
-            StatementKind::Draw => {
+            StatementKind::Draw(worth) => {
                 self.allow_winning(statement, "draw")?;
-                Statement::Finish(Fraction::ONE / Fraction::from(2))
+                match worth {
+                    None => Statement::Finish(Fraction::ONE / Fraction::from(2)),
+                    Some(worth) => {
+                        let worth = number(self.expr(worth)?, "the worth of a draw")?;
+                        Statement::Settle(convert(worth, &Type::Fraction))
+                    }
+                }
             }
         };
         out.push(checked);
@@ -182,7 +191,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks the clauses of a move or a generator, and leaves their names in scope.
+    /// Checks the clauses of a move, a loop or a generator, and leaves their names in scope.
     pub(super) fn clauses(&mut self, written: &[ast::Clause]) -> Checked<Vec<Clause>> {
         let mut clauses = Vec::new();
         for clause in written {

@@ -1,5 +1,7 @@
 //! Evaluates expressions and functions.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use bestchance_solver::{Fraction, fraction_bytes};
 
 use super::{Handful, Interrupt, LegalMove, Oracle, Throw, operation};
@@ -104,9 +106,9 @@ impl Machine<'_> {
             }
             ExprKind::Generate(clauses, body) => {
                 let mut items = Vec::new();
-                self.each(clauses, Repeats::Keep, locals, &mut |machine, locals| {
+                let _ = self.each(clauses, Repeats::Keep, locals, &mut |machine, locals| {
                     items.push(machine.evaluate(body, locals)?);
-                    Ok(())
+                    Ok(Continue(()))
                 })?;
                 Ok(Value::Items(items.into()))
             }
@@ -123,13 +125,19 @@ impl Machine<'_> {
         let made = match operation {
             Operation::Index | Operation::Len | Operation::Gather => return Ok(()),
             Operation::Range => i128::from(values[1].int()) - i128::from(values[0].int()) + 1,
-            Operation::Subsets => 1 << values[0].items().len().min(64),
+            Operation::Subsets => {
+                let copies = values[0].items().chunk_by(|a, b| a == b);
+                copies.fold(1, |parts: i128, equal| parts.saturating_mul(equal.len() as i128 + 1))
+            }
             _ => 0,
         };
         if made > limits::ITEMS as i128 {
             return Err(FaultKind::TooLarge.at(span).into());
         }
         let each = if operation == Operation::Subsets { values[0].items().len() + 2 } else { 2 };
+        if made * each as i128 > limits::ITEMS_IN_ALL as i128 {
+            return Err(FaultKind::TooLarge.at(span).into());
+        }
         self.spend(made.max(0) as u64 * each as u64, span)?;
         values.iter().try_for_each(|value| self.spend_on(value, span))
     }
@@ -142,18 +150,18 @@ impl Machine<'_> {
         exprs.iter().map(|expr| self.evaluate(expr, locals)).collect()
     }
 
-    /// Calls `visit` once for each way through `clauses`.
+    /// Calls `visit` once for each way through `clauses`, until it breaks off.
     pub fn each(
         &mut self,
         clauses: &[Clause],
         repeats: Repeats,
         locals: &mut [Value],
-        visit: &mut dyn FnMut(&mut Self, &mut [Value]) -> Run<()>,
-    ) -> Run<()> {
+        visit: &mut dyn FnMut(&mut Self, &mut [Value]) -> Run<ControlFlow<()>>,
+    ) -> Run<ControlFlow<()>> {
         let Some((clause, further)) = clauses.split_first() else { return visit(self, locals) };
         let value = self.evaluate(clause.expr(), locals)?;
         match clause {
-            Clause::If(_) if value.int() == 0 => Ok(()),
+            Clause::If(_) if value.int() == 0 => Ok(Continue(())),
             Clause::If(_) => self.each(further, repeats, locals, visit),
             Clause::Let(local, _) => {
                 locals[local.0] = value;
@@ -163,10 +171,13 @@ impl Machine<'_> {
                 for (index, item) in value.items().iter().enumerate() {
                     if repeats == Repeats::Keep || !value.items()[..index].contains(item) {
                         locals[local.0] = item.clone();
-                        self.each(further, repeats, locals, visit)?;
+                        self.spend(1, clause.expr().span)?;
+                        if self.each(further, repeats, locals, visit)?.is_break() {
+                            return Ok(Break(()));
+                        }
                     }
                 }
-                Ok(())
+                Ok(Continue(()))
             }
         }
     }
@@ -175,7 +186,19 @@ impl Machine<'_> {
     fn returned(&mut self, block: &[Statement], locals: &mut [Value]) -> Run<Option<Value>> {
         for statement in block {
             match statement {
-                Statement::Let(local, value) => locals[local.0] = self.evaluate(value, locals)?,
+                Statement::Let(local, value) | Statement::Assign(local, value) => {
+                    locals[local.0] = self.evaluate(value, locals)?;
+                }
+                Statement::For(clauses, body) => {
+                    let mut result = None;
+                    let _ = self.each(clauses, Repeats::Keep, locals, &mut |machine, locals| {
+                        result = machine.returned(body, locals)?;
+                        Ok(if result.is_some() { Break(()) } else { Continue(()) })
+                    })?;
+                    if result.is_some() {
+                        return Ok(result);
+                    }
+                }
                 Statement::If(condition, then, otherwise) => {
                     let taken = if self.holds(condition, locals)? { then } else { otherwise };
                     if let Some(result) = self.returned(taken, locals)? {
@@ -199,12 +222,11 @@ impl Machine<'_> {
                 chance if chance < Fraction::ZERO || chance > Fraction::ONE => {
                     fault(FaultKind::BadChance(Box::new(chance)))
                 }
-                chance if chance.is_int() => Ok(Value::from(chance.is_one())),
-                chance => {
-                    let outcome = self.oracle.throw(&Throw::Coin(chance), span);
-                    outcome.map(Value::Int).ok_or(Interrupt::Unanswered)
-                }
+                chance => self.coin(chance, span).map(Value::from),
             },
+            Roll::Item => self.item(&operands[0], span),
+            Roll::Weighted => self.weighted(operands[0].items(), operands[1].items(), span),
+            Roll::Deal => self.deal(operands[0].int(), &operands[1], span),
             Roll::Dice | Roll::Total => {
                 let (count, sides) = (operands[0].int(), operands[1].int());
                 if count < 0 {
@@ -233,7 +255,15 @@ impl Machine<'_> {
         }
     }
 
-    fn die(&mut self, low: i64, high: i64, span: Span) -> Run<i64> {
+    /// True with `chance`, which lies from 0 to 1.
+    pub fn coin(&mut self, chance: Fraction, span: Span) -> Run<bool> {
+        if chance.is_int() {
+            return Ok(chance.is_one());
+        }
+        Ok(self.oracle.throw(&Throw::Coin(chance), span).ok_or(Interrupt::Unanswered)? != 0)
+    }
+
+    pub fn die(&mut self, low: i64, high: i64, span: Span) -> Run<i64> {
         if low > high {
             return Err(FaultKind::EmptyDraw(low, high).at(span).into());
         }

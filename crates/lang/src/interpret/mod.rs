@@ -3,6 +3,7 @@
 //! It works out constants when rules are loaded, and is the slow twin of the compiler. An
 //! [`Unfolder`] runs the same code, but remembers what each function can roll.
 
+mod draw;
 mod evaluate;
 mod game;
 mod operation;
@@ -38,6 +39,10 @@ pub enum Handful {
     Call(FunctionId, Vec<Value>),
     /// [`Roll::Dice`] or [`Roll::Total`], with a count and a number of sides that are in range.
     Dice(Roll, i64, i64),
+    /// [`Roll::Item`], with items of which there is at least one.
+    Item(Value),
+    /// [`Roll::Deal`], with a count that the bag can meet.
+    Deal(usize, Value),
 }
 
 /// A move that may be played now.

@@ -46,10 +46,22 @@ pub(super) fn apply(
         Operation::Range => {
             Ok(Value::Items((values[0].int()..=values[1].int()).map(Value::Int).collect()))
         }
-        Operation::Index => {
-            let (items, index) = (values[0].items(), values[1].int());
-            let item = usize::try_from(index).ok().and_then(|index| items.get(index));
-            item.cloned().ok_or(FaultKind::BadIndex(index, items.len()))
+        Operation::Index => Ok(values[0].items()[place(&values[0], &values[1])?].clone()),
+        Operation::Store => {
+            let mut items = values[0].items().to_vec();
+            items[place(&values[0], &values[1])?] = values[2].clone();
+            sequence(items, ty)
+        }
+        Operation::Reverse => sequence(values[0].items().iter().rev().cloned().collect(), ty),
+        Operation::Transpose => {
+            let rows = || values[0].items().iter().map(Value::items);
+            let width = rows().next().map_or(0, <[Value]>::len);
+            if let Some(other) = rows().find(|row| row.len() != width) {
+                return Err(FaultKind::Ragged(width, other.len()));
+            }
+            let column =
+                |place: usize| Value::Items(rows().map(|row| row[place].clone()).collect());
+            sequence((0..width).map(column).collect(), ty)
         }
         Operation::Gather => Ok(Value::Items(values.into())),
         Operation::Convert => convert(&values[0], ty),
@@ -69,10 +81,11 @@ pub(super) fn apply(
             sequence(items, ty)
         }
         Operation::Subsets => {
-            let mut subsets = vec![Vec::new()];
-            for item in values[0].items() {
-                let with_item = |subset: &Vec<Value>| [subset, std::slice::from_ref(item)].concat();
-                subsets.extend(subsets.iter().map(with_item).collect::<Vec<_>>());
+            let mut subsets: Vec<Vec<Value>> = vec![Vec::new()];
+            for equal in values[0].items().chunk_by(|a, b| a == b) {
+                let with =
+                    |copies| subsets.iter().map(move |subset| [subset, &equal[..copies]].concat());
+                subsets = (0..=equal.len()).flat_map(with).collect();
             }
             sequence(subsets.into_iter().map(|subset| Value::Items(subset.into())).collect(), ty)
         }
@@ -93,6 +106,15 @@ pub(super) fn apply(
             sequence(values[0].items().iter().filter(stays).cloned().collect(), ty)
         }
     }
+}
+
+/// `index` as a place among the items of `whole`.
+fn place(whole: &Value, index: &Value) -> Result<usize, FaultKind> {
+    let (length, index) = (whole.items().len(), index.int());
+    usize::try_from(index)
+        .ok()
+        .filter(|&place| place < length)
+        .ok_or(FaultKind::BadIndex(index, length))
 }
 
 /// `exact` as a value of the number type `ty`, if it fits.

@@ -1,5 +1,7 @@
 //! Plays one turn: from a position to the next one, or to the end of the game.
 
+use std::ops::ControlFlow;
+
 use bestchance_solver::Fraction;
 
 use super::evaluate::{Machine, Repeats, Run, frame};
@@ -28,7 +30,7 @@ pub fn play_turn(
 /// Fails unless `field` can hold `value`, which has its type.
 pub fn admit(field: &Field, value: &Value) -> Result<(), FaultKind> {
     let items = if field.ty.is_compound() { value.items() } else { std::slice::from_ref(value) };
-    if field.length.is_some_and(|length| length != items.len()) {
+    if !field.admits_length(items.len()) {
         return Err(FaultKind::WrongLength(Box::new(field.clone()), items.len()));
     }
     let Some((low, high)) = field.range else { return Ok(()) };
@@ -77,7 +79,16 @@ impl<'a> Turn<'a> {
             }
             Statement::Goto(goto) => return self.goto(goto).map(Some),
             Statement::Finish(payoff) => return Ok(Some(Ending::Finish(payoff.clone()))),
-            Statement::Return(_) => unreachable!("only a function returns"),
+            Statement::Settle(worth) => {
+                let payoff = machine.evaluate(worth, locals)?.fraction();
+                if payoff < Fraction::ZERO || payoff > Fraction::ONE {
+                    return Err(FaultKind::BadWorth(Box::new(payoff)).at(worth.span).into());
+                }
+                return Ok(Some(Ending::Finish(payoff)));
+            }
+            Statement::Assign(..) | Statement::For(..) | Statement::Return(_) => {
+                unreachable!("only a function holds these")
+            }
         }
         Ok(None)
     }
@@ -86,7 +97,7 @@ impl<'a> Turn<'a> {
     fn choose(&mut self, choose: &'a Choose) -> Run<&'a [Statement]> {
         let (mut legal, mut states) = (Vec::new(), Vec::new());
         for each in &choose.moves {
-            self.machine.each(
+            let _ = self.machine.each(
                 &each.clauses,
                 Repeats::Skip,
                 &mut self.locals,
@@ -94,7 +105,7 @@ impl<'a> Turn<'a> {
                     let arguments = each.arguments.iter().map(|id| locals[id.0].clone()).collect();
                     legal.push(LegalMove { name: each.name.clone(), arguments });
                     states.push((&each.body, locals.to_vec()));
-                    Ok(())
+                    Ok(ControlFlow::Continue(()))
                 },
             )?;
         }

@@ -97,6 +97,8 @@ impl Unfolder {
         }
         let (tally, key_bytes) = match &handful {
             Handful::Dice(roll, count, sides) => (self.dice(*roll, *count, *sides)?, 0),
+            Handful::Item(sequence) => (self.item(sequence.items())?, bytes(sequence.items())),
+            Handful::Deal(count, bag) => (self.deal(*count, bag.items())?, bytes(bag.items())),
             Handful::Call(id, arguments) => (self.call(id.0, arguments)?, bytes(arguments)),
         };
         let Tally { chances, account } = tally;
@@ -127,6 +129,37 @@ impl Unfolder {
             }
             forks.truncate(odometer.way.len());
         }
+    }
+
+    fn item(&self, items: &[Value]) -> Result<Tally, Limit> {
+        let mut tally = Tally::new(self.account.budget());
+        let each = Fraction::ONE / Fraction::from(items.len());
+        items.iter().try_for_each(|item| tally.add(item.clone(), each.clone()))?;
+        Ok(tally)
+    }
+
+    /// Adds one card at a time to every hand so far, from the cards that it leaves in `bag`.
+    fn deal(&self, count: usize, bag: &[Value]) -> Result<Tally, Limit> {
+        let budget = self.account.budget();
+        let mut tally = Tally::new(budget);
+        tally.add(Value::Items([].into()), Fraction::ONE)?;
+        for dealt in 0..count {
+            let mut next = Tally::new(budget);
+            for (hand, chance) in &tally.chances {
+                for equal in bag.chunk_by(|a, b| a == b) {
+                    budget.check_time()?;
+                    let held = hand.items().iter().filter(|&card| *card == equal[0]).count();
+                    if held < equal.len() {
+                        let share =
+                            Fraction::from(equal.len() - held) / Fraction::from(bag.len() - dealt);
+                        let cards = [hand.items(), &equal[..1]].concat();
+                        next.add(Value::collect(Collection::Bag, cards), chance * share)?;
+                    }
+                }
+            }
+            tally = next;
+        }
+        Ok(tally)
     }
 
     /// Adds one die at a time to every result so far.

@@ -82,6 +82,7 @@ pub struct Position {
 pub struct Field {
     pub name: Ident,
     pub collection: Option<Collection>,
+    /// A number or a range.
     pub length: Option<Expr>,
     /// A range, `bool`, or the name of a set of words.
     pub domain: Option<Expr>,
@@ -106,6 +107,9 @@ pub struct Statement {
 #[derive(Debug)]
 pub enum StatementKind {
     Let(Pattern, Expr),
+    Var(Ident, Expr),
+    Assign(Assignment),
+    For(Vec<Clause>, Vec<Statement>),
     If(Expr, Vec<Statement>, Vec<Statement>),
     Choose(Vec<Move>, Option<Vec<Statement>>),
     BothChoose(Box<[HiddenMove; 2]>),
@@ -115,8 +119,18 @@ pub enum StatementKind {
     Return(Expr),
     Win,
     Lose,
-    Draw,
+    /// With its worth, unless that is a half.
+    Draw(Option<Expr>),
     End,
+}
+
+/// `name[index]... = value`, or with an operator before the `=`.
+#[derive(Debug)]
+pub struct Assignment {
+    pub name: Ident,
+    pub indexes: Vec<Expr>,
+    pub operator: Option<Operator>,
+    pub value: Expr,
 }
 
 #[derive(Debug)]

@@ -227,7 +227,7 @@ impl Parser<'_> {
         }
     }
 
-    fn generator_clauses(&mut self) -> Parsed<Vec<Clause>> {
+    pub(super) fn generator_clauses(&mut self) -> Parsed<Vec<Clause>> {
         let mut clauses = Vec::new();
         loop {
             if self.eat("for") {

@@ -214,7 +214,8 @@ impl Parser<'_> {
             }
             (word @ ("bag" | "list"), "of") => {
                 let error = Diagnostic::at(self.span(), format!("a {word} field needs a length"));
-                return Err(error.help(format!("write `{word}[3] of 1 to 6`")));
+                return Err(error
+                    .help(format!("write `{word}[3] of 1 to 6`, or `{word}[0 to 3] of 1 to 6`")));
             }
             _ => {}
         }

@@ -14,7 +14,9 @@
 //! statement  = "let" pattern "=" expr | "if" expr block ["else" (block | if)] | "return" expr
 //!            | ("goto" | "pass") target | "win" | "lose" | "draw" | "end" | "score" expr
 //!            | "choose" moves | name ("chooses" moves | "wins" | "loses" | "scores" expr)
-//!            | "both" "choose" "{" [name ":"] head [name ":"] head "}"
+//!            | "both" "choose" "{" [name ":"] head [name ":"] head "}" | "draw" "worth" expr
+//!            | "var" name "=" expr | name { "[" expr "]" } ["+" | "-" | "*"] "=" expr
+//!            | clauses block
 //! moves      = "{" { head block } "}" ["else" block]
 //! head       = name ["(" pattern "in" expr {"," ...} ")"] ["if" expr]
 //! target     = name ["(" exprs ")"]
@@ -25,7 +27,8 @@
 //! primary    = number | dice | text | name | name "(" (exprs | generator) ")"
 //!            | "(" exprs ")" | "[" (exprs | generator) "]" | "{" name ":" expr {"," ...} "}"
 //!            | "if" expr "{" expr "}" "else" ("{" expr "}" | if)
-//! generator  = expr "for" pattern "in" expr { "for" pattern "in" expr | "if" expr }
+//! generator  = expr clauses
+//! clauses    = "for" pattern "in" expr { "for" pattern "in" expr | "if" expr }
 //! ```
 //!
 //! Keywords are ordinary names to the lexer, and mean something only where the grammar has them.

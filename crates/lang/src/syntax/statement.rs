@@ -1,6 +1,8 @@
 //! The grammar of statements.
 
-use super::ast::{Clause, Head, HiddenMove, Move, Statement, StatementKind, Target};
+use super::ast::{
+    Assignment, Clause, Head, HiddenMove, Move, Operator, Statement, StatementKind, Target,
+};
 use super::cursor::{Parsed, Parser};
 use super::lexer::Token;
 use crate::diagnostic::{Diagnostic, suggest};
@@ -37,6 +39,9 @@ impl Parser<'_> {
         if (self.spelling(), self.ahead(1).1) == ("both", "choose") {
             return self.both_choose();
         }
+        if let Some(kind) = self.change_or_loop()? {
+            return Ok(Statement { kind, side: None, span: start });
+        }
         let mut side = None;
         if !KEYWORDS.contains(&self.spelling()) {
             if self.token() != Token::Name || !VERBS.contains(&self.ahead(1).1) {
@@ -61,10 +66,47 @@ impl Parser<'_> {
             "return" => StatementKind::Return(self.expr()?),
             "win" | "wins" => StatementKind::Win,
             "lose" | "loses" => StatementKind::Lose,
-            "draw" => StatementKind::Draw,
+            "draw" if self.eat("worth") => StatementKind::Draw(Some(self.expr()?)),
+            "draw" => StatementKind::Draw(None),
             _ => StatementKind::End,
         };
         Ok(Statement { kind, side, span })
+    }
+
+    /// A `var`, an assignment or a `for`, if one starts here. A side may be called `var` or `for`,
+    /// and a variable may share its name with a keyword.
+    fn change_or_loop(&mut self) -> Parsed<Option<StatementKind>> {
+        let [word, next, third] = [0, 1, 2].map(|distance| self.ahead(distance).1);
+        let names_a_side = VERBS.contains(&next) && !["=", "in"].contains(&third);
+        Ok(Some(match (word, next, third) {
+            _ if self.token() != Token::Name || names_a_side => return Ok(None),
+            (_, "=", _) | (_, "+" | "-" | "*", "=") => StatementKind::Assign(self.assignment()?),
+            (_, "[", _) if !KEYWORDS.contains(&word) => StatementKind::Assign(self.assignment()?),
+            ("var", ..) => {
+                self.advance();
+                let name = self.value_name("the name of a variable")?;
+                self.expect("=")?;
+                self.skip_lines();
+                StatementKind::Var(name, self.expr()?)
+            }
+            ("for", ..) => StatementKind::For(self.generator_clauses()?, self.block()?),
+            _ => return Ok(None),
+        }))
+    }
+
+    fn assignment(&mut self) -> Parsed<Assignment> {
+        let (name, mut indexes) = (self.name("a variable")?, Vec::new());
+        while self.eat("[") {
+            let open = self.previous();
+            indexes.push(self.expr()?);
+            self.close("]", open)?;
+        }
+        let signs = [("+", Operator::Add), ("-", Operator::Subtract), ("*", Operator::Multiply)];
+        let operator =
+            signs.into_iter().find_map(|(sign, operator)| self.eat(sign).then_some(operator));
+        self.expect("=")?;
+        self.skip_lines();
+        Ok(Assignment { name, indexes, operator, value: self.expr()? })
     }
 
     fn not_a_statement(&self) -> Diagnostic {
@@ -74,8 +116,14 @@ impl Parser<'_> {
             ("position" | "fn" | "start" | "param", _) if next_token == Token::Name => {
                 Some(format!("a `}}` may be missing before this `{word}`"))
             }
-            (_, "=" | "+" | "-") => {
-                Some("values never change: name a new one with `let`".to_owned())
+            ("while" | "loop" | "repeat", _) => {
+                Some("a loop needs a bound: write `for step in 1 to 20 { ... }`".to_owned())
+            }
+            ("break" | "continue", _) => {
+                Some("leave a loop with `return`, and skip a step with `if`".to_owned())
+            }
+            (_, "+" | "-" | "/" | "//" | "%") => {
+                Some(format!("name a new value with `let`, or change a `var` with `{word} = ...`"))
             }
             ("both", _) => Some("to choose at once, write `both choose { ... }`".to_owned()),
             (_, "choose") => suggest(word, ["both"]).or_else(|| suggest(next, VERBS)),
