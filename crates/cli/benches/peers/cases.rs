@@ -1,210 +1,185 @@
 //! What is measured, and the targets.
 
-pub struct Case {
-    pub name: &'static str,
-    /// The arguments of `bestchance`, divided by spaces. It must print JSON or a bare number.
-    pub ours: &'static str,
-    pub peer: Peer,
-    /// Standard input, for both sides.
-    pub input: Input,
-    /// The input of a run that does no real work, whose time is taken off on both sides.
-    pub start_up: Option<Input>,
-    /// How often each side runs. Its best time counts.
-    pub rounds: usize,
-    /// How far apart the two answers may be.
-    pub tolerance: f64,
-    pub targets: &'static [Target],
+use crate::case::Program::{Bestchance, ByHand, Cpp, Storm};
+use crate::case::Target::{BytesEach, Megabytes, TenfoldWork, TimesAsLong, TimesFaster};
+use crate::case::{Agreement, Case, Input};
+
+/// The ways to place 4 pieces a side, seen from the player to move, in a game that is not over.
+const UR_POSITIONS: u64 = 2_602_822;
+
+pub fn all() -> Vec<Case> {
+    let groups = [against_hand_written, against_storm, scaling, other_numbers, against_cpp];
+    groups.iter().flat_map(|group| group()).collect()
 }
 
-/// A program to compare with. Its files are in the folder of baselines.
-pub enum Peer {
-    /// C++ whose last line of output starts with the answer.
-    Cpp {
-        source: &'static str,
-        arguments: &'static str,
-    },
-    Storm {
-        model: &'static str,
-        constants: &'static str,
-        property: &'static str,
-        is_exact: bool,
-    },
-    /// `bestchance` with other arguments.
-    Ourselves {
-        name: &'static str,
-        arguments: &'static str,
-    },
-}
-
-#[derive(Clone, Copy)]
-pub enum Input {
-    Nothing,
-    /// Two fighters with this HP each, so evenly matched that neither is sure to win.
-    Duel {
-        hp: u32,
-        equal_speeds: bool,
-    },
-}
-
-impl Input {
-    pub fn text(self) -> String {
-        let Self::Duel { hp, equal_speeds } = self else { return String::new() };
-        let second_speed = if equal_speeds { 90 } else { 70 };
-        format!(
-            "{hp} 70 120 60 120 90
-            1 Fire
-            100 80 Fire Special
-            60 100 Fire Physical
-            120 70 Rock Physical
-            90 95 Dragon Special
-            {hp} 65 130 70 110 {second_speed}
-            1 Fighting
-            75 100 Fighting Physical
-            120 70 Fighting Special
-            100 85 Dark Special
-            80 90 Normal Physical
-            "
+fn against_hand_written() -> Vec<Case> {
+    let duel = |name, input: Input| {
+        Case::new(name, Bestchance("judge duel --threads 2"), ByHand("duel"))
+            .input(input)
+            .agreement(Agreement::Within(1e-6))
+    };
+    let short_duel = |name, equal_speeds| {
+        duel(name, Input::Duel { hp: 500, equal_speeds })
+            .start_up(duel(name, Input::Duel { hp: 1, equal_speeds }))
+            .rounds(25)
+            .target(TimesAsLong(3.0))
+    };
+    vec![
+        Case::new(
+            "conquest 200 v 60,60,60",
+            Bestchance("solve conquest -p armies=200 -p opponent=60,60,60 --threads 2 --json"),
+            ByHand("conquest 200 60 60 60"),
         )
+        .target(TimesAsLong(0.5))
+        .target(Megabytes(80.0)),
+        duel("duel 5000 HP", Input::LongDuel).target(TimesAsLong(0.5)).target(Megabytes(200.0)),
+        short_duel("duel 500 HP", false),
+        short_duel("duel 500 HP, equal speeds", true),
+        Case::new(
+            "pig to 300",
+            Bestchance("solve pig -p target=300 --threads 2 --json"),
+            ByHand("pig 300"),
+        )
+        .rounds(3)
+        .target(TimesAsLong(2.0))
+        .target(Megabytes(300.0)),
+        Case::new("yahtzee", Bestchance("solve yahtzee --threads 2 --json"), ByHand("yahtzee"))
+            .agreement(Agreement::Within(1e-6))
+            .rounds(2)
+            .target(TimesAsLong(2.0))
+            .target(Megabytes(500.0)),
+        Case::new(
+            "ur with 4 pieces",
+            Bestchance("solve ur -p pieces=4 --threads 2 --json"),
+            ByHand("ur 4"),
+        )
+        .rounds(1)
+        .target(TimesAsLong(2.0))
+        .target(BytesEach { most: 40.0, positions: UR_POSITIONS }),
+        Case::new(
+            "risk 1000 v 1000",
+            Bestchance("solve risk -p attackers=1000 -p defenders=1000 --threads 2 --json"),
+            ByHand("risk 1000 1000"),
+        )
+        .start_up(Case::new(
+            "risk 3 v 2",
+            Bestchance("solve risk -p attackers=3 -p defenders=2 --threads 2 --json"),
+            ByHand("risk 3 2"),
+        ))
+        .rounds(25)
+        .target(TimesAsLong(2.0)),
+    ]
+}
+
+fn against_storm() -> Vec<Case> {
+    const SMALL: &str = "ARMIES=50,FIRST=20,SECOND=20,THIRD=20";
+    vec![
+        Case::new(
+            "storm on conquest 100 v 40,40,40",
+            Bestchance("solve conquest -p armies=100 -p opponent=40,40,40 --threads 2 --json"),
+            Storm { constants: "ARMIES=100,FIRST=40,SECOND=40,THIRD=40", is_exact: false },
+        )
+        .agreement(Agreement::Within(1e-6))
+        .rounds(1)
+        .target(TimesFaster(500.0)),
+        Case::new(
+            "storm on conquest 50 v 20,20,20",
+            Bestchance("solve conquest -p armies=50 -p opponent=20,20,20 --threads 2 --json"),
+            Storm { constants: SMALL, is_exact: false },
+        )
+        .agreement(Agreement::Within(1e-6))
+        .target(TimesFaster(50.0)),
+        Case::new(
+            "storm on exact conquest 50 v 20,20,20",
+            Bestchance(
+                "solve conquest -p armies=50 -p opponent=20,20,20 --exact --threads 2 --json",
+            ),
+            Storm { constants: SMALL, is_exact: true },
+        )
+        .agreement(Agreement::Within(1e-15))
+        .rounds(1)
+        .target(TimesFaster(50.0)),
+    ]
+}
+
+fn scaling() -> Vec<Case> {
+    let threads = |name, two, one| {
+        Case::new(name, Bestchance(two), Bestchance(one))
+            .agreement(Agreement::SameBounds)
+            .rounds(2)
+            .target(TimesFaster(1.6))
+    };
+    vec![
+        threads(
+            "two threads on conquest 400 v 120,120,120",
+            "solve conquest -p armies=400 -p opponent=120,120,120 --threads 2 --json",
+            "solve conquest -p armies=400 -p opponent=120,120,120 --threads 1 --json",
+        ),
+        threads(
+            "two threads on yahtzee",
+            "solve yahtzee --threads 2 --json",
+            "solve yahtzee --threads 1 --json",
+        ),
+        Case::new(
+            "ten times the positions of conquest",
+            Bestchance("solve conquest -p armies=360 -p opponent=108,108,108 --threads 2 --json"),
+            Bestchance("solve conquest -p armies=200 -p opponent=60,60,60 --threads 2 --json"),
+        )
+        .agreement(Agreement::None)
+        .rounds(3)
+        .target(TenfoldWork(13.0)),
+    ]
+}
+
+fn other_numbers() -> Vec<Case> {
+    vec![
+        Case::new(
+            "exact snakes and ladders",
+            Bestchance("solve snakes_and_ladders --exact --json"),
+            Bestchance("solve snakes_and_ladders --json"),
+        )
+        .rounds(15)
+        .target(TimesAsLong(50.0)),
+        Case::new(
+            "exact pig to 20",
+            Bestchance("solve pig -p target=20 --exact --json"),
+            Bestchance("solve pig -p target=20 --json"),
+        )
+        .rounds(15)
+        .target(TimesAsLong(50.0)),
+        Case::new(
+            "residue of random nim 40,40,40,40",
+            Bestchance("solve random_nim -p piles=40,40,40,40 --mod 998244353 --json"),
+            Bestchance("solve random_nim -p piles=40,40,40,40 --json"),
+        )
+        .target(TimesAsLong(10.0)),
+        Case::new(
+            "residue of conquest 100 v 40,40,40",
+            Bestchance("solve conquest -p armies=100 -p opponent=40,40,40 --mod 998244353 --json"),
+            Bestchance("solve conquest -p armies=100 -p opponent=40,40,40 --exact --json"),
+        )
+        .rounds(3)
+        .target(TimesAsLong(1.0)),
+        Case::new(
+            "residue of duel 500 HP",
+            Bestchance("solve duel -p red.hp=500 -p blue.hp=500 --mod 998244353 --json"),
+            Bestchance("solve duel -p red.hp=500 -p blue.hp=500 --exact --json"),
+        )
+        .target(TimesAsLong(1.0)),
+    ]
+}
+
+/// Holds the hand-written programs to someone else's, so that none is an easy mark.
+fn against_cpp() -> Vec<Case> {
+    if !crate::programs::has_cpp() {
+        return Vec::new();
     }
+    let case = |name, ours, source, arguments| {
+        Case::new(name, ByHand(ours), Cpp { source, arguments }).target(TimesAsLong(1.0))
+    };
+    vec![
+        case("baseline for conquest", "conquest 200 60 60 60", "conquest.cpp", "200 60 60 60"),
+        case("baseline for duel", "duel", "duel.cpp", "12").input(Input::LongDuel),
+        case("baseline for pig", "pig 300", "pig.cpp", "300"),
+    ]
 }
-
-pub enum Target {
-    /// Our time is at most this many times the peer's.
-    TimesAsLong(f64),
-    /// The peer's time is at least this many times ours.
-    TimesFaster(f64),
-    /// Our peak resident memory is at most this.
-    Megabytes(f64),
-}
-
-pub const CASES: &[Case] = &[
-    Case {
-        name: "conquest 200 v 60,60,60",
-        ours: "solve conquest -p armies=200 -p opponent=60,60,60 --json",
-        peer: Peer::Cpp { source: "conquest.cpp", arguments: "200 60 60 60" },
-        input: Input::Nothing,
-        start_up: None,
-        rounds: 5,
-        tolerance: 1e-9,
-        targets: &[Target::TimesAsLong(3.0), Target::Megabytes(150.0)],
-    },
-    Case {
-        name: "conquest 50 v 20,20,20",
-        ours: "solve conquest -p armies=50 -p opponent=20,20,20 --json",
-        peer: Peer::Storm {
-            model: "conquest.prism",
-            constants: "ARMIES=50,D1=20,D2=20,D3=20",
-            property: r#"Pmax=? [F "win"]"#,
-            is_exact: false,
-        },
-        input: Input::Nothing,
-        start_up: None,
-        rounds: 5,
-        tolerance: 1e-6,
-        targets: &[Target::TimesFaster(50.0)],
-    },
-    Case {
-        name: "duel 500 HP",
-        ours: "judge duel",
-        peer: Peer::Cpp { source: "duel.cpp", arguments: "9" },
-        input: Input::Duel { hp: 500, equal_speeds: false },
-        start_up: Some(Input::Duel { hp: 1, equal_speeds: false }),
-        rounds: 25,
-        tolerance: 1e-6,
-        targets: &[Target::TimesAsLong(3.0)],
-    },
-    Case {
-        name: "duel 500 HP, equal speeds",
-        ours: "judge duel",
-        peer: Peer::Cpp { source: "duel.cpp", arguments: "9" },
-        input: Input::Duel { hp: 500, equal_speeds: true },
-        start_up: Some(Input::Duel { hp: 1, equal_speeds: true }),
-        rounds: 25,
-        tolerance: 1e-6,
-        targets: &[Target::TimesAsLong(3.0)],
-    },
-    Case {
-        name: "pig to 100",
-        ours: "solve pig -p target=100 --json",
-        peer: Peer::Cpp { source: "pig.cpp", arguments: "100" },
-        input: Input::Nothing,
-        start_up: None,
-        rounds: 5,
-        tolerance: 1e-9,
-        targets: &[Target::TimesAsLong(20.0), Target::Megabytes(100.0)],
-    },
-    Case {
-        name: "exact conquest 50 v 20,20,20",
-        ours: "solve conquest -p armies=50 -p opponent=20,20,20 --exact --json",
-        peer: Peer::Storm {
-            model: "conquest.prism",
-            constants: "ARMIES=50,D1=20,D2=20,D3=20",
-            property: r#"Pmax=? [F "win"]"#,
-            is_exact: true,
-        },
-        input: Input::Nothing,
-        start_up: None,
-        rounds: 2,
-        tolerance: 1e-15,
-        targets: &[Target::TimesFaster(50.0)],
-    },
-    Case {
-        name: "exact snakes and ladders",
-        ours: "solve snakes_and_ladders --exact --json",
-        peer: Peer::Ourselves { name: "rounded", arguments: "solve snakes_and_ladders --json" },
-        input: Input::Nothing,
-        start_up: None,
-        rounds: 15,
-        tolerance: 1e-9,
-        targets: &[Target::TimesAsLong(50.0)],
-    },
-    Case {
-        name: "exact pig to 20",
-        ours: "solve pig -p target=20 --exact --json",
-        peer: Peer::Ourselves { name: "rounded", arguments: "solve pig -p target=20 --json" },
-        input: Input::Nothing,
-        start_up: None,
-        rounds: 15,
-        tolerance: 1e-9,
-        targets: &[Target::TimesAsLong(50.0)],
-    },
-    Case {
-        name: "residue of random nim 40,40,40,40",
-        ours: "solve random_nim -p piles=40,40,40,40 --mod 998244353 --json",
-        peer: Peer::Ourselves {
-            name: "rounded",
-            arguments: "solve random_nim -p piles=40,40,40,40 --json",
-        },
-        input: Input::Nothing,
-        start_up: None,
-        rounds: 5,
-        tolerance: 1e-9,
-        targets: &[Target::TimesAsLong(10.0)],
-    },
-    Case {
-        name: "residue of conquest 100 v 40,40,40",
-        ours: "solve conquest -p armies=100 -p opponent=40,40,40 --mod 998244353 --json",
-        peer: Peer::Ourselves {
-            name: "--exact",
-            arguments: "solve conquest -p armies=100 -p opponent=40,40,40 --exact --json",
-        },
-        input: Input::Nothing,
-        start_up: None,
-        rounds: 3,
-        tolerance: 1e-9,
-        targets: &[Target::TimesAsLong(1.0)],
-    },
-    Case {
-        name: "residue of duel 500 HP",
-        ours: "solve duel -p red.hp=500 -p blue.hp=500 --mod 998244353 --json",
-        peer: Peer::Ourselves {
-            name: "--exact",
-            arguments: "solve duel -p red.hp=500 -p blue.hp=500 --exact --json",
-        },
-        input: Input::Nothing,
-        start_up: None,
-        rounds: 5,
-        tolerance: 1e-9,
-        targets: &[Target::TimesAsLong(1.0)],
-    },
-];

@@ -13,14 +13,16 @@ use crate::Outcome;
 /// A program, followed by its arguments.
 pub type CommandLine = Vec<OsString>;
 
-#[derive(Clone, Copy)]
 pub struct Run {
     pub seconds: f64,
     pub megabytes: f64,
     pub answer: f64,
+    /// The last line of output, if it is JSON.
+    pub report: Value,
 }
 
-/// Runs `command` once. `input` must fit in a pipe's buffer.
+/// Runs `command` once. `input` must fit in a pipe's buffer. The answer is the last line's `value`
+/// if that is a JSON object, and otherwise its first word.
 pub fn run(command: &CommandLine, input: &str) -> Outcome<Run> {
     let started = Instant::now();
     let mut child = Command::new(&command[0])
@@ -34,19 +36,12 @@ pub fn run(command: &CommandLine, input: &str) -> Outcome<Run> {
     let used = child.wait4()?;
     let seconds = started.elapsed().as_secs_f64();
 
-    match answer(&output) {
+    let line = output.lines().last().unwrap_or_default();
+    let report: Value = serde_json::from_str(line).unwrap_or_default();
+    match report["value"].as_f64().or_else(|| line.split_whitespace().next()?.parse().ok()) {
         Some(answer) if used.status.success() => {
-            Ok(Run { seconds, megabytes: used.rusage.maxrss as f64 / 1e6, answer })
+            Ok(Run { seconds, megabytes: used.rusage.maxrss as f64 / 1e6, answer, report })
         }
         _ => Err(format!("{command:?} gave no answer ({}):\n{output}", used.status).into()),
-    }
-}
-
-/// The last line's `value` if it is a JSON object, and otherwise its first word.
-fn answer(output: &str) -> Option<f64> {
-    let line = output.lines().last()?;
-    match serde_json::from_str(line) {
-        Ok(Value::Object(object)) => object.get("value")?.as_f64(),
-        _ => line.split_whitespace().next()?.parse().ok(),
     }
 }

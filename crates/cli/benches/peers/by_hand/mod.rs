@@ -1,0 +1,42 @@
+//! Solvers written by hand, each for one game: what a strong contestant would write.
+//!
+//! Each runs on one thread, computes one double for each position, and gives no bounds. They share
+//! no code with bestchance. The benchmark runs them as processes, by starting itself again with
+//! [`SUBCOMMAND`], the game's name and its sizes.
+
+mod battle;
+mod conquest;
+mod duel;
+mod pig;
+mod risk;
+mod ur;
+mod yahtzee;
+
+use std::io;
+
+use crate::Outcome;
+
+pub const SUBCOMMAND: &str = "by-hand";
+
+/// The value of the game that `arguments` name.
+pub fn solve(arguments: &[String]) -> Outcome<f64> {
+    let (game, sizes) = arguments.split_first().ok_or("name a game")?;
+    let sizes = sizes.iter().map(|size| size.parse()).collect::<Result<Vec<usize>, _>>()?;
+    Ok(match (game.as_str(), &sizes[..]) {
+        ("conquest", &[armies, a, b, c]) => conquest::solve(armies, [a, b, c]),
+        ("duel", []) => duel::solve(&io::read_to_string(io::stdin())?).ok_or("bad fighters")?,
+        ("pig", &[target]) if target > 0 => pig::solve(target),
+        ("risk", &[attackers, defenders]) => risk::solve(attackers, defenders),
+        ("ur", [2]) => ur::solve::<2>(),
+        ("ur", [3]) => ur::solve::<3>(),
+        ("ur", [4]) => ur::solve::<4>(),
+        ("ur", [5]) => ur::solve::<5>(),
+        ("yahtzee", []) => yahtzee::solve(),
+        _ => return Err(format!("nothing was written by hand for {arguments:?}").into()),
+    })
+}
+
+/// One instruction, where `f64::max` takes several to look after NaN.
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
