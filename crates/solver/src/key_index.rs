@@ -1,44 +1,62 @@
 //! Numbers packed positions in the order in which they are first seen.
-
-use std::hash::{BuildHasher, Hasher};
-
-use foldhash::fast::FixedState;
-use hashbrown::HashTable;
+//!
+//! The table is open, with linear probing. A slot is one word of 32 bits: a key's number plus 1,
+//! and in the bits that no number needs yet, a part of its hash. It is 0 if it is empty.
 
 use crate::budget::{Account, Budget, Limit};
 use crate::tape::{NodeId, Tape};
+
+const FEWEST_SLOTS: usize = 8;
 
 pub(crate) struct KeyIndex {
     key_words: usize,
     keys: Vec<u64>,
     count: usize,
-    numbers: HashTable<u32>,
+    /// A power of two, or none. `count` is at most three quarters of them.
+    slots: Vec<u32>,
     account: Account,
 }
 
-#[inline]
+#[inline(always)]
 fn hash(key: &[u64]) -> u64 {
-    let mut hasher = FixedState::default().build_hasher();
-    key.iter().for_each(|&word| hasher.write_u64(word));
-    hasher.finish()
+    let mix = |hash: u64, word: &u64| {
+        let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
+        (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93)
+    };
+    match key {
+        [word] => mix(0, word),
+        _ => key.iter().fold(0, mix),
+    }
+}
+
+/// Keys are short, and this beats the call that `copy_from_slice` makes.
+#[inline(always)]
+pub(crate) fn copy_key(from: &[u64], to: &mut [u64]) {
+    match (from, to) {
+        ([word], [own]) => *own = *word,
+        (_, to) => to.copy_from_slice(from),
+    }
+}
+
+/// Where the search for `key` starts among `mask + 1` slots, and the bits of its hash in a slot.
+#[inline(always)]
+fn probe(key: &[u64], mask: usize) -> (usize, u32) {
+    let hash = hash(key);
+    ((hash >> 32) as usize & mask, hash as u32 & !(mask as u32))
 }
 
 impl KeyIndex {
     pub fn new(key_words: usize, budget: &Budget) -> Self {
-        let (keys, numbers) = (Vec::new(), HashTable::new());
-        Self { key_words, keys, count: 0, numbers, account: budget.account() }
+        Self { key_words, keys: Vec::new(), count: 0, slots: Vec::new(), account: budget.account() }
     }
 
     /// The index in which `keys`, which all differ, have the numbers of their places.
     pub fn of(keys: Vec<u64>, key_words: usize, budget: &Budget) -> Result<Self, Limit> {
-        let (mut index, count) = (Self::new(key_words, budget), keys.len() / key_words);
-        let rehash = |&number: &u32| hash(&keys[number as usize * key_words..][..key_words]);
-        index.account.charge(8 * keys.capacity() + 12 * count)?;
-        index.numbers.try_reserve(count, rehash).map_err(|_| Limit::Memory)?;
-        for number in 0..u32::try_from(count).map_err(|_| Limit::Memory)? {
-            index.numbers.insert_unique(rehash(&number), number, rehash);
-        }
-        Ok(Self { keys, count, ..index })
+        let mut index = Self { count: keys.len() / key_words, keys, ..Self::new(key_words, budget) };
+        index.account.charge(8 * index.keys.capacity())?;
+        index.grow()?;
+        (0..index.count).for_each(|number| index.enter(number));
+        Ok(index)
     }
 
     /// How many numbers have been given out.
@@ -52,23 +70,14 @@ impl KeyIndex {
         &self.keys
     }
 
-    /// Forgets every key. Room is kept, unless so little was used that wiping it would dominate.
+    /// Forgets every key. Room is kept, unless it is much, or wiping it would dominate.
     pub fn clear(&mut self) {
-        if self.numbers.capacity() > 1024.max(64 * self.numbers.len()) {
+        if self.slots.len() > (64 * self.count).clamp(1 << 12, 1 << 18) {
             *self = Self::new(self.key_words, self.account.budget());
         }
         self.keys.clear();
-        self.numbers.clear();
+        self.slots.fill(0);
         self.count = 0;
-    }
-
-    /// Gives the next number to something that has no key.
-    #[inline]
-    pub fn skip(&mut self) -> Result<(), Limit> {
-        self.account.reserve(&mut self.keys, self.key_words)?;
-        (0..self.key_words).for_each(|_| self.keys.push(0));
-        self.count += 1;
-        Ok(())
     }
 
     #[inline]
@@ -77,29 +86,94 @@ impl KeyIndex {
     }
 
     /// The number of `key`, if it has one.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: &[u64]) -> Option<u32> {
-        // Keys are short, and a loop beats the call to `memcmp` that `==` makes.
-        let same = |&number: &u32| self.key(number as usize).iter().zip(key).all(|(a, b)| a == b);
-        self.numbers.find(hash(key), same).copied()
+        let mask = self.slots.len().checked_sub(1)?;
+        let (mut place, tag) = probe(key, mask);
+        loop {
+            let slot = self.slots[place];
+            if slot == 0 {
+                return None;
+            }
+            // It is a number only if the tags agree.
+            let number = (slot ^ tag).wrapping_sub(1) as usize;
+            let is_same = number < mask
+                && match key {
+                    [word] => self.keys[number] == *word,
+                    _ => self.key(number).iter().zip(key).all(|(a, b)| a == b),
+                };
+            if is_same {
+                return Some(number as u32);
+            }
+            place = (place + 1) & mask;
+        }
     }
 
     /// The number of `key`. A new key gets the next one.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, key: &[u64]) -> Result<u32, Limit> {
-        self.find(key).map_or_else(|| self.insert(key), Ok)
+        match self.find(key) {
+            Some(number) => Ok(number),
+            None => self.insert(key),
+        }
     }
 
     fn insert(&mut self, key: &[u64]) -> Result<u32, Limit> {
-        let Self { key_words, keys, count, numbers, account } = self;
-        let number = u32::try_from(*count).map_err(|_| Limit::Memory)?;
-        account.reserve(keys, *key_words)?;
-        let rehash = |&number: &u32| hash(&keys[number as usize * *key_words..][..*key_words]);
-        account.reserve_entry(numbers, rehash)?;
-        numbers.insert_unique(hash(key), number, rehash);
-        key.iter().for_each(|&word| keys.push(word));
-        *count += 1;
-        Ok(number)
+        self.make_room()?;
+        key.iter().for_each(|&word| self.keys.push(word));
+        self.enter(self.count);
+        self.count += 1;
+        Ok(self.count as u32 - 1)
+    }
+
+    /// Gives the next number to something that has no key.
+    #[inline]
+    pub fn skip(&mut self) -> Result<(), Limit> {
+        self.make_room()?;
+        (0..self.key_words).for_each(|_| self.keys.push(0));
+        self.count += 1;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self) -> Result<(), Limit> {
+        if 4 * self.count >= 3 * self.slots.len() {
+            self.grow()?;
+        }
+        self.account.reserve(&mut self.keys, self.key_words)
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, number: usize) {
+        let mask = self.slots.len() - 1;
+        let (mut place, tag) = probe(self.key(number), mask);
+        while self.slots[place] != 0 {
+            place = (place + 1) & mask;
+        }
+        self.slots[place] = tag | (number as u32 + 1);
+    }
+
+    /// Moves to enough slots for one more number.
+    #[cold]
+    fn grow(&mut self) -> Result<(), Limit> {
+        let length = (self.count + self.count / 3 + 2).next_power_of_two().max(FEWEST_SLOTS);
+        u32::try_from(length - 1).map_err(|_| Limit::Memory)?;
+        self.account.charge(length * size_of::<u32>())?;
+        let mut slots = Vec::new();
+        slots.try_reserve_exact(length).map_err(|_| Limit::Memory)?;
+        // Keys are read in their own order, which is far quicker than in that of the slots.
+        let mut has_key = vec![0u64; self.count.div_ceil(64)];
+        for slot in self.slots.iter().filter(|&&slot| slot != 0) {
+            let number = (*slot as usize & (self.slots.len() - 1)) - 1;
+            has_key[number / 64] |= 1 << (number % 64);
+        }
+        self.account.release(self.slots.len() * size_of::<u32>());
+        self.slots = slots;
+        self.slots.resize(length, 0);
+        for number in (0..self.count).filter(|it| (has_key[it / 64] >> (it % 64)) & 1 == 1) {
+            self.enter(number);
+        }
+        Ok(())
     }
 }
 

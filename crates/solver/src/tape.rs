@@ -40,6 +40,21 @@ pub enum Kind {
 }
 
 impl Kind {
+    #[inline(always)]
+    pub(crate) fn of_head(head: u64) -> Self {
+        match head & 0xF {
+            0 => Self::Goto,
+            1 => Self::Pass,
+            2 => Self::End,
+            3 => Self::Score,
+            4 => Self::Roll,
+            5 => Self::Maximise,
+            6 => Self::Minimise,
+            7 => Self::Together,
+            _ => Self::Close,
+        }
+    }
+
     /// The node that opens a decision of `owner`.
     pub fn decision(owner: Owner) -> Self {
         match owner {
@@ -69,6 +84,31 @@ impl Kind {
 /// A node's place on a tape, counted in words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub usize);
+
+/// One node, for loops that are too hot to look each of its words up.
+pub(crate) struct Node<'a> {
+    head: u64,
+    pub weight: &'a mut u64,
+    pub payload: &'a mut [u64],
+}
+
+impl<'a> Node<'a> {
+    #[inline(always)]
+    fn new(words: &'a mut [u64]) -> Self {
+        let [head, weight, payload @ ..] = words else { unreachable!("a node has three parts") };
+        Self { head: *head, weight, payload }
+    }
+
+    #[inline(always)]
+    pub fn kind(&self) -> Kind {
+        Kind::of_head(self.head)
+    }
+
+    #[inline(always)]
+    pub fn slides(&self) -> bool {
+        (self.head >> Tape::SLIDES_BIT) & 1 == 1
+    }
+}
 
 /// A stack of turns.
 #[derive(Debug)]
@@ -132,17 +172,7 @@ impl Tape {
     /// The kind of `node`.
     #[inline]
     pub fn kind(&self, node: NodeId) -> Kind {
-        match self.words[node.0] & 0xF {
-            0 => Kind::Goto,
-            1 => Kind::Pass,
-            2 => Kind::End,
-            3 => Kind::Score,
-            4 => Kind::Roll,
-            5 => Kind::Maximise,
-            6 => Kind::Minimise,
-            7 => Kind::Together,
-            _ => Kind::Close,
-        }
+        Kind::of_head(self.words[node.0])
     }
 
     /// Whether a successor moves along its row when the position moves along its own.
@@ -181,9 +211,17 @@ impl Tape {
         &self.words[node.0 + Self::PAYLOAD..node.0 + self.stride]
     }
 
-    #[inline]
-    pub(crate) fn key_mut(&mut self, node: NodeId) -> &mut [u64] {
-        &mut self.words[node.0 + Self::PAYLOAD..node.0 + self.stride]
+    /// The words of `node`.
+    #[inline(always)]
+    pub(crate) fn node_mut(&mut self, node: NodeId) -> Node<'_> {
+        Node::new(&mut self.words[node.0..][..self.stride])
+    }
+
+    /// The words of every node, in order.
+    #[inline(always)]
+    pub(crate) fn nodes_mut(&mut self) -> impl Iterator<Item = Node<'_>> {
+        let (mut words, stride) = (&mut self.words[..self.used], self.stride);
+        std::iter::from_fn(move || words.split_off_mut(..stride).map(Node::new))
     }
 
     /// The first node of each branch of the roll or decision at `node`.

@@ -1,6 +1,7 @@
 //! Intervals of doubles, rounded outward without touching the processor's rounding mode.
 
-use super::lanes::{self, Mean, greater, lesser};
+use super::lanes;
+use super::unit::{Ends, Plain, Unit};
 use super::{Arithmetic, Enclosing, Ordered};
 use crate::bounds::{Bounds, nearest_double, round_up, to_double_above};
 use crate::fraction::Fraction;
@@ -12,12 +13,16 @@ pub struct Intervals;
 /// `[-lower, upper]`.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(16))]
-pub struct Interval(pub(crate) [f64; 2]);
+pub struct Interval(pub(crate) Ends);
+
+/// A weighted mean under construction, and the number of its outcomes.
+#[derive(Clone, Copy)]
+pub struct Mean(lanes::Mean<Plain>, f64);
 
 impl Arithmetic for Intervals {
     type Value = Interval;
     type Weight = f64;
-    type Mean = Mean<2>;
+    type Mean = Mean;
 
     fn value(&self, amount: &Fraction) -> Interval {
         if amount.is_int()
@@ -35,27 +40,28 @@ impl Arithmetic for Intervals {
 
     #[inline]
     fn add(&self, left: &Interval, right: &Interval) -> Interval {
-        Interval(lanes::add(left.0, right.0))
+        Interval(lanes::add(Plain, left.0, right.0))
     }
 
     #[inline]
     fn subtract(&self, left: &Interval, right: &Interval) -> Interval {
-        Interval(lanes::subtract(left.0, right.0))
+        Interval(lanes::subtract(Plain, left.0, right.0))
     }
 
     #[inline]
-    fn start_mean(&self) -> Mean<2> {
-        Mean::new()
+    fn start_mean(&self) -> Mean {
+        Mean(lanes::Mean::new(Plain), 0.0)
     }
 
     #[inline]
-    fn include(&self, mean: &mut Mean<2>, weight: &f64, value: &Interval) {
-        mean.include(*weight, value.0);
+    fn include(&self, mean: &mut Mean, weight: &f64, value: &Interval) {
+        mean.0.include(*weight, value.0);
+        mean.1 += 1.0;
     }
 
     #[inline]
-    fn finish_mean(&self, mean: Mean<2>) -> Interval {
-        Interval(mean.finish())
+    fn finish_mean(&self, mean: Mean) -> Interval {
+        Interval(mean.0.finish(lanes::relative_error(mean.1)))
     }
 
     #[inline]
@@ -83,12 +89,12 @@ impl Ordered for Intervals {
 
     #[inline]
     fn max(&self, left: Interval, right: Interval) -> Interval {
-        Interval([lesser(left.0[0], right.0[0]), greater(left.0[1], right.0[1])])
+        Interval([Plain.lesser(left.0, right.0)[0], Plain.greater(left.0, right.0)[1]])
     }
 
     #[inline]
     fn min(&self, left: Interval, right: Interval) -> Interval {
-        Interval([greater(left.0[0], right.0[0]), lesser(left.0[1], right.0[1])])
+        Interval([Plain.greater(left.0, right.0)[0], Plain.lesser(left.0, right.0)[1]])
     }
 }
 

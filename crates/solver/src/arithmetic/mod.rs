@@ -6,6 +6,7 @@ mod fixed;
 mod intervals;
 pub(crate) mod lanes;
 mod modular;
+pub(crate) mod unit;
 mod wide;
 
 pub use exact::Exact;

@@ -13,9 +13,10 @@
 
 use super::records::{self, Reader};
 use super::scribe::Scribe;
-use super::shape::{Ends, Operator};
+use super::shape::Operator;
 use super::trouble::Trouble;
-use crate::arithmetic::lanes::{self, ROUNDING, greater, lesser};
+use crate::arithmetic::unit::{Ends, Unit, Vectored};
+use crate::arithmetic::lanes::ROUNDING;
 use crate::budget::Budget;
 use crate::game::Side;
 
@@ -37,7 +38,6 @@ pub(super) struct Cycle<'a> {
 }
 
 /// How one sweep changed the values.
-#[derive(Default)]
 struct Change {
     /// The largest change, in fees.
     largest: f64,
@@ -55,8 +55,9 @@ impl Cycle<'_> {
         changes.resize(members, 0.0);
         let (mut square_before, mut largest_before) = (0.0, f64::INFINITY);
         for sweep in 0.. {
-            let change = self.sweep(&mut changes)?;
+            let change = self.reader.setting.instructions.singly(Sweep(&mut self, &mut changes))?;
             if change.largest <= 0.5 && self.holds()? {
+                if std::env::var_os("DBG").is_some() { eprintln!("{members} {sweep} {}", self.records.len()); }
                 break;
             }
             if sweep % PATIENCE == 0 {
@@ -84,7 +85,7 @@ impl Cycle<'_> {
         if self.reader.setting.is_chance() {
             for record in records::all(self.records, self.reader.shapes) {
                 let [minus_lower, upper] = self.cells[record.cell];
-                self.cells[record.cell] = [lesser(minus_lower, -0.0), lesser(upper, 1.0)];
+                self.cells[record.cell] = [minus_lower.min(-0.0), upper.min(1.0)];
             }
         }
         Ok(())
@@ -113,36 +114,6 @@ impl Cycle<'_> {
         Ok(members)
     }
 
-    /// Backs every member up in place. `changes` has how far the middle of each moved last time.
-    fn sweep(&mut self, changes: &mut [f32]) -> Result<Change, Trouble> {
-        let setting = self.reader.setting;
-        let least_size = if setting.objective.is_relative() { LEAST_FEE } else { 1.0 };
-        let (mut all, mut change) =
-            (records::all(self.records, self.reader.shapes), Change::default());
-        for changes in changes.chunks_mut(REPORTED_RECORDS) {
-            let mut work = 0;
-            for (before, record) in changes.iter_mut().zip(&mut all) {
-                let estimate = self.reader.estimate(record, self.cells);
-                let share = setting.fee + 8.0 * ROUNDING * (record.leaves.len() + 2) as f64;
-                let fee = share * greater(estimate[1].abs(), least_size);
-                let value: Ends = lanes::each(|i| estimate[i] + fee);
-                let old = std::mem::replace(&mut self.cells[record.cell], value);
-                let moved: Ends = lanes::each(|i| value[i] - old[i]);
-                let furthest = greater(moved[0].abs(), moved[1].abs());
-                if furthest > change.largest * fee {
-                    change.largest = furthest / fee;
-                }
-                let middle = (moved[1] - moved[0]) / 2.0;
-                change.square += middle * middle;
-                change.product += middle * f64::from(*before);
-                *before = middle as f32;
-                work += record.leaves.len();
-            }
-            self.scribe.spend(work as u64)?;
-        }
-        Ok(change)
-    }
-
     /// Moves each member on by `times` its last change.
     fn leap(&mut self, changes: &[f32], times: f64) {
         for (record, &change) in records::all(self.records, self.reader.shapes).zip(changes) {
@@ -155,7 +126,7 @@ impl Cycle<'_> {
     fn holds(&mut self) -> Result<bool, Trouble> {
         for record in records::all(self.records, self.reader.shapes) {
             let (claimed, given) =
-                (self.cells[record.cell], self.reader.bounds_of_any(record, self.cells));
+                (self.cells[record.cell], self.reader.bounds(record, self.cells, false));
             let is_interval =
                 -claimed[0] <= claimed[1] && claimed.iter().all(|end| end.is_finite());
             if !(is_interval && given[0] < claimed[0] && given[1] < claimed[1]) {
@@ -164,5 +135,42 @@ impl Cycle<'_> {
             self.scribe.spend(record.leaves.len() as u64)?;
         }
         Ok(true)
+    }
+}
+
+/// Backs every member up in place. It has how far the middle of each moved in the sweep before.
+struct Sweep<'s, 'a>(&'s mut Cycle<'a>, &'s mut [f32]);
+
+impl Vectored for Sweep<'_, '_> {
+    type Output = Result<Change, Trouble>;
+
+    #[inline(always)]
+    fn run<U: Unit>(self, u: U) -> Self::Output {
+        let Self(Cycle { records, cells, reader, scribe }, changes) = self;
+        let (setting, cells, stack) = (reader.setting, &mut **cells, &mut *reader.stack);
+        let least_size = u.splat(if setting.objective.is_relative() { LEAST_FEE } else { 1.0 });
+        let (mut all, shifts) = (records::all(records, reader.shapes), [[0.0; 2], setting.total()]);
+        let (mut largest, mut square, mut product) = (u.splat(0.0), 0.0, 0.0);
+        let mut lanes = [[0.0; 2]];
+        for changes in changes.chunks_mut(REPORTED_RECORDS) {
+            for (before, record) in changes.iter_mut().zip(&mut all) {
+                let estimate = records::estimate(u, record, cells, &shifts, stack);
+                // The fee must also outweigh the rounding of the check.
+                let share = setting.fee + 8.0 * ROUNDING * (record.leaves.len() as u32 + 2) as f64;
+                let old = u.repeat(cells[record.cell]);
+                let fee = u.multiply(u.splat(share), u.greater(u.size(old), least_size));
+                let value = u.add(estimate, fee);
+                u.store(value, &mut cells[record.cell..=record.cell]);
+                let moved = u.subtract(value, old);
+                largest = u.greater(largest, u.divide(u.size(moved), fee));
+                u.store(moved, &mut lanes);
+                let middle = (lanes[0][1] - lanes[0][0]) / 2.0;
+                (square, product) = (square + middle * middle, product + middle * f64::from(*before));
+                *before = middle as f32;
+            }
+            scribe.spend(8 * changes.len() as u64)?;
+        }
+        u.store(largest, &mut lanes);
+        Ok(Change { largest: lanes[0][0].max(lanes[0][1]), square, product })
     }
 }

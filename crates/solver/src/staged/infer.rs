@@ -95,7 +95,10 @@ impl Sample {
         let level = level(map, &steps, gauges, most_terms);
         let levelled = Order::new(map, lines, &level, &[]);
         steps.retain(|(from, to)| levelled.level(from) == levelled.level(to));
-        Order::new(map, lines, &level, &kept_fields(map, &steps, &names))
+        match steps[..] {
+            [] => levelled.flattened(),
+            _ => Order::new(map, lines, &level, &kept_fields(map, &steps, &names)),
+        }
     }
 }
 

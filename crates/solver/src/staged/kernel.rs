@@ -2,31 +2,31 @@
 
 use std::ops::Range;
 
-use pulp::{Arch, Simd, WithSimd};
-
-use super::shape::{Ends, Shape};
+use super::shape::Shape;
 use crate::arithmetic::lanes;
+use crate::arithmetic::unit::{Ends, Unit, Vectored};
 
 /// Where a leaf of the turn finds its value, at each position of the run.
 #[derive(Clone, Copy)]
-pub(super) enum Source<'a> {
-    Fixed(Ends),
+pub(super) enum Place<'a> {
     /// One value for each position, and maybe more.
     Sliding(&'a [Ends]),
-    /// The same, but they are the other player's.
-    SlidingPass(&'a [Ends]),
     /// The values of the run's own row, from this place on.
     Own(usize),
-    OwnPass(usize),
+    Fixed(Ends),
 }
 
-/// Room for [`Shape::value`].
-#[derive(Default)]
-pub(super) struct Stacks(Vec<f64>);
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub place: Place<'a>,
+    /// Whether the values are the other player's.
+    pub passes: bool,
+}
 
-/// The most lanes that are backed up at once.
-const WIDEST: usize = 32;
+/// The most intervals that a unit takes.
+pub(super) const WIDEST: usize = 16;
 
+/// It needs a unit that is no wider than the run, nor than the distance to an own source.
 pub(super) struct Kernel<'a> {
     pub shape: &'a Shape,
     pub sources: &'a [Source<'a>],
@@ -37,62 +37,38 @@ pub(super) struct Kernel<'a> {
     /// The sum of the two players' values.
     pub total: Ends,
     pub is_chance: bool,
+    /// For [`Shape::value`].
+    pub stack: &'a mut [Ends],
 }
 
-impl Kernel<'_> {
-    /// Solves the run, with the vector instructions of this processor. Any `width` neighbours must
-    /// be independent of each other, and the run must have that many positions.
-    pub fn run(self, width: usize, stacks: &mut Stacks) {
-        let room = WIDEST * self.shape.operations.len();
-        if stacks.0.len() < room {
-            stacks.0.resize(room, 0.0);
-        }
-        let (arch, stack) = (Arch::new(), &mut stacks.0[..]);
-        match width {
-            16.. => arch.dispatch(Wide::<WIDEST>(self, stack)),
-            4.. => arch.dispatch(Wide::<8>(self, stack)),
-            2.. => arch.dispatch(Wide::<4>(self, stack)),
-            _ => arch.dispatch(Wide::<2>(self, stack)),
-        }
-    }
-}
-
-/// A kernel that takes `N / 2` positions at a time.
-struct Wide<'a, 's, const N: usize>(Kernel<'a>, &'s mut [f64]);
-
-#[inline(always)]
-fn load<const N: usize>(values: &[Ends], at: usize) -> [f64; N] {
-    *values[at..at + N / 2].as_flattened().first_chunk().expect("that is N lanes")
-}
-
-impl<const N: usize> WithSimd for Wide<'_, '_, N> {
+impl Vectored for &mut Kernel<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, _: S) {
-        let Kernel { shape, sources, row, places, is_downward, total, is_chance } = self.0;
-        let (stack, _) = self.1.as_chunks_mut::<N>();
-        let total = lanes::each(|i| total[i & 1]);
-        let last = places.len() - N / 2;
-        for count in 0..places.len().div_ceil(N / 2) {
+    fn run<U: Unit>(self, u: U) {
+        let Kernel { shape, sources, is_downward, total, is_chance, .. } = *self;
+        let (row, stack, places) = (&mut *self.row, &mut *self.stack, self.places.clone());
+        let last = places.len() - U::WIDTH;
+        for count in 0..places.len().div_ceil(U::WIDTH) {
             // The last round overlaps the one before, and gives those positions the same values.
-            let done = (count * (N / 2)).min(last);
-            let step = if is_downward { last - done } else { done };
-            let own = &*row;
+            let done = (count * U::WIDTH).min(last);
+            let (step, own) = (if is_downward { last - done } else { done }, &*row);
             let value = shape.value(
+                u,
                 sources,
                 #[inline(always)]
-                |source| match *source {
-                    Source::Sliding(values) => load(values, step),
-                    Source::Own(first) => load(own, first + step),
-                    Source::Fixed(ends) => lanes::each(|i| ends[i & 1]),
-                    Source::SlidingPass(values) => lanes::subtract(total, load(values, step)),
-                    Source::OwnPass(first) => lanes::subtract(total, load(own, first + step)),
+                |source| {
+                    let value = match source.place {
+                        Place::Sliding(values) => u.load(&values[step..step + U::WIDTH]),
+                        Place::Own(first) => u.load(&own[first + step..first + step + U::WIDTH]),
+                        Place::Fixed(ends) => u.repeat(ends),
+                    };
+                    if source.passes { lanes::subtract(u, u.repeat(total), value) } else { value }
                 },
                 stack,
                 is_chance,
             );
-            row[places.start + step..][..N / 2].as_flattened_mut().copy_from_slice(&value);
+            u.store(value, &mut row[places.start + step..][..U::WIDTH]);
         }
     }
 }

@@ -7,6 +7,7 @@
 //!
 //! This path gives bounds that hold, or gives up. The walk is its slow twin, and does all the rest.
 
+mod amounts;
 mod cycle;
 mod descent;
 mod infer;
@@ -34,6 +35,7 @@ use self::task::Setting;
 pub use self::team::Crew;
 use self::team::Team;
 pub(crate) use self::trouble::Trouble;
+use crate::arithmetic::unit::Instructions;
 use crate::budget::Budget;
 use crate::game::Game;
 use crate::tape::Tape;
@@ -94,7 +96,8 @@ impl<'a, G: Game + Send> Staged<'a, G> {
             self.budget.report_positions(survey.tally.positions);
             watch(game, survey.tally)?;
         }
-        let setting = Setting { order, objective: game.objective(), fee: self.fee };
+        let (objective, instructions) = (game.objective(), Instructions::fastest());
+        let setting = Setting { order, objective, fee: self.fee, instructions };
         let descent = Descent::new(&setting, survey.finish(), game.key_words(), self.budget);
         let solved = descent.solve(game, &mut self.team, self.roots)?;
         // A NaN has come here by steps that play can take, from a position where the rules go wrong.

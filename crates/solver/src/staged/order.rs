@@ -121,12 +121,16 @@ struct KindOrder {
     length: u64,
     level: Formula,
     part: Fingerprint,
+    /// The bits of a key that its kind, its level and its part are read from.
+    watched: Vec<u64>,
 }
 
 pub(super) struct Order {
     pub lines: Lines,
     /// Whether all positions are one part of one level, so that nothing can fail a check.
     pub is_trivial: bool,
+    /// Whether no line should lead to another of its level, which makes each a part.
+    pub is_flat: bool,
     kind: Bits,
     kinds: Vec<KindOrder>,
 }
@@ -138,10 +142,31 @@ impl Order {
             let row = kind.row.filter(|_| lines == Lines::Rows);
             let (place, length) = row.unwrap_or((Bits::default(), 1));
             let level = Formula::new(gauges, &kind.fields);
-            KindOrder { place, length, level, part: Fingerprint::new(groups, &kind.fields) }
+            let (part, mut watched) = (Fingerprint::new(groups, &kind.fields), Vec::new());
+            let read = level.terms.iter().map(|term| &term.0).chain(part.0.iter().flat_map(|it| &it.0));
+            for bits in read.chain([&map.kind]) {
+                watched.resize(watched.len().max(bits.word + 1), 0);
+                watched[bits.word] |= bits.mask << bits.shift;
+            }
+            if let Some(word) = watched.get_mut(place.word) {
+                *word &= !(place.mask << place.shift);
+            }
+            KindOrder { place, length, level, part, watched }
         });
         let is_trivial = gauges.is_empty() && groups.is_empty();
-        Self { lines, is_trivial, kind: map.kind, kinds: kinds.collect() }
+        Self { lines, is_trivial, is_flat: false, kind: map.kind, kinds: kinds.collect() }
+    }
+
+    /// The same levels, with each line a part.
+    pub fn flattened(self) -> Self {
+        Self { is_flat: true, is_trivial: false, ..self }
+    }
+
+    /// The line `line` of `level`, made ready for placing its successors.
+    #[inline(always)]
+    pub fn seen_from<'a>(&'a self, line: &'a [u64], level: i64) -> Viewpoint<'a> {
+        let kind = self.of(line);
+        Viewpoint { order: self, line, level, place: kind.place, watched: &kind.watched }
     }
 
     #[inline(always)]
@@ -180,5 +205,36 @@ impl Order {
     #[inline]
     pub fn part(&self, line: &[u64]) -> u64 {
         self.of(line).part.value(line)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Viewpoint<'a> {
+    order: &'a Order,
+    line: &'a [u64],
+    level: i64,
+    place: Bits,
+    watched: &'a [u64],
+}
+
+impl Viewpoint<'_> {
+    /// Whether `key` is of the same kind, level and part, as far as a glance can tell.
+    #[inline(always)]
+    pub fn is_near(&self, key: &[u64]) -> bool {
+        match (self.watched, self.line, key) {
+            ([watched], [own, ..], [other, ..]) => (own ^ other) & watched == 0,
+            _ => self.watched.iter().zip(self.line).zip(key).all(|((mask, a), b)| (a ^ b) & mask == 0),
+        }
+    }
+
+    /// As [`Order::locate`].
+    #[inline(always)]
+    pub fn locate(&self, key: &mut [u64]) -> (u64, i64) {
+        if !self.is_near(key) {
+            return self.order.locate(key);
+        }
+        let place = self.place.read(key);
+        self.place.write(0, key);
+        (place, self.level)
     }
 }

@@ -3,12 +3,14 @@
 //! Every position and every other value that a turn reads has a *cell*. A turn is kept as a
 //! [record](super::records) while its position is unfinished, and is dropped when it is solved.
 
+use super::amounts::Amounts;
 use super::cycle::Cycle;
 use super::records::{self, HEAD, Reader};
 use super::scribe::Scribe;
-use super::shape::{Ends, Shapes};
+use super::shape::Shapes;
 use super::task::{Setting, Task};
 use super::trouble::Trouble;
+use crate::arithmetic::unit::Ends;
 use crate::budget::{Account, Budget, Limit};
 use crate::fraction::Ratio;
 use crate::game::Game;
@@ -33,15 +35,67 @@ struct Frame {
     closed: u32,
 }
 
+/// The cells of one task.
+struct Cells {
+    /// Gives them out, to the entries first.
+    index: KeyIndex,
+    values: Vec<Ends>,
+    /// The latest payoff or reward, which the next turn likely has too, and its cell.
+    amount: Option<(Ratio, u32)>,
+    account: Account,
+}
+
+impl Cells {
+    fn new(key_words: usize, budget: &Budget) -> Self {
+        let index = KeyIndex::new(key_words, budget);
+        Self { index, values: Vec::new(), amount: None, account: budget.account() }
+    }
+
+    fn clear(&mut self) {
+        self.index.clear();
+        self.values.clear();
+        self.amount = None;
+    }
+
+    #[inline(always)]
+    fn push(&mut self, value: Ends) -> Result<u32, Limit> {
+        self.account.reserve(&mut self.values, 1)?;
+        self.values.push(value);
+        // A leaf needs one more bit.
+        place(2 * self.values.len()).map(|end| end / 2 - 1)
+    }
+
+    #[inline(always)]
+    fn of_position(&mut self, key: &[u64]) -> Result<u32, Limit> {
+        match self.index.number(key)? {
+            cell if cell as usize == self.values.len() => self.push([f64::NAN, UNOPENED]),
+            cell => Ok(cell),
+        }
+    }
+
+    #[inline(always)]
+    fn of_value(&mut self, value: Ends) -> Result<u32, Limit> {
+        self.index.skip()?;
+        self.push(value)
+    }
+
+    #[inline(always)]
+    fn of_amount(&mut self, amount: Ratio, interval: impl FnOnce(Ratio) -> Ends) -> Result<u32, Limit> {
+        if let Some((_, cell)) = self.amount.filter(|(latest, _)| *latest == amount) {
+            return Ok(cell);
+        }
+        let cell = self.of_value(interval(amount))?;
+        self.amount = Some((amount, cell));
+        Ok(cell)
+    }
+}
+
 /// One thread's memory for such tasks.
 pub(super) struct PositionSolver {
     scribe: Scribe,
     shapes: Shapes,
-    /// Gives out the cells, to the entries first.
-    index: KeyIndex,
-    cells: Vec<Ends>,
-    /// The latest payoff or reward, which the next turn likely has too, and its leaf.
-    amount: Option<(Ratio, u32)>,
+    amounts: Amounts,
+    cells: Cells,
     frames: Vec<Frame>,
     /// The records of the open positions, and of those that are closed but unfinished.
     open: Vec<u32>,
@@ -61,9 +115,8 @@ impl PositionSolver {
         Self {
             scribe: Scribe::new(key_words, budget),
             shapes: Shapes::new(budget),
-            index: KeyIndex::new(key_words, budget),
-            cells: Vec::new(),
-            amount: None,
+            amounts: Amounts::default(),
+            cells: Cells::new(key_words, budget),
             frames: Vec::new(),
             open: Vec::new(),
             closed: Vec::new(),
@@ -82,16 +135,15 @@ impl PositionSolver {
     ) -> Result<(), Trouble> {
         let key_words = self.scribe.key.len();
         for entry in task.entries.chunks_exact(key_words) {
-            self.index.number(entry)?;
-            self.add_cell([f64::NAN, UNOPENED])?;
+            self.cells.of_position(entry)?;
         }
-        let mut opened = 0;
+        let mut opened = 0u32;
         for entry in 0..task.values.len() {
-            let mut unopened = self.cells[entry][0].is_nan().then_some(entry);
+            let mut unopened = self.cells.values[entry][0].is_nan().then_some(entry);
             while unopened.is_some() || !self.frames.is_empty() {
                 match unopened {
                     Some(cell) => {
-                        self.cells[cell][1] = f64::from(opened);
+                        self.cells.values[cell][1] = f64::from(opened);
                         opened += 1;
                         self.open(game, setting, &task, cell)?;
                     }
@@ -100,25 +152,15 @@ impl PositionSolver {
                 unopened = self.next_unopened();
             }
         }
-        task.values.copy_from_slice(&self.cells[..task.values.len()]);
-        self.positions += u64::from(opened as u32);
-        if self.account.held() > KEPT_BYTES {
+        task.values.copy_from_slice(&self.cells.values[..task.values.len()]);
+        self.positions += u64::from(opened);
+        if self.account.held() + self.cells.account.held() > KEPT_BYTES {
             let Self { positions, has_cycles, .. } = *self;
             *self = Self { positions, has_cycles, ..Self::new(key_words, self.account.budget()) };
         }
         self.shapes.trim();
-        self.index.clear();
         self.cells.clear();
-        self.amount = None;
         Ok(())
-    }
-
-    /// Adds a cell, and returns the leaf that reads it.
-    #[inline]
-    fn add_cell(&mut self, value: Ends) -> Result<u32, Limit> {
-        self.account.reserve(&mut self.cells, 1)?;
-        self.cells.push(value);
-        place(2 * (self.cells.len() - 1))
     }
 
     /// Writes the record of the position in `cell`.
@@ -130,48 +172,32 @@ impl PositionSolver {
         task: &Task,
         cell: usize,
     ) -> Result<(), Trouble> {
-        self.scribe.write(game, setting.order, self.index.key(cell), 0)?;
-        let shape = self.shapes.number(&self.scribe.tape, game.fractions())?;
-        let (start, count) = (place(self.open.len())?, self.shapes.get(shape).leaves.len());
-        place(self.open.len() + HEAD + count)?;
-        self.account.reserve(&mut self.open, HEAD + count)?;
-        self.open.extend([cell as u32, shape]);
-        for leaf in 0..count {
-            let (node, tape) = (self.shapes.get(shape).leaves[leaf], &self.scribe.tape);
-            let kind = tape.kind(node);
-            let leaf = if kind.is_successor() {
-                let (key, known) = (tape.key(node), self.index.len());
-                let level = setting.order.level(key);
-                if level != task.level {
-                    let value = task.shelf.values(level, key)[0];
-                    self.index.skip()?;
-                    self.add_cell(value)?
-                } else {
-                    match self.index.number(key)? {
-                        cell if cell as usize == known => self.add_cell([f64::NAN, UNOPENED])?,
-                        cell => 2 * cell,
-                    }
-                }
+        self.scribe.write(game, setting.order, self.cells.index.key(cell), 0)?;
+        let Self { scribe, shapes, amounts, cells, open, account, .. } = self;
+        let number = shapes.number(&mut scribe.tape, game.fractions())?;
+        let (shape, view) = (shapes.get(number), setting.order.seen_from(&scribe.key, task.level));
+        let start = place(open.len())?;
+        place(open.len() + HEAD + shape.leaves.len())?;
+        account.reserve(open, HEAD + shape.leaves.len())?;
+        open.extend([cell as u32, number]);
+        for &node in &shape.leaves {
+            let node = scribe.tape.node_mut(node);
+            let kind = node.kind();
+            let cell = if !kind.is_successor() {
+                cells.of_amount(Ratio(node.payload[0]), |it| amounts.interval(it, game.fractions()))?
+            } else if let (_, level) = view.locate(node.payload)
+                && level != task.level
+            {
+                cells.of_value(task.shelf.values(level, node.payload)[0])?
             } else {
-                self.amount_leaf(tape.amount(node), game)?
+                cells.of_position(node.payload)?
             };
-            self.open.push(leaf | u32::from(kind == Kind::Pass));
+            open.push(2 * cell + u32::from(kind == Kind::Pass));
         }
         self.account.reserve(&mut self.frames, 1)?;
         let (next, closed) = (start + HEAD as u32, place(self.closed.len())?);
         self.frames.push(Frame { start, next, reaches: NOWHERE, closed });
         Ok(())
-    }
-
-    fn amount_leaf(&mut self, amount: Ratio, game: &impl Game) -> Result<u32, Limit> {
-        if let Some((_, leaf)) = self.amount.filter(|(latest, _)| *latest == amount) {
-            return Ok(leaf);
-        }
-        let value = self.shapes.amount(amount, game.fractions())?;
-        self.index.skip()?;
-        let leaf = self.add_cell(value)?;
-        self.amount = Some((amount, leaf));
-        Ok(leaf)
     }
 
     /// The cell of the newest open position's next successor that has not been opened.
@@ -180,7 +206,7 @@ impl PositionSolver {
         let frame = self.frames.last_mut()?;
         for &leaf in &self.open[frame.next as usize..] {
             frame.next += 1;
-            match self.cells[leaf as usize / 2] {
+            match self.cells.values[leaf as usize / 2] {
                 [value, _] if !value.is_nan() => {}
                 [_, UNOPENED] => return Some(leaf as usize / 2),
                 [_, rank] => frame.reaches = frame.reaches.min(rank as u32),
@@ -198,7 +224,7 @@ impl PositionSolver {
         self.stack.resize(self.shapes.most_operations, [0.0; 2]);
         let mut reader = Reader { setting, shapes: &self.shapes, stack: &mut self.stack };
         if reaches == NOWHERE {
-            self.cells[cell] = reader.bounds(records::first(record, &self.shapes), &self.cells);
+            self.cells.values[cell] = reader.bounds(records::first(record, &self.shapes), &self.cells.values, setting.is_chance());
             self.open.truncate(start as usize);
             return Ok(());
         }
@@ -206,7 +232,7 @@ impl PositionSolver {
         self.closed.extend_from_slice(record);
         self.open.truncate(start as usize);
         if let Some(waiting) = self.frames.last_mut()
-            && f64::from(reaches) < self.cells[cell][1]
+            && f64::from(reaches) < self.cells.values[cell][1]
         {
             waiting.reaches = waiting.reaches.min(reaches);
             // In a large component, most records are open at once, and all are closed in the end.
@@ -215,7 +241,7 @@ impl PositionSolver {
             return Ok(());
         }
         self.has_cycles = true;
-        let (records, cells) = (&self.closed[closed as usize..], &mut self.cells[..]);
+        let (records, cells) = (&self.closed[closed as usize..], &mut self.cells.values[..]);
         Cycle { records, cells, reader, scribe: &mut self.scribe }.solve(self.account.budget())?;
         self.closed.truncate(closed as usize);
         Ok(())

@@ -3,9 +3,10 @@
 //! A record is the cell of its position, the number of its shape, and then the shape's leaves. A
 //! leaf is twice the cell that it reads, plus 1 if that holds the other player's value.
 
-use super::shape::{Ends, Operation, Operator, Shape, Shapes};
+use super::shape::{Operation, Operator, Shape, Shapes};
 use super::task::Setting;
-use crate::arithmetic::lanes::{self, greater, lesser};
+use crate::arithmetic::unit::{Ends, Plain, Unit};
+use crate::arithmetic::lanes::{self, Best};
 
 /// The words of a record before its leaves.
 pub(super) const HEAD: usize = 2;
@@ -47,64 +48,66 @@ pub(super) struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Bounds on the value of the turn, if the `cells` bound those of its leaves.
+    /// Bounds on the value of the turn, if the `cells` bound those of its leaves. They are
+    /// `chances` if they all lie in 0..=1.
     #[inline]
-    pub fn bounds(&mut self, record: Record, cells: &[Ends]) -> Ends {
-        self.enclose(record, cells, self.setting.is_chance())
-    }
-
-    /// The same, even where cells of a game of chances reach outside 0..=1.
-    #[inline]
-    pub fn bounds_of_any(&mut self, record: Record, cells: &[Ends]) -> Ends {
-        self.enclose(record, cells, false)
-    }
-
-    #[inline(always)]
-    fn enclose(&mut self, record: Record, cells: &[Ends], is_chance: bool) -> Ends {
+    pub fn bounds(&mut self, record: Record, cells: &[Ends], chances: bool) -> Ends {
         let total = self.setting.total();
         let read = |&leaf: &u32| match (cells[leaf as usize / 2], leaf % 2) {
             (value, 0) => value,
-            (value, _) => lanes::subtract(total, value),
+            (value, _) => lanes::subtract(Plain, total, value),
         };
-        record.shape.value(record.leaves, read, self.stack, is_chance)
+        record.shape.value(Plain, record.leaves, read, self.stack, chances)
     }
+}
 
-    /// About what [`bounds`](Self::bounds) gives, much sooner, and with no promise.
-    #[inline(always)]
-    pub fn estimate(&mut self, record: Record, cells: &[Ends]) -> Ends {
-        let (lanes, shifts) = (cells.as_flattened(), [[0.0; 2], self.setting.total()]);
-        // A pass swaps the lanes, and so needs no branch.
-        let read = |&leaf: &u32| -> Ends {
-            let (leaf, shift) = (leaf as usize, shifts[leaf as usize % 2]);
-            [lanes[leaf] + shift[0], lanes[leaf ^ 1] + shift[1]]
-        };
-        let (mut leaves, mut weights) = (record.leaves, &record.shape.weights[..]);
-        let (mut depth, mut result) = (0, [0.0; 2]);
-        for &Operation { operator, leaves: count, inner } in &record.shape.operations {
-            let own = leaves.split_off(..count).expect("a record has its shape's leaves");
-            let (below, inner) = (depth - inner, &self.stack[depth - inner..depth]);
-            let operands = own.iter().map(read).chain(inner.iter().copied());
-            const LEAST: f64 = f64::NEG_INFINITY;
-            const MOST: f64 = f64::INFINITY;
-            result =
-                match operator {
-                    Operator::Mean => {
-                        let add = |sum: Ends, (it, weight): (Ends, &f64)| {
-                            [sum[0] + weight * it[0], sum[1] + weight * it[1]]
-                        };
-                        let sum = own.iter().map(read).zip(weights).fold([0.0; 2], add);
-                        let sum = inner.iter().copied().zip(&weights[count..]).fold(sum, add);
-                        weights = &weights[count + inner.len()..];
-                        sum
-                    }
-                    Operator::Max => operands
-                        .fold([MOST, LEAST], |a, b| [lesser(a[0], b[0]), greater(a[1], b[1])]),
-                    Operator::Min => operands
-                        .fold([LEAST, MOST], |a, b| [greater(a[0], b[0]), lesser(a[1], b[1])]),
-                    Operator::Sum => operands.fold([0.0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]),
-                };
-            (self.stack[below], depth) = (result, below + 1);
+/// About what [`Reader::bounds`] gives, much sooner, and with no promise. `shifts` is 0, and then
+/// the sum of the two players' values.
+#[inline(always)]
+pub(super) fn estimate<U: Unit>(
+    u: U,
+    record: Record,
+    cells: &[Ends],
+    shifts: &[Ends; 2],
+    stack: &mut [Ends],
+) -> U::Vector {
+    let (mut leaves, mut weights) = (record.leaves, &record.shape.weights[..]);
+    let (mut operations, mut top) = (record.shape.operations.iter(), 0);
+    // A pass swaps the lanes, and so needs no branch.
+    let read = |leaf: u32| {
+        let (cell, passes) = (&cells[leaf as usize / 2], leaf as usize % 2);
+        u.add(u.repeat([cell[passes], cell[passes ^ 1]]), u.repeat(shifts[passes]))
+    };
+    loop {
+        let &Operation { operator, leaves: count, inner, .. } = operations.next().expect("the last operation returns");
+        let own = leaves.split_off(..count).expect("a record has its shape's leaves");
+        let inner = &stack[top - inner..top];
+        let mut result = u.splat(0.0);
+        if operator == Operator::Mean {
+            for (leaf, weight) in own.iter().zip(weights) {
+                result = u.add(result, u.multiply(u.splat(*weight), read(*leaf)));
+            }
+            for (value, weight) in inner.iter().zip(&weights[count..]) {
+                result = u.add(result, u.multiply(u.splat(*weight), u.repeat(*value)));
+            }
+            weights = &weights[count + inner.len()..];
+        } else if operator == Operator::Sum {
+            let rest = if inner.is_empty() { read(own[1]) } else { u.repeat(inner[0]) };
+            result = u.add(read(own[0]), rest);
+        } else {
+            let mut best = Best::new(u, operator == Operator::Max);
+            for leaf in own {
+                best.include_number(read(*leaf));
+            }
+            for value in inner {
+                best.include_number(u.repeat(*value));
+            }
+            result = best.finish();
         }
-        result
+        if operations.len() == 0 {
+            return result;
+        }
+        top = top + 1 - inner.len();
+        u.store(result, &mut stack[top - 1..top]);
     }
 }

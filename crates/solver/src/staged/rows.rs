@@ -5,13 +5,15 @@
 
 use std::ops::Range;
 
-use super::kernel::{Kernel, Source, Stacks};
+use super::amounts::Amounts;
+use super::kernel::{Kernel, Place, Source, WIDEST};
 use super::scribe::{Run, Scribe};
-use super::shape::{Ends, Shapes};
+use super::shape::Shapes;
 use super::task::{Setting, Task};
 use super::trouble::Trouble;
-use crate::arithmetic::lanes;
+use crate::arithmetic::unit::Ends;
 use crate::budget::{Account, Budget, Limit};
+use crate::fraction::Ratio;
 use crate::game::Game;
 use crate::key_index::KeyIndex;
 use crate::tape::Kind;
@@ -43,11 +45,13 @@ struct Written<'a> {
 pub(super) struct RowSolver {
     scribe: Scribe,
     shapes: Shapes,
+    amounts: Amounts,
     /// Numbers the rows of the task, the entries first.
     rows: KeyIndex,
     /// The values of the rows that are no entries.
     scratch: Vec<Ends>,
-    stacks: Stacks,
+    /// For the kernel.
+    stack: Vec<Ends>,
     /// The leaves, runs and rows of the last task. The next one likely has as many.
     sizes: [usize; 3],
     pub positions: u64,
@@ -59,9 +63,10 @@ impl RowSolver {
         Self {
             scribe: Scribe::new(key_words, budget),
             shapes: Shapes::new(budget),
+            amounts: Amounts::default(),
             rows: KeyIndex::new(key_words, budget),
             scratch: Vec::new(),
-            stacks: Stacks::default(),
+            stack: Vec::new(),
             sizes: [0; 3],
             positions: 0,
             account: budget.account(),
@@ -88,12 +93,14 @@ impl RowSolver {
         let carve = |row| rooms[usize::from(row >= entries)].split_off_mut(..length(row));
         let mut unsolved: Vec<_> = (0..self.rows.len()).map(carve).collect();
         let mut solved: Vec<&[Ends]> = vec![&[]; self.rows.len()];
+        account.charge(WIDEST * size_of::<Ends>() * self.shapes.most_operations)?;
+        self.stack.resize(WIDEST * self.shapes.most_operations, [0.0; 2]);
         let mut backer = Backer {
             setting,
             written: &written,
             shapes: &self.shapes,
             scribe: &mut self.scribe,
-            stacks: &mut self.stacks,
+            stack: &mut self.stack,
             sources: Vec::new(),
         };
         for row in postorder(&written)? {
@@ -129,7 +136,7 @@ impl RowSolver {
                 let run = self.scribe.write(game, setting.order, self.rows.key(row), place)?;
                 let (mut shape, first_leaf) = (0, written.leaves.len());
                 if !run.is_faulty {
-                    shape = self.shapes.number(&self.scribe.tape, game.fractions())?;
+                    shape = self.shapes.number(&mut self.scribe.tape, game.fractions())?;
                     account.reserve(&mut written.leaves, self.shapes.get(shape).leaves.len())?;
                     self.write_leaves(game, setting, task, shape, &mut written.leaves)?;
                 }
@@ -153,22 +160,24 @@ impl RowSolver {
         shape: u32,
         leaves: &mut Vec<Leaf<'a>>,
     ) -> Result<(), Limit> {
-        let tape = &mut self.scribe.tape;
-        for leaf in 0..self.shapes.get(shape).leaves.len() {
-            let node = self.shapes.get(shape).leaves[leaf];
-            let kind = tape.kind(node);
+        let Scribe { tape, key, .. } = &mut self.scribe;
+        // The view would be the same from any position of the row.
+        let view = setting.order.seen_from(key, task.level);
+        let (shape, amounts) = (self.shapes.get(shape), &mut self.amounts);
+        for &node in &shape.leaves {
+            let node = tape.node_mut(node);
+            let (kind, slides) = (node.kind(), node.slides());
             if !kind.is_successor() {
-                let amount = self.shapes.amount(tape.amount(node), game.fractions())?;
-                leaves.push(Leaf::Known(Source::Fixed(amount)));
+                let amount = amounts.interval(Ratio(node.payload[0]), game.fractions());
+                leaves.push(Leaf::Known(Source { place: Place::Fixed(amount), passes: false }));
                 continue;
             }
-            let (place, level) = setting.order.locate(tape.key_mut(node));
-            let (place, slides, passes) = (place as usize, tape.slides(node), kind == Kind::Pass);
+            let (place, level) = view.locate(node.payload);
+            let (place, passes) = (place as usize, kind == Kind::Pass);
             leaves.push(if level == task.level {
-                Leaf::Inner { row: self.rows.number(tape.key(node))?, place, slides, passes }
+                Leaf::Inner { row: self.rows.number(node.payload)?, place, slides, passes }
             } else {
-                let values = &task.shelf.values(level, tape.key(node))[place..];
-                Leaf::Known(source(setting, values, slides, passes))
+                Leaf::Known(source(&task.shelf.values(level, node.payload)[place..], slides, passes))
             });
         }
         Ok(())
@@ -176,14 +185,9 @@ impl RowSolver {
 }
 
 /// The source for a successor whose value is the first of `values` at the start of the run.
-#[inline]
-fn source<'a>(setting: &Setting, values: &'a [Ends], slides: bool, passes: bool) -> Source<'a> {
-    match (slides, passes) {
-        (true, false) => Source::Sliding(values),
-        (true, true) => Source::SlidingPass(values),
-        (false, false) => Source::Fixed(values[0]),
-        (false, true) => Source::Fixed(lanes::subtract(setting.total(), values[0])),
-    }
+#[inline(always)]
+fn source(values: &[Ends], slides: bool, passes: bool) -> Source<'_> {
+    Source { place: if slides { Place::Sliding(values) } else { Place::Fixed(values[0]) }, passes }
 }
 
 /// The rows, each after all others that it leads to.
@@ -224,7 +228,7 @@ struct Backer<'a> {
     written: &'a Written<'a>,
     shapes: &'a Shapes,
     scribe: &'a mut Scribe,
-    stacks: &'a mut Stacks,
+    stack: &'a mut [Ends],
     sources: Vec<Source<'a>>,
 }
 
@@ -273,24 +277,21 @@ impl<'a> Backer<'a> {
                 self.sources.push(match *leaf {
                     Leaf::Known(source) => source,
                     Leaf::Inner { row: other, place, slides, passes } if other as usize != row => {
-                        source(self.setting, &solved[other as usize][place..], slides, passes)
+                        source(&solved[other as usize][place..], slides, passes)
                     }
                     Leaf::Inner { place, slides: true, passes, .. } => {
                         width = width.min(place.abs_diff(places.start));
-                        if passes { Source::OwnPass(place) } else { Source::Own(place) }
+                        Source { place: Place::Own(place), passes }
                     }
-                    Leaf::Inner { place, passes, .. } => {
-                        let own = values[place];
-                        let total = self.setting.total();
-                        Source::Fixed(if passes { lanes::subtract(total, own) } else { own })
-                    }
+                    Leaf::Inner { place, passes, .. } => Source { place: Place::Fixed(values[place]), passes },
                 });
             }
             self.scribe.spend((self.sources.len() * places.len() / 8) as u64)?;
             let (shape, sources) = (self.shapes.get(shape), &self.sources[..]);
             let (total, is_chance) = (self.setting.total(), self.setting.is_chance());
-            Kernel { shape, sources, row: values, places, is_downward, total, is_chance }
-                .run(width, self.stacks);
+            let (row, stack) = (&mut *values, &mut *self.stack);
+            let mut kernel = Kernel { shape, sources, row, places, is_downward, total, is_chance, stack };
+            self.setting.instructions.at_most(width, &mut kernel);
         }
         Ok(())
     }

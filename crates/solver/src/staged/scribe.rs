@@ -4,6 +4,7 @@ use super::order::{Lines, Order};
 use super::trouble::Trouble;
 use crate::budget::Budget;
 use crate::game::{Game, Halt};
+use crate::key_index::copy_key;
 use crate::tape::{NodeId, Tape};
 
 /// Work between two looks at the clock.
@@ -48,7 +49,7 @@ impl Scribe {
         line: &[u64],
         first: u64,
     ) -> Result<Run, Trouble> {
-        self.key.iter_mut().zip(line).for_each(|(own, word)| *own = *word);
+        copy_key(line, &mut self.key);
         if first > 0 {
             order.move_to(first, &mut self.key);
         }

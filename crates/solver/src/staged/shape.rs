@@ -3,21 +3,15 @@
 //! Most turns of a game share a few shapes. Each is compiled once, to operations that take their
 //! operands from the turn's leaves and from a stack.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::FixedState;
-use hashbrown::{HashMap, HashTable};
+use hashbrown::HashTable;
 
 use super::trouble::Trouble;
 use crate::arithmetic::lanes::{self, Best, Mean};
-use crate::arithmetic::{Arithmetic, Intervals};
+use crate::arithmetic::unit::{Ends, Unit};
 use crate::bounds::nearest_double;
 use crate::budget::{Account, Budget, Limit};
 use crate::fraction::{FractionPool, Ratio};
-use crate::tape::{Kind, NodeId, Tape};
-
-/// An interval, as `[-lower, upper]`.
-pub(super) type Ends = [f64; 2];
+use crate::tape::{Kind, Node, NodeId, Tape};
 
 /// Shapes are dropped, between two tasks, once they take this much memory.
 const MOST_BYTES: usize = 4 << 20;
@@ -36,6 +30,8 @@ pub(super) struct Operation {
     pub operator: Operator,
     pub leaves: usize,
     pub inner: usize,
+    /// For a mean.
+    pub relative_error: f64,
 }
 
 #[derive(Default)]
@@ -47,8 +43,9 @@ pub(super) struct Shape {
     /// The nodes that are leaves, in the order in which they are taken. A `Score` stands for its
     /// amount.
     pub leaves: Vec<NodeId>,
-    /// The kind of each node, and its weight if it has one.
-    signature: Vec<u64>,
+    /// What [`mark`] gives for each node, and the hash of that.
+    signature: Vec<[u64; 2]>,
+    hash: u64,
 }
 
 /// What a tree is to the operation above it.
@@ -100,58 +97,74 @@ impl Shape {
             }
         }
         let leaves = self.leaves.len() - before;
-        self.operations.push(Operation { operator, leaves, inner: operands.len() - leaves });
+        let (inner, relative_error) = (operands.len() - leaves, lanes::relative_error(operands.len() as f64));
+        self.operations.push(Operation { operator, leaves, inner, relative_error });
     }
 
     pub fn has(&self, operator: Operator) -> bool {
         self.operations.iter().any(|operation| operation.operator == operator)
     }
 
-    /// Bounds on the turn's value, at `N / 2` positions at once. `read` gives the intervals of one
-    /// of its `leaves` there. `stack` has room for an item for each operation.
+    /// Bounds on the turn's value, at as many positions as `u` takes. `read` gives the intervals of
+    /// one of its `leaves` there. `stack` has room for a vector for each operation.
     #[inline(always)]
-    pub fn value<const N: usize, L>(
+    pub fn value<U: Unit, L>(
         &self,
+        u: U,
         mut leaves: &[L],
-        read: impl Fn(&L) -> [f64; N],
-        stack: &mut [[f64; N]],
+        read: impl Fn(&L) -> U::Vector,
+        stack: &mut [Ends],
         is_chance: bool,
-    ) -> [f64; N] {
-        let (mut weights, mut depth, mut result) = (&self.weights[..], 0, [0.0; N]);
-        for &Operation { operator, leaves: count, inner } in &self.operations {
-            let own = leaves.split_off(..count).expect("a turn has its shape's leaves");
-            let (below, inner) = (depth - inner, &stack[depth - inner..depth]);
-            result = match operator {
-                Operator::Mean => {
-                    let mut mean = Mean::new();
-                    for (leaf, weight) in own.iter().zip(weights) {
-                        mean.include(*weight, read(leaf));
-                    }
-                    for (value, weight) in inner.iter().zip(&weights[count..]) {
-                        mean.include(*weight, *value);
-                    }
-                    weights = &weights[count + inner.len()..];
-                    if is_chance { mean.finish_chance() } else { mean.finish() }
+    ) -> U::Vector {
+        let (mut weights, mut operations, mut top) = (&self.weights[..], self.operations.iter(), 0);
+        loop {
+            let operation = operations.next().expect("the last operation returns");
+            let own = leaves.split_off(..operation.leaves).expect("a turn has its shape's leaves");
+            let below = top - operation.inner * U::WIDTH;
+            let inner = stack[below..top].chunks_exact(U::WIDTH);
+            let result = if operation.operator == Operator::Mean {
+                let mut mean = Mean::new(u);
+                for (leaf, weight) in own.iter().zip(weights) {
+                    mean.include(*weight, read(leaf));
                 }
-                Operator::Max | Operator::Min => {
-                    let mut best = Best::new(operator == Operator::Max);
-                    for leaf in own {
-                        best.include(read(leaf));
-                    }
-                    for value in inner {
-                        best.include(*value);
-                    }
-                    best.finish()
+                weights = &weights[own.len()..];
+                for (value, weight) in inner.zip(weights) {
+                    mean.include(*weight, u.load(value));
                 }
-                Operator::Sum => {
-                    let rest = if inner.is_empty() { read(&own[1]) } else { inner[0] };
-                    lanes::add(read(&own[0]), rest)
+                weights = &weights[operation.inner..];
+                match is_chance {
+                    true => mean.finish_chance(operation.relative_error),
+                    false => mean.finish(operation.relative_error),
                 }
+            } else if operation.operator == Operator::Sum {
+                let rest = match own.get(1) {
+                    Some(leaf) => read(leaf),
+                    None => u.load(&stack[below..][..U::WIDTH]),
+                };
+                lanes::add(u, read(&own[0]), rest)
+            } else {
+                let mut best = Best::new(u, operation.operator == Operator::Max);
+                for leaf in own {
+                    best.include(read(leaf));
+                }
+                for value in inner {
+                    best.include(u.load(value));
+                }
+                best.finish()
             };
-            (stack[below], depth) = (result, below + 1);
+            if operations.len() == 0 {
+                return result;
+            }
+            top = below + U::WIDTH;
+            u.store(result, &mut stack[below..top]);
         }
-        result
     }
+}
+
+/// What a node contributes to a shape: its kind, all leaves being alike, and its weight.
+#[inline(always)]
+fn mark(node: &Node) -> [u64; 2] {
+    [(node.kind() as u64).max(Kind::End as u64), *node.weight]
 }
 
 fn to_double(weight: Ratio, fractions: &FractionPool) -> f64 {
@@ -161,17 +174,12 @@ fn to_double(weight: Ratio, fractions: &FractionPool) -> f64 {
     }
 }
 
-/// The shapes that one copy of a game has shown, and its amounts as intervals.
+/// The shapes that one copy of a game has shown.
 pub(super) struct Shapes {
     shapes: Vec<Shape>,
     numbers: HashTable<u32>,
-    amounts: HashMap<Ratio, Ends>,
     /// The most operations in any of them.
     pub most_operations: usize,
-    latest: u32,
-    signature: Vec<u64>,
-    /// For each open node around the present one, whether it is a roll.
-    in_roll: Vec<bool>,
     account: Account,
 }
 
@@ -180,11 +188,7 @@ impl Shapes {
         Self {
             shapes: Vec::new(),
             numbers: HashTable::new(),
-            amounts: HashMap::new(),
             most_operations: 1,
-            latest: 0,
-            signature: Vec::new(),
-            in_roll: Vec::new(),
             account: budget.account(),
         }
     }
@@ -201,54 +205,35 @@ impl Shapes {
         &self.shapes[number as usize]
     }
 
-    /// The number of the shape of the turn that is alone on `tape`.
+    /// The number of the shape of the turn that is alone on `tape`, whose weights it wipes. A node
+    /// that starts no branch of a roll keeps an old weight, which would make shapes differ.
     #[inline]
-    pub fn number(&mut self, tape: &Tape, fractions: &FractionPool) -> Result<u32, Trouble> {
-        self.sign(tape)?;
-        let Self { shapes, numbers, signature, .. } = &*self;
-        let same = |&number: &u32| {
-            shapes.get(number as usize).is_some_and(|it| it.signature == *signature)
+    pub fn number(&mut self, tape: &mut Tape, fractions: &FractionPool) -> Result<u32, Trouble> {
+        let (mut hash, mut nodes) = (0u64, 0);
+        for [kind, weight] in tape.nodes_mut().map(|node| mark(&node)) {
+            (hash, nodes) = (hash.wrapping_mul(33).wrapping_add(weight ^ kind), nodes + 1);
+        }
+        hash = (hash ^ (hash >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(20);
+        let is_same = |&number: &u32| {
+            let signature = &self.shapes[number as usize].signature;
+            signature.len() == nodes && tape.nodes_mut().zip(signature).all(|(node, it)| mark(&node) == *it)
         };
-        if !same(&self.latest) {
-            let hash = FixedState::default().hash_one(signature);
-            self.latest = match numbers.find(hash, same) {
-                Some(&number) => number,
-                None => self.add(tape, fractions, hash)?,
-            };
-        }
-        Ok(self.latest)
-    }
-
-    #[inline]
-    fn sign(&mut self, tape: &Tape) -> Result<(), Trouble> {
-        self.signature.clear();
-        self.in_roll.clear();
-        // Whether the innermost open node is a roll, and whether the next node starts a branch of it.
-        let (mut in_roll, mut has_weight) = (false, false);
-        for node in tape.nodes() {
-            let kind = tape.kind(node);
-            match kind {
-                Kind::Goto | Kind::Pass | Kind::End => self.signature.push(Kind::End as u64),
-                Kind::Together => return Err(Trouble::NeedsWalk),
-                _ => self.signature.push(kind as u64),
-            }
-            if has_weight && kind != Kind::Close {
-                self.signature.push(tape.weight(node).0);
-            }
-            if kind.has_branches() {
-                self.in_roll.push(std::mem::replace(&mut in_roll, kind == Kind::Roll));
-            } else if kind == Kind::Close {
-                in_roll = self.in_roll.pop().unwrap_or(false);
-            }
-            has_weight = in_roll && kind != Kind::Score;
-        }
-        Ok(())
+        let number = match self.numbers.find(hash, is_same) {
+            Some(&number) => number,
+            None => self.add(tape, fractions, hash)?,
+        };
+        tape.nodes_mut().for_each(|node| *node.weight = 0);
+        Ok(number)
     }
 
     #[cold]
-    fn add(&mut self, tape: &Tape, fractions: &FractionPool, hash: u64) -> Result<u32, Limit> {
-        self.account.charge(32 * self.signature.len())?;
-        let mut shape = Shape { signature: self.signature.clone(), ..Shape::default() };
+    fn add(&mut self, tape: &mut Tape, fractions: &FractionPool, hash: u64) -> Result<u32, Trouble> {
+        if tape.nodes_mut().any(|node| node.kind() == Kind::Together) {
+            return Err(Trouble::NeedsWalk);
+        }
+        self.account.charge(32 * tape.end().0)?;
+        let signature = tape.nodes_mut().map(|node| mark(&node)).collect();
+        let mut shape = Shape { signature, hash, ..Shape::default() };
         if let leaf @ Operand::Leaf(_) = shape.compile(tape, &mut NodeId(0), fractions) {
             shape.push(Operator::Max, &[(0.0, leaf)]);
         }
@@ -257,21 +242,9 @@ impl Shapes {
         let number = u32::try_from(shapes.len()).map_err(|_| Limit::Memory)?;
         account.reserve(shapes, 1)?;
         shapes.push(shape);
-        let rehash = |&it: &u32| FixedState::default().hash_one(&shapes[it as usize].signature);
+        let rehash = |&number: &u32| shapes[number as usize].hash;
         account.reserve_entry(numbers, rehash)?;
         numbers.insert_unique(hash, number, rehash);
         Ok(number)
-    }
-
-    /// The interval around a reward or a payoff.
-    #[inline]
-    pub fn amount(&mut self, amount: Ratio, fractions: &FractionPool) -> Result<Ends, Limit> {
-        if let Some((whole, 1)) = amount.parts() {
-            return Ok([-f64::from(whole), f64::from(whole)]);
-        } else if let Some(ends) = self.amounts.get(&amount) {
-            return Ok(*ends);
-        }
-        self.account.charge(64)?;
-        Ok(*self.amounts.entry(amount).or_insert(Intervals.value(&fractions.get(amount)).0))
     }
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::shape::Ends;
+use crate::arithmetic::unit::Ends;
 use crate::budget::{Account, Budget, Limit};
 use crate::key_index::KeyIndex;
 

@@ -15,7 +15,7 @@ use super::team::Team;
 use super::trouble::Trouble;
 use crate::budget::{Account, Budget, Limit};
 use crate::game::Game;
-use crate::key_index::KeyIndex;
+use crate::key_index::{KeyIndex, copy_key};
 use crate::tape::Kind;
 
 /// The work that a task should have: enough to repay handing it out, and little enough for its
@@ -62,25 +62,35 @@ struct Scout {
     scribe: Scribe,
     /// The lines of the present task.
     lines: KeyIndex,
-    /// The entries of later levels.
-    found: HashMap<i64, KeyIndex>,
-    /// These three are since the last stage ended.
-    new_levels: Vec<i64>,
-    nearest: i64,
+    /// The one that is being explored.
+    line: Vec<u64>,
+    found: Found,
+    /// Since the last stage ended.
     tally: Tally,
-    account: Account,
 }
 
-impl Scout {
-    #[inline]
+/// The entries of later levels, as one thread has found them.
+struct Found {
+    levels: HashMap<i64, KeyIndex>,
+    /// These two are since the last stage ended.
+    new_levels: Vec<i64>,
+    nearest: i64,
+    budget: Budget,
+}
+
+impl Found {
+    #[inline(always)]
     fn note(&mut self, level: i64, line: &[u64]) -> Result<(), Limit> {
-        let entries = self.found.entry(level).or_insert_with(|| {
+        self.nearest = self.nearest.min(level);
+        let entries = self.levels.entry(level).or_insert_with(|| {
             self.new_levels.push(level);
-            KeyIndex::new(line.len(), self.account.budget())
+            KeyIndex::new(line.len(), &self.budget)
         });
         entries.number(line).map(drop)
     }
+}
 
+impl Scout {
     /// Finds all the lines that `entries` lead to within `level`, and notes those beyond.
     fn explore(
         &mut self,
@@ -89,44 +99,46 @@ impl Scout {
         level: i64,
         entries: &[u64],
     ) -> Result<(), Trouble> {
-        let key_words = self.scribe.key.len();
-        let (mut line, mut other) = (vec![0; key_words], vec![0; key_words]);
-        self.lines.clear();
-        for entry in entries.chunks_exact(key_words) {
-            self.lines.number(entry)?;
+        let Self { scribe, lines, line, found, .. } = self;
+        lines.clear();
+        for entry in entries.chunks_exact(line.len()) {
+            lines.number(entry)?;
         }
-        let (mut next, mut tally) = (0, Tally::default());
-        while next < self.lines.len() {
-            line.iter_mut().zip(self.lines.key(next)).for_each(|(own, word)| *own = *word);
-            let (length, part, mut place) = (order.length(&line), order.part(&line), 0);
+        let mut tally = Tally::default();
+        while (tally.lines as usize) < lines.len() {
+            copy_key(lines.key(tally.lines as usize), line);
+            let (length, view, mut place) = (order.length(line), order.seen_from(line, level), 0);
             while place < length {
-                let run = self.scribe.write(game, order, &line, place)?;
-                for node in self.scribe.tape.nodes() {
-                    match self.scribe.tape.kind(node) {
+                let run = scribe.write(game, order, line, place)?;
+                for node in scribe.tape.nodes_mut() {
+                    match node.kind() {
                         Kind::Goto | Kind::Pass => {}
                         Kind::Together => return Err(Trouble::NeedsWalk),
                         _ => continue,
                     }
-                    other.iter_mut().zip(self.scribe.tape.key(node)).for_each(|(a, b)| *a = *b);
-                    let (known, (_, its_level)) = (self.lines.len(), order.locate(&mut other));
-                    if its_level > level {
-                        self.nearest = self.nearest.min(its_level);
-                        self.note(its_level, &other)?;
-                    } else if its_level < level
-                        || self.lines.number(&other)? as usize == known
-                            && order.part(&other) != part
-                    {
-                        let to = self.scribe.tape.key(node).to_vec();
-                        return Err(Trouble::Disorder(self.scribe.key.clone(), to));
+                    let other = node.payload;
+                    let (known, (its_place, its_level)) = (lines.len(), view.locate(other));
+                    let is_in_order = if its_level != level {
+                        its_level > level && found.note(its_level, other).map(|()| true)?
+                    } else if order.is_flat {
+                        other.iter().zip(&*line).all(|(a, b)| a == b)
+                    } else {
+                        (lines.number(other)? as usize) < known
+                            || view.is_near(other)
+                            || order.part(other) == order.part(line)
+                    };
+                    if !is_in_order {
+                        order.move_to(its_place, other);
+                        return Err(Trouble::Disorder(scribe.key.clone(), other.to_vec()));
                     }
                 }
                 place += run.length;
                 tally.add(Tally { lines: 0, runs: 1, positions: run.length });
                 check_rows_pay(order, tally)?;
             }
-            next += 1;
+            tally.lines += 1;
         }
-        self.tally.add(Tally { lines: next as u64, ..tally });
+        self.tally.add(tally);
         Ok(())
     }
 }
@@ -159,11 +171,9 @@ impl Survey {
         let scout = |_| Scout {
             scribe: Scribe::new(key_words, budget),
             lines: KeyIndex::new(key_words, budget),
-            found: HashMap::new(),
-            new_levels: Vec::new(),
-            nearest: i64::MAX,
+            line: vec![0; key_words],
+            found: Found { levels: HashMap::new(), new_levels: Vec::new(), nearest: i64::MAX, budget: budget.clone() },
             tally: Tally::default(),
-            account: budget.account(),
         };
         let mut survey = Self {
             stages: Vec::new(),
@@ -177,8 +187,9 @@ impl Survey {
         };
         for mut root in roots.iter().cloned() {
             let (_, level) = order.locate(&mut root);
-            survey.scouts[0].note(level, &root)?;
+            survey.scouts[0].found.note(level, &root)?;
         }
+        survey.scouts[0].found.nearest = i64::MAX;
         survey.take_new_levels()?;
         Ok(survey)
     }
@@ -209,7 +220,7 @@ impl Survey {
         }
         let (work, mut nearest) = (work_so_far(&self.scouts) - work_before, i64::MAX);
         for scout in &mut self.scouts {
-            nearest = nearest.min(std::mem::replace(&mut scout.nearest, i64::MAX));
+            nearest = nearest.min(std::mem::replace(&mut scout.found.nearest, i64::MAX));
             self.tally.add(take(&mut scout.tally));
         }
         self.work_per_entry = (work / count).max(1);
@@ -222,7 +233,7 @@ impl Survey {
     /// Queues the levels that no scout had met before the latest stage, and returns them.
     fn take_new_levels(&mut self) -> Result<Vec<i64>, Limit> {
         let mut levels: Vec<_> =
-            self.scouts.iter_mut().flat_map(|it| it.new_levels.drain(..)).collect();
+            self.scouts.iter_mut().flat_map(|it| it.found.new_levels.drain(..)).collect();
         levels.retain(|&level| self.met.insert(level));
         self.account.charge(levels.len() * LEVEL_BYTES)?;
         self.waiting.extend(levels.iter().copied().map(Reverse));
@@ -233,7 +244,7 @@ impl Survey {
     fn take_entries(&mut self, order: &Order, level: i64) -> Result<(Vec<u64>, Vec<usize>), Limit> {
         self.met.remove(&level);
         let found: Vec<_> =
-            self.scouts.iter_mut().filter_map(|it| it.found.remove(&level)).collect();
+            self.scouts.iter_mut().filter_map(|it| it.found.levels.remove(&level)).collect();
         let (mut sorted, mut working_memory) = (Vec::new(), self.account.budget().account());
         working_memory.reserve(&mut sorted, found.iter().map(KeyIndex::len).sum())?;
         let keys = found.iter().flat_map(|index| index.keys().chunks_exact(self.key_words));
@@ -243,7 +254,7 @@ impl Survey {
         self.account.charge(8 * sorted.len() * self.key_words)?;
         let mut entries = Vec::with_capacity(sorted.len() * self.key_words);
         let (mut ends, per_task) = (Vec::new(), (TASK_WORK / self.work_per_entry) as usize);
-        for part in sorted.chunk_by(|a, b| a.0 == b.0) {
+        for part in sorted.chunk_by(|a, b| a.0 == b.0 && !order.is_flat) {
             entries.extend(part.iter().flat_map(|(_, key)| *key));
             let count = entries.len() / self.key_words;
             if count == sorted.len() || count - ends.last().unwrap_or(&0) >= per_task {

@@ -1,8 +1,8 @@
 //! One thread's share of a stage.
 
 use super::order::Order;
-use super::shape::Ends;
 use super::shelf::Shelf;
+use crate::arithmetic::unit::{Ends, Instructions};
 use crate::game::{Measure, Objective};
 
 /// What all tasks of a solve have in common.
@@ -11,6 +11,7 @@ pub(super) struct Setting<'a> {
     pub objective: Objective,
     /// What each position on a cycle gives away, as a share of its value.
     pub fee: f64,
+    pub instructions: Instructions,
 }
 
 impl Setting<'_> {
