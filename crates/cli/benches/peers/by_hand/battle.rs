@@ -5,8 +5,8 @@ pub type Odds = [[[f64; 3]; 3]; 4];
 
 pub fn odds() -> Odds {
     let mut odds = Odds::default();
-    for attacking in 1..=3 {
-        for defending in 1..=2 {
+    for (attacking, odds) in odds.iter_mut().enumerate().skip(1) {
+        for (defending, odds) in odds.iter_mut().enumerate().skip(1) {
             let throws = 6_u32.pow((attacking + defending) as u32);
             let mut counts = [0; 3];
             for mut throw in 0..throws {
@@ -21,7 +21,7 @@ pub fn odds() -> Odds {
                 let pairs = 0..attacking.min(defending);
                 counts[pairs.filter(|&pair| attack[pair] > defence[pair]).count()] += 1;
             }
-            odds[attacking][defending] = counts.map(|count| f64::from(count) / f64::from(throws));
+            *odds = counts.map(|count| f64::from(count) / f64::from(throws));
         }
     }
     odds

@@ -129,10 +129,10 @@ fn fight(fast: &Fighter, slow: &Fighter) -> f64 {
     let mut slow_led = if is_tossed { round.clone() } else { Vec::new() };
 
     for mine in 1..=fast.hp {
-        for theirs in 1..width {
+        for (theirs, chance) in (1..width).zip(&mut fast_led[1..]) {
             let worn = theirs.saturating_sub(slow_wear);
             let after = |left: usize| round[left.saturating_sub(fast_wear) * width + worn];
-            fast_led[theirs] = 1.0 - slow_attacks.best(mine, after);
+            *chance = 1.0 - slow_attacks.best(mine, after);
         }
         let row = mine * width;
         for theirs in 1..width {
