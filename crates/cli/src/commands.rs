@@ -1,11 +1,13 @@
 //! What each command does.
 
+use std::io::{IsTerminal, Write};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bestchance_engine::{
-    Answer, BUILT_IN, Budget, BuiltIn, Diagnostic, Failure, Loaded, Options, Prime, Program,
-    Question, Setting, Solution, Source, load, probe, read_parameters, save_target, verify,
+    Answer, BUILT_IN, Budget, BuiltIn, Checkpointing, Diagnostic, Failure, Loaded, Options, Prime,
+    Program, Question, Setting, Solution, Source, load, probe, read_parameters, save_target,
+    verify,
 };
 
 use crate::arguments::{Command, Problem, Setup};
@@ -43,7 +45,7 @@ pub fn run(command: &Command, budget: &Budget, started: Instant) -> Result<Strin
             let answer = match save {
                 Some(file) => {
                     let target = save_target(file, game, setup.params.as_deref())?;
-                    loaded.save(&question, options, &target, budget)
+                    loaded.save_with(&question, options, &target, checkpointing()?, budget)
                 }
                 None => loaded.ask(&question, options, budget),
             };
@@ -81,6 +83,29 @@ fn settings(setup: &Setup) -> Result<Vec<Setting>, Diagnostic> {
         settings.push(Setting::parse("-p", text)?);
     }
     Ok(settings)
+}
+
+fn checkpointing() -> Result<Checkpointing, Diagnostic> {
+    const VARIABLE: &str = "BESTCHANCE_CHECKPOINT_SECONDS";
+    let tell = Box::new(|sentence: &str| {
+        let mut stderr = std::io::stderr();
+        // On a terminal, the line may hold the progress so far.
+        let clear = if stderr.is_terminal() { "\r\x1b[K" } else { "" };
+        let _ = writeln!(stderr, "{clear}note: {sentence}");
+    });
+    let Some(text) = std::env::var_os(VARIABLE).filter(|text| !text.is_empty()) else {
+        return Ok(Checkpointing { tell, ..Checkpointing::default() });
+    };
+    match text.to_str().and_then(|text| text.trim().parse::<f64>().ok()) {
+        Some(seconds) if seconds >= 0.0 => {
+            let interval = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+            Ok(Checkpointing { interval, tell })
+        }
+        _ => Err(Diagnostic::new(format!(
+            "{VARIABLE} must be a number of seconds, not `{}`",
+            text.display()
+        ))),
+    }
 }
 
 fn prime(text: &str) -> Result<Prime, Diagnostic> {

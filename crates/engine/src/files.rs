@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bestchance_lang::{Diagnostic, Program, Question, Setting};
-use bestchance_saved::{Error, Numbers, Saved, Target, is_saved};
+use bestchance_saved::{Checkpointing, Error, Numbers, Saved, Target, is_saved};
 use bestchance_solver::{Bounds, Budget, Fraction, Numeral, Worth};
 
 use crate::answer::Answer;
@@ -102,7 +102,20 @@ impl Loaded {
         target: &Target,
         budget: &Budget,
     ) -> Result<Answer, Failure> {
-        solve_and_save((&self.program, &self.settings), question, options, target, budget)
+        self.save_with(question, options, target, Checkpointing::default(), budget)
+    }
+
+    /// As [`save`](Self::save), with a say in the checkpoint from which a long solve resumes.
+    pub fn save_with(
+        &self,
+        question: &Question,
+        options: Options,
+        target: &Target,
+        checkpointing: Checkpointing,
+        budget: &Budget,
+    ) -> Result<Answer, Failure> {
+        let game = (&self.program, &self.settings[..]);
+        solve_and_save(game, question, options, (target, checkpointing), budget)
     }
 }
 

@@ -26,6 +26,7 @@ pub use bestchance_lang::program::{Chooser, Players, Program};
 pub use bestchance_lang::{
     Cause, Diagnostic, Given, GivenKind, Question, Setting, Source, Span, parse_number,
 };
+pub use bestchance_saved::Checkpointing;
 pub use bestchance_solver::{Bounds, Budget, Fraction, Limit, Measure, Owner, Path, Prime, Side};
 pub use built_in::{BUILT_IN, BuiltIn};
 pub use files::{Loaded, Proved, Verified, save_target, verify};

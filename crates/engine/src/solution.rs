@@ -1,6 +1,8 @@
 //! A game being solved: doubles first, and longer numbers where they prove too coarse.
 
 mod recall;
+mod records;
+mod resume;
 mod save;
 
 use std::sync::Arc;
@@ -83,6 +85,8 @@ pub struct Solution {
     values: Values,
     options: Options,
     budget: Budget,
+    /// Only for a solve that is to be saved.
+    checkpoint: Option<resume::Shared>,
 }
 
 pub(crate) fn compile(program: &Arc<Program>, budget: &Budget) -> Result<Compiled, Diagnostic> {
@@ -101,7 +105,7 @@ impl Solution {
     ) -> Result<Self, Diagnostic> {
         let game = compile(program, budget)?;
         let values = Values::Doubles(Solver::new(&game, Intervals, options.path, budget));
-        Ok(Self { game, values, options, budget: budget.clone() })
+        Ok(Self { game, values, options, budget: budget.clone(), checkpoint: None })
     }
 
     fn precision(&self) -> Precision {
@@ -135,6 +139,7 @@ impl Solution {
 
     /// Tries the values that are kept.
     fn attempt(&mut self, question: &Question) -> Result<Option<Tried>, Failure> {
+        self.keep_trail();
         let Self { game, budget, values, .. } = self;
         match values {
             Values::Doubles(solver) => attempt(game, solver, budget, question),

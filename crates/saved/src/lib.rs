@@ -2,11 +2,13 @@
 //!
 //! `docs/solution-files.md` specifies the bytes, and every later release must open them. A
 //! [`Writer`] makes a file, a [`Saved`] reads single positions from it, and [`verify`] holds all of
-//! it against the rules. This crate must never depend on the compiler, whose work it checks.
+//! it against the rules. A [`Checkpoint`] lets a long solve resume.
+//! This crate must never depend on the compiler, whose work it checks.
 //!
 //! This crate is internal: its API may change in any release.
 
 mod bytes;
+mod checkpoint;
 mod error;
 mod frame;
 mod head;
@@ -17,6 +19,7 @@ mod target;
 mod verify;
 mod write;
 
+pub use checkpoint::{Checkpoint, Checkpointing};
 pub use error::Error;
 pub use frame::VERSION;
 pub use head::{Head, Numbers};

@@ -14,7 +14,7 @@ pub struct Key(pub(crate) Vec<u8>);
 impl Key {
     /// The key of `position`.
     pub fn of(position: &Position) -> Self {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(24);
         bytes.size(position.rule.0);
         for field in &position.fields {
             match field {

@@ -73,23 +73,7 @@ impl Record {
     }
 
     pub(crate) fn write(&self, out: &mut Vec<u8>) {
-        let (form, ends) = match &self.worth {
-            Worth::Finite(ends) if ends[0] == ends[1] => (1, &ends[..1]),
-            Worth::Finite(ends) => (0, &ends[..]),
-            Worth::Infinite(Side::Maximiser) => (2, &[][..]),
-            Worth::Infinite(Side::Minimiser) => (3, &[][..]),
-        };
-        out.push(form | (u8::from(self.is_on_cycle) << 2));
-        for end in ends {
-            match end {
-                Numeral::Double(double) => out.raw(&double.to_le_bytes()),
-                Numeral::Long(digits, power) => {
-                    out.integer(digits);
-                    out.signed(*power as i64);
-                }
-                Numeral::Fraction(fraction) => out.fraction(fraction),
-            }
-        }
+        write_bounds(&self.worth, self.is_on_cycle, out);
         out.size(self.entries.len());
         for Entry { sight, play, is_binding } in &self.entries {
             out.size(sight.offset);
@@ -133,7 +117,30 @@ fn is_within_reach(end: &Numeral) -> bool {
     }
 }
 
-fn read_bounds(cursor: &mut Cursor, numbers: Numbers) -> Read<(Worth<[Numeral; 2]>, bool)> {
+pub(crate) fn write_bounds(worth: &Worth<[Numeral; 2]>, is_on_cycle: bool, out: &mut Vec<u8>) {
+    let (form, ends) = match worth {
+        Worth::Finite(ends) if ends[0] == ends[1] => (1, &ends[..1]),
+        Worth::Finite(ends) => (0, &ends[..]),
+        Worth::Infinite(Side::Maximiser) => (2, &[][..]),
+        Worth::Infinite(Side::Minimiser) => (3, &[][..]),
+    };
+    out.push(form | (u8::from(is_on_cycle) << 2));
+    for end in ends {
+        match end {
+            Numeral::Double(double) => out.raw(&double.to_le_bytes()),
+            Numeral::Long(digits, power) => {
+                out.integer(digits);
+                out.signed(*power as i64);
+            }
+            Numeral::Fraction(fraction) => out.fraction(fraction),
+        }
+    }
+}
+
+pub(crate) fn read_bounds(
+    cursor: &mut Cursor,
+    numbers: Numbers,
+) -> Read<(Worth<[Numeral; 2]>, bool)> {
     let flags = cursor.byte()?;
     require(flags < 8, "a record is of no known kind")?;
     let mut end = || -> Read<Numeral> {

@@ -59,6 +59,14 @@ impl Target {
         self.path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 
+    /// The target's path with `suffix` added.
+    pub(crate) fn beside(&self, suffix: &str) -> PathBuf {
+        // Unless it is a link, the user's own spelling leads there, whether the file exists or not.
+        let mut path = if self.name.is_symlink() { &self.path } else { &self.name }.clone();
+        path.as_mut_os_string().push(suffix);
+        path
+    }
+
     /// A file beside the target, which goes when it is dropped.
     pub(crate) fn draft(&self) -> io::Result<NamedTempFile> {
         // Unlike a temporary file's, its permissions are those of any new file.

@@ -4,7 +4,6 @@
 //! run do not overlap, so a search reads at most one block of each.
 
 use std::io::{self, Seek, Write};
-use std::ops::Range;
 
 use bestchance_solver::{Account, Budget};
 use tempfile::NamedTempFile;
@@ -23,6 +22,13 @@ const BLOCK_BYTES: usize = 16 << 10;
 const RUN_BYTES: usize = 32 << 20;
 const RUNS_IN_BUDGET: usize = 8;
 
+/// A record in a run.
+struct Span {
+    /// The first bytes of its key, which settle most comparisons without a look at the run.
+    prefix: u64,
+    start: usize,
+}
+
 /// A file under way. Dropping it leaves the folder as it was.
 pub struct Writer {
     target: Target,
@@ -32,7 +38,9 @@ pub struct Writer {
     index: Vec<u8>,
     /// The records of the present run, and where each lies among them.
     run: Vec<u8>,
-    spans: Vec<Range<usize>>,
+    spans: Vec<Span>,
+    /// Room for one record's body.
+    body: Vec<u8>,
     account: Account,
 }
 
@@ -46,6 +54,7 @@ impl Writer {
             index: Vec::new(),
             run: Vec::new(),
             spans: Vec::new(),
+            body: Vec::new(),
             account: budget.account(),
         };
         writer.output(|file| file.write_all(&[0; HEADER_BYTES as usize]))?;
@@ -61,15 +70,16 @@ impl Writer {
         if !record.is_within_reach() {
             return Err(self.target.unwritable(&"a bound has too large an exponent"));
         }
-        let mut body = Vec::new();
-        record.write(&mut body);
+        self.body.clear();
+        record.write(&mut self.body);
         // Each of the two lengths takes ten bytes at most.
-        self.account.reserve(&mut self.run, key.0.len() + body.len() + 20)?;
+        self.account.reserve(&mut self.run, key.0.len() + self.body.len() + 20)?;
         self.account.reserve(&mut self.spans, 1)?;
         let start = self.run.len();
         self.run.string(&key.0);
-        self.run.string(&body);
-        self.spans.push(start..self.run.len());
+        self.run.string(&self.body);
+        let prefix = u64::from_be_bytes(std::array::from_fn(|at| *key.0.get(at).unwrap_or(&0)));
+        self.spans.push(Span { prefix, start });
         let most = RUN_BYTES.min(self.account.budget().max_bytes() / RUNS_IN_BUDGET);
         if self.run.len() + size_of_val(&self.spans[..]) >= most { self.end_run() } else { Ok(()) }
     }
@@ -92,13 +102,14 @@ impl Writer {
 
     fn end_run(&mut self) -> Result<(), Error> {
         let (mut run, mut spans) = (std::mem::take(&mut self.run), std::mem::take(&mut self.spans));
-        let key = |span: &Range<usize>| {
-            Cursor(&run[span.clone()]).string().expect("a record begins with its key")
-        };
-        spans.sort_unstable_by_key(key);
+        let key = |span: &Span| Cursor(&run[span.start..]).string().expect("a record has a key");
+        spans.sort_unstable_by(|a, b| a.prefix.cmp(&b.prefix).then_with(|| key(a).cmp(key(b))));
         let (mut payload, mut first) = (Vec::new(), 0);
         for (place, span) in spans.iter().enumerate() {
-            payload.raw(&run[span.clone()]);
+            let mut record = Cursor(&run[span.start..]);
+            for _ in 0..2 {
+                payload.string(record.string().expect("a record is two strings"));
+            }
             if payload.len() >= BLOCK_BYTES || place + 1 == spans.len() {
                 self.block(POSITIONS, &payload, [&spans[first], span].map(|it| key(it).to_vec()))?;
                 payload.clear();

@@ -33,10 +33,12 @@ pub struct Choice {
     pub is_on_cycle: bool,
 }
 
-/// A decision by its count of nodes into the turn, and who plays there.
+/// One side's part in a decision, wherever the turn is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Spot {
+pub struct Spot {
+    /// The nodes before the decision.
     pub offset: u32,
+    /// Who plays.
     pub side: Side,
 }
 

@@ -13,10 +13,12 @@ use crate::component::{Results, Site};
 use crate::fraction::Fraction;
 use crate::game::{Game, Side};
 use crate::key_index::{KeyIndex, cell_of};
+use crate::real::Real;
 use crate::stop::Stop;
 use crate::store::{Mark, Store};
 use crate::strategy::Strategy;
 use crate::tape::{NodeId, Tape};
+use crate::trail::{Finished, Played, Trail};
 use crate::unfinished::Unfinished;
 use crate::worth::Worth;
 
@@ -57,6 +59,8 @@ pub(crate) struct Walk<A: Ordered> {
     /// Gives the cells on the hash path.
     pub index: Option<KeyIndex>,
     pub cycles: Option<Cycles>,
+    /// Kept only for a solve that is to be saved.
+    pub trail: Option<Trail<A>>,
     /// The positions that have a cell.
     pub positions: u64,
     /// The keys of the open positions, in the order of `frames`.
@@ -78,6 +82,7 @@ impl<A: Ordered> Walk<A> {
             backup: Backup::new(arithmetic, game.objective(), budget),
             index: is_hashed.then(|| KeyIndex::new(key_words, budget)),
             cycles: None,
+            trail: None,
             positions: 0,
             keys: Vec::new(),
             key_words,
@@ -97,7 +102,7 @@ impl<A: Ordered> Walk<A> {
     pub fn forget(&mut self, is_hashed: bool) {
         self.store.clear();
         self.frames.clear();
-        (self.cycles, self.positions) = (None, 0);
+        (self.cycles, self.trail, self.positions) = (None, None, 0);
         self.index = is_hashed.then(|| KeyIndex::new(self.key_words, self.budget()));
     }
 
@@ -144,6 +149,7 @@ impl<A: Ordered> Walk<A> {
         while !self.frames.is_empty() {
             if self.unpolled_words >= POLL_WORDS {
                 (self.at, self.unpolled_words) = (at, 0);
+                self.offer_trail();
                 return Ok(true);
             }
             if let Some(node) = self.first_unseen(at)? {
@@ -160,7 +166,48 @@ impl<A: Ordered> Walk<A> {
                 Some(_) => self.write_turn(game)?,
             };
         }
+        self.offer_trail();
         Ok(false)
+    }
+
+    /// The position that was finished after `number` others, if a trail is kept.
+    pub fn finished(&self, number: usize) -> Option<Finished<'_, A::Value>> {
+        let &(cell, played) = self.trail.as_ref()?.steps.get(number)?;
+        Some(self.step(cell, played))
+    }
+
+    fn step(&self, cell: u32, played: Played) -> Finished<'_, A::Value> {
+        let key = self.index.as_ref().expect("a trail is kept on the hash path").key(cell as usize);
+        let kept = match &self.cycles {
+            Some(cycles) if played.is_on_cycle() => cycles.strategy.plays(cell.into()).collect(),
+            _ => Vec::new(),
+        };
+        Finished { key, worth: self.worth(cell.into()), played, kept }
+    }
+
+    /// The value of the solved position at `cell`.
+    pub fn worth(&self, cell: u64) -> Worth<A::Value> {
+        let value = self.store.value(cell);
+        match self.store.mark(cell) {
+            Mark::Apart if self.backup.arithmetic.ends(value)[0] > Real::zero() => {
+                Worth::Infinite(Side::Maximiser)
+            }
+            Mark::Apart => Worth::Infinite(Side::Minimiser),
+            _ => Worth::Finite(value.clone()),
+        }
+    }
+
+    /// Offers the journal what it lacks. Matrix games are cut short once time is up, so values that
+    /// were found after the last good look at the clock must never get there.
+    fn offer_trail(&mut self) {
+        let Some(mut trail) = self.trail.take() else { return };
+        if self.budget().check_time().is_ok() {
+            let mut fresh = trail.steps[trail.journalled..].iter();
+            let mut finished = fresh.by_ref().map(|&(cell, played)| self.step(cell, played));
+            trail.journal.offer(&self.backup.arithmetic, &mut finished);
+            trail.journalled = trail.steps.len() - fresh.len();
+        }
+        self.trail = Some(trail);
     }
 
     #[inline]
@@ -248,6 +295,11 @@ impl<A: Ordered> Walk<A> {
             let turn = Turn { tape: &self.tape, fractions: game.fractions(), store: &self.store };
             let worth = self.backup.worth(&turn, start);
             settle(&mut self.store, &self.backup.arithmetic, cell, worth)?;
+            if let Some(trail) = &mut self.trail {
+                let turn =
+                    Turn { tape: &self.tape, fractions: game.fractions(), store: &self.store };
+                trail.push(cell, Played::of(&mut self.backup, &turn, start))?;
+            }
             if let Some(Cycles { unfinished, .. }) = &mut self.cycles {
                 unfinished.truncate(unfinished.cells().len() - 1);
             }
@@ -270,7 +322,7 @@ impl<A: Ordered> Walk<A> {
         cell: u64,
         reaches: u32,
     ) -> Result<(), Stop<G::Fault>> {
-        let Self { backup, store, index, cycles, frames, account, .. } = self;
+        let Self { backup, store, index, cycles, trail, frames, account, .. } = self;
         let Cycles { unfinished, strategy, has_gap, in_progress } =
             cycles.as_mut().expect("a cycle was met");
         if let [.., waiting, _] = &mut frames[..]
@@ -293,7 +345,12 @@ impl<A: Ordered> Walk<A> {
         for (&cell, worth) in unfinished.cells()[first..].iter().zip(values) {
             settle(store, &backup.arithmetic, cell, worth)?;
         }
+        if let Some(trail) = trail {
+            trail.push_component(&unfinished.cells()[first..], !is_tight)?;
+        }
         unfinished.truncate(first);
+        // A component may have taken long, and so may the next.
+        self.offer_trail();
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ mod hidden;
 mod limits;
 mod output;
 mod random_nim;
+mod resuming;
 mod saved_files;
 mod solution_files;
 mod support;

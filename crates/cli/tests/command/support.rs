@@ -1,7 +1,7 @@
 //! Runs the command in an empty folder of its own.
 
 use std::io::{Seek, Write};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -11,6 +11,7 @@ pub struct Run {
     line: String,
     folder: TempDir,
     input: Vec<u8>,
+    variables: Vec<(&'static str, &'static str)>,
 }
 
 pub struct Ended {
@@ -21,7 +22,12 @@ pub struct Ended {
 
 /// `line` holds the arguments, quoted as for a shell.
 pub fn bestchance(line: &str) -> Run {
-    Run { line: line.to_owned(), folder: TempDir::new().unwrap(), input: Vec::new() }
+    Run {
+        line: line.to_owned(),
+        folder: TempDir::new().unwrap(),
+        input: Vec::new(),
+        variables: Vec::new(),
+    }
 }
 
 /// `solve my.game` with `options`, where that file holds `rules`.
@@ -38,6 +44,24 @@ impl Run {
     /// Another run, in the same folder.
     pub fn then(self, line: &str) -> Self {
         Self { line: line.to_owned(), ..self }
+    }
+
+    pub fn variable(mut self, name: &'static str, value: &'static str) -> Self {
+        self.variables.push((name, value));
+        self
+    }
+
+    /// Starts the run, and does not wait for it.
+    pub fn start(&self) -> Child {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_bestchance"));
+        self.prepare(&mut command).stdin(Stdio::null()).stdout(Stdio::null()).spawn().unwrap()
+    }
+
+    fn prepare<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command
+            .args(shlex::split(&self.line).unwrap())
+            .current_dir(&self.folder)
+            .envs(self.variables.clone())
     }
 
     pub fn path(&self, name: &str) -> std::path::PathBuf {
@@ -92,8 +116,7 @@ impl Run {
         // Unlike a pipe, a file does not mind how much of it is read.
         let mut input = tempfile::tempfile().unwrap();
         input.write_all(&self.input).and_then(|()| input.rewind()).unwrap();
-        command.args(shlex::split(&self.line).unwrap()).current_dir(&self.folder).stdin(input);
-        let output = command.output().unwrap();
+        let output = self.prepare(&mut command).stdin(input).output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
         let Some(status) = output.status.code() else {

@@ -5,21 +5,21 @@ use std::sync::Arc;
 use bestchance_compiler::Compiled;
 use bestchance_lang::program::Position;
 use bestchance_lang::{Diagnostic, Fault, Program, Question, Setting, Source};
-use bestchance_saved::{Entry, Error, Head, Key, Numbers, Record, Target, Writer};
-use bestchance_solver::{Budget, Path, Precision, Solver, Stop, Storable, WideIntervals, Worth};
+use bestchance_saved::{Checkpointing, Error, Head, Key, Numbers, Target, Writer};
+use bestchance_solver::{Budget, Path, Precision, Solver, Stop, Storable, WideIntervals};
 
+use super::records::write;
 use super::{FIRST_WIDE_BITS, Keep, Options, Solution, Values, unclosed};
 use crate::answer::Answer;
 use crate::attempt::Failure;
 use crate::files::worded;
-use crate::turn::Turn;
 
 /// Answers `question`, and saves the solution of `program`, which was loaded with `settings`.
 pub(crate) fn solve_and_save(
     (program, settings): (&Arc<Program>, &[Setting]),
     question: &Question,
     options: Options,
-    target: &Target,
+    (target, checkpointing): (&Target, Checkpointing),
     budget: &Budget,
 ) -> Result<Answer, Failure> {
     // A residue is found with numbers of its own, which are not worth keeping.
@@ -36,16 +36,21 @@ pub(crate) fn solve_and_save(
     let mut solution = Solution::new(program, options, budget)?;
     let mut roots = program.starts.clone();
     roots.extend((!roots.contains(&question.position)).then(|| question.position.clone()));
-    let answer = solution.settle(question, &roots)?;
     // The folders on the way to the rules are no business of those who get the file.
     let name = std::path::Path::new(program.source.name()).file_name().unwrap_or_default();
-    let head = Head {
+    let mut head = Head {
         rules: Source::file(&name.to_string_lossy(), program.source.text()),
         settings: settings.to_vec(),
-        numbers: solution.numbers(),
+        numbers: if options.exact { Numbers::Exact } else { Numbers::Doubles },
         precision: options.precision.clamp(Options::FINEST_PRECISION, 1.0),
         roots: roots.iter().map(Key::of).collect(),
     };
+    let resumed = solution.resume(target, &head, checkpointing);
+    let checkpoint = resumed.map_err(|error| worded(error, "while reading the checkpoint"))?;
+    let answer = solution.settle(question, &roots);
+    checkpoint.lock().flush();
+    let answer = answer?;
+    head.numbers = solution.numbers();
     let Solution { game, values, .. } = &mut solution;
     let written = Writer::new(target, &head, budget).and_then(|writer| match values {
         Values::Doubles(solver) => write(game, solver, writer, budget),
@@ -53,7 +58,10 @@ pub(crate) fn solve_and_save(
         Values::Exact(solver) => write(game, solver, writer, budget),
     });
     match written {
-        Ok(()) => Ok(modular.unwrap_or(answer)),
+        Ok(()) => {
+            checkpoint.lock().remove();
+            Ok(modular.unwrap_or(answer))
+        }
         Err(error) => {
             let diagnostic = worded(error, "while saving").note("nothing was saved");
             Err(Failure { positions: answer.positions, ..diagnostic.into() }.after(Some(answer)))
@@ -62,7 +70,7 @@ pub(crate) fn solve_and_save(
 }
 
 impl Solution {
-    fn numbers(&self) -> Numbers {
+    pub(super) fn numbers(&self) -> Numbers {
         match self.values {
             Values::Doubles(_) => Numbers::Doubles,
             Values::Wide(_, bits) => Numbers::Long(bits),
@@ -105,7 +113,7 @@ impl Solution {
 }
 
 /// What can stop work on positions whose turns have all been run and solved before.
-fn stopped(stop: impl Into<Stop<Fault>>) -> Error {
+pub(super) fn stopped(stop: impl Into<Stop<Fault>>) -> Error {
     match stop.into() {
         Stop::Limit(limit) => limit.into(),
         Stop::Fault(fault) => Diagnostic::from(fault).into(),
@@ -126,46 +134,4 @@ fn are_close<A: Storable>(
         let worth = solver.settled(game, &key).map_err(stopped)?;
         Ok(so_far && worth.bounds(solver.arithmetic()).meets(precision))
     })
-}
-
-fn write<A: Storable>(
-    game: &mut Compiled,
-    solver: &mut Solver<A>,
-    mut writer: Writer,
-    budget: &Budget,
-) -> Result<(), Error> {
-    let mut number = 0;
-    while let Some(key) = solver.key(number).map(<[u64]>::to_vec) {
-        let (mut turn, result) = Turn::describe(game, &key, budget);
-        result.map_err(stopped)?;
-        writer.add(&Key::of(&turn.position), &record(game, solver, &mut turn)?)?;
-        number += 1;
-    }
-    writer.finish().map(drop)
-}
-
-fn record<A: Storable>(
-    game: &mut Compiled,
-    solver: &mut Solver<A>,
-    turn: &mut Turn,
-) -> Result<Record, Error> {
-    let worth = match solver.settled(game, &turn.key).map_err(stopped)? {
-        Worth::Finite(value) => Worth::Finite(solver.arithmetic().numerals(&value)),
-        Worth::Infinite(side) => Worth::Infinite(side),
-    };
-    let (seats, mut entries) = (turn.seats(), Vec::new());
-    if !seats.is_empty() {
-        let mut choices = solver.choices(game, &turn.key, &mut turn.tape)?;
-        choices.sort_unstable_by_key(|choice| (choice.node, choice.side as usize));
-        assert_eq!(choices.len(), seats.len(), "each side plays at each of its decisions");
-        entries.extend(seats.into_iter().zip(choices).map(|(seat, choice)| Entry {
-            sight: seat.sight,
-            play: choice.play,
-            is_binding: choice.is_on_cycle,
-        }));
-    }
-    // Decisions with one sight have one tree, and so one play.
-    entries.sort_by(|a, b| a.sight.cmp(&b.sight));
-    entries.dedup_by(|a, b| a.sight == b.sight);
-    Ok(Record { worth, is_on_cycle: solver.is_on_cycle(game, &turn.key), entries })
 }

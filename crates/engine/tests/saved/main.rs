@@ -5,6 +5,7 @@ mod forged;
 #[path = "../../../compiler/tests/random_rules/generator.rs"]
 mod generator;
 mod mazes;
+mod resuming;
 mod round_trip;
 mod support;
 mod unfolding;

@@ -5,22 +5,49 @@ use crate::appraise::Appraiser;
 use crate::arithmetic::Ordered;
 use crate::backup::Turn;
 use crate::budget::Limit;
-use crate::game::{Game, Side};
+use crate::game::Game;
 use crate::key_index::cell_of;
-use crate::real::Real;
 use crate::stop::Stop;
 use crate::store::Mark;
-use crate::strategy::{Choice, Spot};
+use crate::strategy::{Choice, Play, Spot};
 use crate::tape::{Kind, NodeId, Tape};
+use crate::trail::{Finished, Journal, Played, Trail, surest};
 use crate::twins::Twins;
-use crate::walk::settle;
+use crate::walk::{Cycles, settle};
 use crate::worth::Worth;
 
 impl<A: Ordered> Solver<A> {
-    /// The key that was met after `number` others, on the hash path.
-    pub fn key(&self, number: usize) -> Option<&[u64]> {
-        let index = self.walk.index.as_ref()?;
-        (number < index.len()).then(|| index.key(number))
+    /// Keeps a trail of the positions that are finished, and offers it to `journal` as it grows. The
+    /// solver is on the hash path and has solved nothing yet. After a [`Stop`], the trail may lack some.
+    pub fn keep_trail(&mut self, journal: Box<dyn Journal<A>>) {
+        assert!(!self.uses_table() && self.positions() == 0, "a trail is whole");
+        self.walk.trail = Some(Trail::new(journal, self.walk.budget()));
+    }
+
+    /// Whether a trail is kept.
+    pub fn has_trail(&self) -> bool {
+        self.walk.trail.is_some()
+    }
+
+    /// The position on the trail that was finished after `number` others.
+    pub fn finished(&self, number: usize) -> Option<Finished<'_, A::Value>> {
+        self.walk.finished(number)
+    }
+
+    /// Takes back the next position of the trail that the journal holds, before any solving.
+    pub fn relearn(&mut self, game: &impl Game, finished: Finished<A::Value>) -> Result<(), Limit> {
+        let Finished { key, worth, played, kept } = finished;
+        let cell = self.new_cell(game, key)?;
+        self.learn_at(cell, worth)?;
+        if played.is_on_cycle() {
+            let cycles = self.cycles()?;
+            cycles.has_gap |= played == Played::LastMember { has_gap: true };
+            cycles.strategy.keep(cell, kept.into_iter())?;
+        }
+        let trail = self.walk.trail.as_mut().expect("a trail is kept");
+        trail.push(cell, played)?;
+        trail.journalled += 1;
+        Ok(())
     }
 
     /// The value that the position `key` has for the turns that lead to it. On a cycle, that may
@@ -37,24 +64,12 @@ impl<A: Ordered> Solver<A> {
             self.solve_successors(game, &way_in, NodeId(0))?;
         }
         let cell = self.cell(game, key).expect("a solved position has a cell");
-        let value = self.walk.store.value(cell);
-        Ok(match self.walk.store.mark(cell) {
-            Mark::Apart if self.arithmetic().ends(value)[0] > Real::zero() => {
-                Worth::Infinite(Side::Maximiser)
-            }
-            Mark::Apart => Worth::Infinite(Side::Minimiser),
-            _ => Worth::Finite(value.clone()),
-        })
-    }
-
-    /// Whether play can come back to the solved position `key`.
-    pub fn is_on_cycle(&self, game: &impl Game, key: &[u64]) -> bool {
-        let mut both = self.walk.cycles.iter().zip(self.cell(game, key));
-        both.any(|(cycles, cell)| cycles.strategy.covers(cell))
+        Ok(self.walk.worth(cell))
     }
 
     /// What [`appraise`](Self::appraise) would play at each decision of `turn`, which holds just
     /// the turn of the [settled](Self::settled) position `key`. Its successors' tags may change.
+    /// The choices come by node, and then by side.
     pub fn choices(
         &mut self,
         game: &impl Game,
@@ -63,14 +78,38 @@ impl<A: Ordered> Solver<A> {
     ) -> Result<Vec<Choice>, Limit> {
         let cell = self.cell(game, key);
         let walk = &mut self.walk;
+        let kept = walk.cycles.iter().zip(cell).flat_map(|(all, cell)| all.strategy.plays(cell));
+        let kept: Vec<_> = kept.collect();
+        let decisions: Vec<_> =
+            turn.nodes().filter(|&node| turn.kind(node).is_decision()).collect();
+        // Where each decision has a kept move of its own, no value is needed.
+        let is_own = |(&node, (spot, play)): (&NodeId, &(Spot, Play))| {
+            spot.offset == turn.count_before(node) && matches!(play, Play::Move(_))
+        };
+        if kept.len() == decisions.len() && decisions.iter().zip(&kept).all(is_own) {
+            let choice =
+                |(node, (Spot { side, .. }, play))| Choice { node, side, play, is_on_cycle: true };
+            return Ok(decisions.into_iter().zip(kept).map(choice).collect());
+        }
         for node in turn.nodes() {
             if turn.kind(node).is_successor() {
                 cell_of(&mut walk.index, turn, node)?;
             }
         }
-        let kept = walk.cycles.iter().zip(cell).flat_map(|(all, cell)| all.strategy.plays(cell));
         let turn = Turn { tape: turn, fractions: game.fractions(), store: &walk.store };
-        Ok(Appraiser::new(&mut walk.backup, turn, kept.collect()).choices())
+        let plain = |node| {
+            let (side, place) = surest(&mut walk.backup, &turn, node)?;
+            Some(Choice { node, side, play: Play::Move(place), is_on_cycle: false })
+        };
+        if kept.is_empty()
+            && let Some(choices) = decisions.into_iter().map(plain).collect()
+        {
+            return Ok(choices);
+        }
+        let mut choices =
+            Appraiser::new(&mut walk.backup, turn, kept.into_iter().collect()).choices();
+        choices.sort_unstable_by_key(|choice| (choice.node, choice.side as usize));
+        Ok(choices)
     }
 
     /// Takes it on trust that the position `key` is worth `worth`, unless it has a value already.
@@ -81,6 +120,10 @@ impl<A: Ordered> Solver<A> {
         worth: Worth<A::Value>,
     ) -> Result<(), Limit> {
         let cell = self.new_cell(game, key)?;
+        self.learn_at(cell, worth)
+    }
+
+    fn learn_at(&mut self, cell: u64, worth: Worth<A::Value>) -> Result<(), Limit> {
         if self.walk.store.mark(cell) == Mark::Unseen {
             settle(&mut self.walk.store, &self.walk.backup.arithmetic, cell, worth)?;
             self.walk.positions += 1;
@@ -98,16 +141,19 @@ impl<A: Ordered> Solver<A> {
         mut choices: Vec<Choice>,
     ) -> Result<(), Limit> {
         let cell = self.new_cell(game, key)?;
-        let cycles = match self.walk.cycles.take() {
-            Some(cycles) => cycles,
-            None => self.walk.first_cycle()?,
-        };
         choices.sort_by_key(|choice| choice.node);
         let mut twins = Twins::default();
         let plays = choices.into_iter().map(|Choice { node, side, play, .. }| {
             (Spot { offset: turn.count_before(twins.first(turn, node)), side }, play)
         });
-        self.walk.cycles.insert(cycles).strategy.keep(cell, plays)
+        self.cycles()?.strategy.keep(cell, plays)
+    }
+
+    fn cycles(&mut self) -> Result<&mut Cycles, Limit> {
+        if self.walk.cycles.is_none() {
+            self.walk.cycles = Some(self.walk.first_cycle()?);
+        }
+        Ok(self.walk.cycles.as_mut().expect("it has just been made"))
     }
 
     fn new_cell(&mut self, game: &impl Game, key: &[u64]) -> Result<u64, Limit> {
