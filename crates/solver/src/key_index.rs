@@ -52,7 +52,8 @@ impl KeyIndex {
 
     /// The index in which `keys`, which all differ, have the numbers of their places.
     pub fn of(keys: Vec<u64>, key_words: usize, budget: &Budget) -> Result<Self, Limit> {
-        let mut index = Self { count: keys.len() / key_words, keys, ..Self::new(key_words, budget) };
+        let mut index =
+            Self { count: keys.len() / key_words, keys, ..Self::new(key_words, budget) };
         index.account.charge(8 * index.keys.capacity())?;
         index.grow()?;
         (0..index.count).for_each(|number| index.enter(number));

@@ -69,7 +69,8 @@ impl<U: Unit> Mean<U> {
         let reach = u.add(u.splat(1.0), u.greater(hull, u.swap(hull)));
         let cancelled = u.greater(u.lesser(hull, u.swap(hull)), u.splat(0.0));
         let sizes = u.add(u.size(sum), u.add(cancelled, cancelled));
-        let margin = u.add(u.multiply(sizes, u.splat(relative_error)), u.multiply(u.splat(UNDERFLOW), reach));
+        let margin = u
+            .add(u.multiply(sizes, u.splat(relative_error)), u.multiply(u.splat(UNDERFLOW), reach));
         u.lesser(hull, u.add(sum, margin))
     }
 
@@ -78,7 +79,8 @@ impl<U: Unit> Mean<U> {
     #[inline(always)]
     pub fn finish_chance(self, relative_error: f64) -> U::Vector {
         let Self { u, sum, hull } = self;
-        let margin = u.add(u.multiply(u.size(sum), u.splat(relative_error)), u.splat(2.0 * UNDERFLOW));
+        let margin =
+            u.add(u.multiply(u.size(sum), u.splat(relative_error)), u.splat(2.0 * UNDERFLOW));
         u.lesser(hull, u.add(sum, margin))
     }
 }

@@ -13,12 +13,10 @@
 
 use super::records::{self, Reader};
 use super::scribe::Scribe;
-use super::shape::Operator;
 use super::trouble::Trouble;
-use crate::arithmetic::unit::{Ends, Unit, Vectored};
 use crate::arithmetic::lanes::ROUNDING;
+use crate::arithmetic::unit::{Ends, Unit, Vectored};
 use crate::budget::Budget;
-use crate::game::Side;
 
 /// Sweeps are given up unless this many make the changes that many times smaller.
 const PATIENCE: usize = 128;
@@ -57,7 +55,6 @@ impl Cycle<'_> {
         for sweep in 0.. {
             let change = self.reader.setting.instructions.singly(Sweep(&mut self, &mut changes))?;
             if change.largest <= 0.5 && self.holds()? {
-                if std::env::var_os("DBG").is_some() { eprintln!("{members} {sweep} {}", self.records.len()); }
                 break;
             }
             if sweep % PATIENCE == 0 {
@@ -95,13 +92,7 @@ impl Cycle<'_> {
     fn begin(&mut self) -> Result<usize, Trouble> {
         let all = || records::all(self.records, self.reader.shapes);
         let has = |operator| all().any(|record| record.shape.has(operator));
-        let setting = self.reader.setting;
-        let may_score = || match setting.objective.endless_favours() {
-            Some(Side::Maximiser) => !has(Operator::Max),
-            Some(Side::Minimiser) => !has(Operator::Min),
-            None => false,
-        };
-        if !setting.is_chance() && has(Operator::Sum) && !may_score() {
+        if !self.reader.setting.allows_cycle(has) {
             return Err(Trouble::NeedsWalk);
         }
         let mut exits =
@@ -165,7 +156,8 @@ impl Vectored for Sweep<'_, '_> {
                 largest = u.greater(largest, u.divide(u.size(moved), fee));
                 u.store(moved, &mut lanes);
                 let middle = (lanes[0][1] - lanes[0][0]) / 2.0;
-                (square, product) = (square + middle * middle, product + middle * f64::from(*before));
+                (square, product) =
+                    (square + middle * middle, product + middle * f64::from(*before));
                 *before = middle as f32;
             }
             scribe.spend(8 * changes.len() as u64)?;

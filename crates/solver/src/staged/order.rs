@@ -143,7 +143,8 @@ impl Order {
             let (place, length) = row.unwrap_or((Bits::default(), 1));
             let level = Formula::new(gauges, &kind.fields);
             let (part, mut watched) = (Fingerprint::new(groups, &kind.fields), Vec::new());
-            let read = level.terms.iter().map(|term| &term.0).chain(part.0.iter().flat_map(|it| &it.0));
+            let read =
+                level.terms.iter().map(|term| &term.0).chain(part.0.iter().flat_map(|it| &it.0));
             for bits in read.chain([&map.kind]) {
                 watched.resize(watched.len().max(bits.word + 1), 0);
                 watched[bits.word] |= bits.mask << bits.shift;
@@ -223,7 +224,12 @@ impl Viewpoint<'_> {
     pub fn is_near(&self, key: &[u64]) -> bool {
         match (self.watched, self.line, key) {
             ([watched], [own, ..], [other, ..]) => (own ^ other) & watched == 0,
-            _ => self.watched.iter().zip(self.line).zip(key).all(|((mask, a), b)| (a ^ b) & mask == 0),
+            _ => self
+                .watched
+                .iter()
+                .zip(self.line)
+                .zip(key)
+                .all(|((mask, a), b)| (a ^ b) & mask == 0),
         }
     }
 

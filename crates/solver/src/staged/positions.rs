@@ -80,7 +80,11 @@ impl Cells {
     }
 
     #[inline(always)]
-    fn of_amount(&mut self, amount: Ratio, interval: impl FnOnce(Ratio) -> Ends) -> Result<u32, Limit> {
+    fn of_amount(
+        &mut self,
+        amount: Ratio,
+        interval: impl FnOnce(Ratio) -> Ends,
+    ) -> Result<u32, Limit> {
         if let Some((_, cell)) = self.amount.filter(|(latest, _)| *latest == amount) {
             return Ok(cell);
         }
@@ -184,7 +188,9 @@ impl PositionSolver {
             let node = scribe.tape.node_mut(node);
             let kind = node.kind();
             let cell = if !kind.is_successor() {
-                cells.of_amount(Ratio(node.payload[0]), |it| amounts.interval(it, game.fractions()))?
+                cells.of_amount(Ratio(node.payload[0]), |it| {
+                    amounts.interval(it, game.fractions())
+                })?
             } else if let (_, level) = view.locate(node.payload)
                 && level != task.level
             {
@@ -224,7 +230,11 @@ impl PositionSolver {
         self.stack.resize(self.shapes.most_operations, [0.0; 2]);
         let mut reader = Reader { setting, shapes: &self.shapes, stack: &mut self.stack };
         if reaches == NOWHERE {
-            self.cells.values[cell] = reader.bounds(records::first(record, &self.shapes), &self.cells.values, setting.is_chance());
+            self.cells.values[cell] = reader.bounds(
+                records::first(record, &self.shapes),
+                &self.cells.values,
+                setting.is_chance(),
+            );
             self.open.truncate(start as usize);
             return Ok(());
         }

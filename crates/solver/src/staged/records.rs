@@ -5,8 +5,8 @@
 
 use super::shape::{Operation, Operator, Shape, Shapes};
 use super::task::Setting;
-use crate::arithmetic::unit::{Ends, Plain, Unit};
 use crate::arithmetic::lanes::{self, Best};
+use crate::arithmetic::unit::{Ends, Plain, Unit};
 
 /// The words of a record before its leaves.
 pub(super) const HEAD: usize = 2;
@@ -79,7 +79,8 @@ pub(super) fn estimate<U: Unit>(
         u.add(u.repeat([cell[passes], cell[passes ^ 1]]), u.repeat(shifts[passes]))
     };
     loop {
-        let &Operation { operator, leaves: count, inner, .. } = operations.next().expect("the last operation returns");
+        let &Operation { operator, leaves: count, inner, .. } =
+            operations.next().expect("the last operation returns");
         let own = leaves.split_off(..count).expect("a record has its shape's leaves");
         let inner = &stack[top - inner..top];
         let mut result = u.splat(0.0);

@@ -177,7 +177,11 @@ impl RowSolver {
             leaves.push(if level == task.level {
                 Leaf::Inner { row: self.rows.number(node.payload)?, place, slides, passes }
             } else {
-                Leaf::Known(source(&task.shelf.values(level, node.payload)[place..], slides, passes))
+                Leaf::Known(source(
+                    &task.shelf.values(level, node.payload)[place..],
+                    slides,
+                    passes,
+                ))
             });
         }
         Ok(())
@@ -283,14 +287,17 @@ impl<'a> Backer<'a> {
                         width = width.min(place.abs_diff(places.start));
                         Source { place: Place::Own(place), passes }
                     }
-                    Leaf::Inner { place, passes, .. } => Source { place: Place::Fixed(values[place]), passes },
+                    Leaf::Inner { place, passes, .. } => {
+                        Source { place: Place::Fixed(values[place]), passes }
+                    }
                 });
             }
             self.scribe.spend((self.sources.len() * places.len() / 8) as u64)?;
             let (shape, sources) = (self.shapes.get(shape), &self.sources[..]);
             let (total, is_chance) = (self.setting.total(), self.setting.is_chance());
             let (row, stack) = (&mut *values, &mut *self.stack);
-            let mut kernel = Kernel { shape, sources, row, places, is_downward, total, is_chance, stack };
+            let mut kernel =
+                Kernel { shape, sources, row, places, is_downward, total, is_chance, stack };
             self.setting.instructions.at_most(width, &mut kernel);
         }
         Ok(())

@@ -97,7 +97,8 @@ impl Shape {
             }
         }
         let leaves = self.leaves.len() - before;
-        let (inner, relative_error) = (operands.len() - leaves, lanes::relative_error(operands.len() as f64));
+        let (inner, relative_error) =
+            (operands.len() - leaves, lanes::relative_error(operands.len() as f64));
         self.operations.push(Operation { operator, leaves, inner, relative_error });
     }
 
@@ -216,7 +217,8 @@ impl Shapes {
         hash = (hash ^ (hash >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(20);
         let is_same = |&number: &u32| {
             let signature = &self.shapes[number as usize].signature;
-            signature.len() == nodes && tape.nodes_mut().zip(signature).all(|(node, it)| mark(&node) == *it)
+            signature.len() == nodes
+                && tape.nodes_mut().zip(signature).all(|(node, it)| mark(&node) == *it)
         };
         let number = match self.numbers.find(hash, is_same) {
             Some(&number) => number,
@@ -227,7 +229,12 @@ impl Shapes {
     }
 
     #[cold]
-    fn add(&mut self, tape: &mut Tape, fractions: &FractionPool, hash: u64) -> Result<u32, Trouble> {
+    fn add(
+        &mut self,
+        tape: &mut Tape,
+        fractions: &FractionPool,
+        hash: u64,
+    ) -> Result<u32, Trouble> {
         if tape.nodes_mut().any(|node| node.kind() == Kind::Together) {
             return Err(Trouble::NeedsWalk);
         }

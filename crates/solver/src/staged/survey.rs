@@ -172,7 +172,12 @@ impl Survey {
             scribe: Scribe::new(key_words, budget),
             lines: KeyIndex::new(key_words, budget),
             line: vec![0; key_words],
-            found: Found { levels: HashMap::new(), new_levels: Vec::new(), nearest: i64::MAX, budget: budget.clone() },
+            found: Found {
+                levels: HashMap::new(),
+                new_levels: Vec::new(),
+                nearest: i64::MAX,
+                budget: budget.clone(),
+            },
             tally: Tally::default(),
         };
         let mut survey = Self {

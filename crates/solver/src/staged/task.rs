@@ -1,9 +1,10 @@
 //! One thread's share of a stage.
 
 use super::order::Order;
+use super::shape::Operator;
 use super::shelf::Shelf;
 use crate::arithmetic::unit::{Ends, Instructions};
-use crate::game::{Measure, Objective};
+use crate::game::{Measure, Objective, Side};
 
 /// What all tasks of a solve have in common.
 pub(super) struct Setting<'a> {
@@ -18,6 +19,17 @@ impl Setting<'_> {
     #[inline(always)]
     pub fn is_chance(&self) -> bool {
         self.objective.measure == Measure::Chance
+    }
+
+    /// Whether the proof in [`cycle`](super::cycle) applies to a component that `has` just these
+    /// operators.
+    pub fn allows_cycle(&self, has: impl Fn(Operator) -> bool) -> bool {
+        let may_score = || match self.objective.endless_favours() {
+            Some(Side::Maximiser) => !has(Operator::Max),
+            Some(Side::Minimiser) => !has(Operator::Min),
+            None => false,
+        };
+        self.is_chance() || !has(Operator::Sum) || may_score()
     }
 
     /// The sum of the two players' values.
