@@ -191,7 +191,8 @@ pub trait Game {
     /// least one branch. No reward or payoff exceeds 2^64 in size.
     ///
     /// Returns a run: for how many positions of the row, from this one on, the turn is the same,
-    /// except that each successor that [slides](Tape::slides) moves along its own row in step.
+    /// except that each successor that [slides](Tape::slides) moves along its own row in step,
+    /// and each that [crosses](Tape::crosses) rows does so.
     /// The run may be understated, and may pass the end of the row.
     fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<Self::Fault>>;
 }

@@ -41,6 +41,9 @@ pub struct KindMap {
     pub fields: Vec<FieldMap>,
     /// The bits that hold a position's place in its row, and the length of the rows.
     pub row: Option<(Bits, u64)>,
+    /// For each word of a key, or for none: bits that the turn never looks at, and copies to every
+    /// successor. They are whole fields, of the same names there, and no place in a row.
+    pub handed_on: Vec<u64>,
 }
 
 /// The fields of every kind of position.

@@ -155,6 +155,8 @@ impl<'a, A: Ordered> Rows<'a, A> {
             let turn = self.tape.end();
             let length = match game.expand(key, &mut self.tape) {
                 Ok(run) => {
+                    let mut nodes = self.tape.between(turn, self.tape.end());
+                    let run = if nodes.any(|node| self.tape.crosses(node)) { 1 } else { run };
                     let length = run.clamp(1, row.length - place);
                     self.account.reserve(&mut self.runs, 1)?;
                     self.runs.push(Run { first_cell: first_cell + place, length, turn });

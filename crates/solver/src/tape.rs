@@ -6,7 +6,7 @@
 //! tree = End | Goto | Pass | Score tree | (Roll | Maximise | Minimise | Together) tree+ Close
 //! ```
 //!
-//! A node is `stride` words: the head (its kind and a flag in the low byte, a tag above), the weight (for the
+//! A node is `stride` words: the head (its kind and two flags in the low byte, a tag above), the weight (for the
 //! first node of each branch of a `Roll`), and the payload (an amount, or a successor's key).
 //! Native code writes this format directly, so the layout is public.
 
@@ -105,6 +105,11 @@ impl<'a> Node<'a> {
     }
 
     #[inline(always)]
+    pub fn crosses(&self) -> bool {
+        (self.head >> Tape::CROSSES_BIT) & 1 == 1
+    }
+
+    #[inline(always)]
     pub fn slides(&self) -> bool {
         (self.head >> Tape::SLIDES_BIT) & 1 == 1
     }
@@ -127,6 +132,8 @@ impl Tape {
     pub const PAYLOAD: usize = 2;
     /// The bit of a successor's head that says that it [slides](Self::slides).
     pub const SLIDES_BIT: u32 = 7;
+    /// The bit that says that it [crosses](Self::crosses) rows.
+    pub const CROSSES_BIT: u32 = 6;
     /// The lowest bit of the tag in a node's head.
     pub const TAG_SHIFT: u32 = 8;
 
@@ -179,6 +186,13 @@ impl Tape {
     #[inline]
     pub fn slides(&self, node: NodeId) -> bool {
         (self.words[node.0] >> Self::SLIDES_BIT) & 1 == 1
+    }
+
+    /// Whether a successor moves in some other way: each word of its key then gains a fixed amount,
+    /// wrapping round, with each step of the position.
+    #[inline]
+    pub fn crosses(&self, node: NodeId) -> bool {
+        (self.words[node.0] >> Self::CROSSES_BIT) & 1 == 1
     }
 
     /// A successor's cell, or a decision's name.

@@ -2,7 +2,7 @@
 //!
 //! A NaN stands for a position whose rules go wrong. Everything here hands it on.
 
-use super::unit::Unit;
+use super::unit::{Plain, Unit};
 
 /// The relative error of one rounding, 2^-53, with slack for the products of such errors. The
 /// slack lasts for 2^40 outcomes, which is more than a tape can hold.
@@ -52,6 +52,12 @@ impl<U: Unit> Mean<U> {
         Self { u, sum: u.splat(0.0), hull: u.splat(f64::NEG_INFINITY) }
     }
 
+    /// The mean that `begun` is, in every interval.
+    #[inline(always)]
+    pub fn repeated(u: U, begun: &Mean<Plain>) -> Self {
+        Self { u, sum: u.repeat(begun.sum), hull: u.repeat(begun.hull) }
+    }
+
     #[inline(always)]
     pub fn include(&mut self, weight: f64, value: U::Vector) {
         let u = self.u;
@@ -86,6 +92,7 @@ impl<U: Unit> Mean<U> {
 }
 
 /// The best of some moves so far.
+#[derive(Clone, Copy)]
 pub struct Best<U: Unit> {
     u: U,
     /// The sign bit, in the lane of each interval where less is better.
@@ -101,6 +108,13 @@ impl<U: Unit> Best<U> {
     pub fn new(u: U, maximises: bool) -> Self {
         let signs = u.repeat([[0.0, -0.0], [-0.0, 0.0]][usize::from(maximises)]);
         Self { u, signs, turned: u.splat(f64::NEG_INFINITY), poison: u.splat(0.0) }
+    }
+
+    /// The choice that `begun` is, in every interval.
+    #[inline(always)]
+    pub fn repeated(u: U, begun: &Best<Plain>) -> Self {
+        let Best { signs, turned, poison, .. } = *begun;
+        Self { u, signs: u.repeat(signs), turned: u.repeat(turned), poison: u.repeat(poison) }
     }
 
     #[inline(always)]

@@ -97,7 +97,7 @@ impl Solver<Intervals> {
         let mut staged =
             Staged::new(roots, (precision * FEE_PER_PRECISION).min(MOST_FEE), crew, &budget);
         let mut result = Err(Trouble::NotInRows);
-        if !rival.is_over && !rival.solver.has_cycles() && path != Path::Stages {
+        if !rival.is_over && path != Path::Stages {
             result = staged.solve(game, Lines::Rows, &mut |game, tally| {
                 rival.walk_to(game, share * rival_positions(tally));
                 if rival.is_over { Err(Trouble::NeedsWalk) } else { Ok(()) }

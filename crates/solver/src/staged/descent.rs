@@ -1,7 +1,7 @@
 //! Solves the stages that a survey has found, from the last to the first.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::order::Lines;
 use super::positions::PositionSolver;
@@ -28,8 +28,8 @@ pub(crate) struct Solved {
 }
 
 enum Worker {
-    Rows(RowSolver),
-    Positions(PositionSolver),
+    Rows(Box<RowSolver>),
+    Positions(Box<PositionSolver>),
 }
 
 /// A stage that is being solved.
@@ -59,8 +59,8 @@ impl<'a> Descent<'a> {
         budget: &'a Budget,
     ) -> Self {
         let worker = |_| match setting.order.lines {
-            Lines::Rows => Worker::Rows(RowSolver::new(key_words, budget)),
-            Lines::Positions => Worker::Positions(PositionSolver::new(key_words, budget)),
+            Lines::Rows => Worker::Rows(RowSolver::new(key_words, budget).into()),
+            Lines::Positions => Worker::Positions(PositionSolver::new(key_words, budget).into()),
         };
         let (shelf, workers) = (Shelf::new(budget), (0..budget.threads()).map(worker).collect());
         Self { setting, stages, account, shelf, workers, key_words, budget }
@@ -84,24 +84,27 @@ impl<'a> Descent<'a> {
         while !self.stages.is_empty() {
             let mut wave = self.open_wave()?;
             work_done += self.solve_wave(game, team, &mut wave)?;
-            for Open { stage, starts, values: own } in wave {
+            for Open { stage, mut starts, values: own } in wave {
                 self.account.release(8 * stage.entries.len());
+                for (start, span) in starts.iter_mut().zip(&stage.spans) {
+                    *start = start.wrapping_sub(span.start as usize);
+                }
                 stage.discovered.iter().for_each(|&level| self.shelf.drop_level(level));
                 let entries = KeyIndex::of(stage.entries, self.key_words, self.budget)?;
                 self.shelf.keep(stage.level, Finished { entries, starts, values: own });
                 for (number, line, place) in wanted.remove(&stage.level).unwrap_or_default() {
-                    values[number] = self.shelf.values(stage.level, &line)[place];
+                    values[number] = self.shelf.values_from(stage.level, &line, place)[0];
                 }
             }
             self.budget.report_positions(self.positions());
             let share_left = (all_work - work_done) as f64 / work_done.max(1) as f64;
-            self.budget.report_time_left(
-                std::time::Duration::try_from_secs_f64(began.elapsed().as_secs_f64() * share_left)
-                    .ok(),
-            );
+            let seconds_left = began.elapsed().as_secs_f64() * share_left;
+            self.budget.report_time_left(Duration::try_from_secs_f64(seconds_left).ok());
         }
-        let has_cycles =
-            self.workers.iter().any(|it| matches!(it, Worker::Positions(own) if own.has_cycles));
+        let has_cycles = self.workers.iter().any(|worker| match worker {
+            Worker::Rows(solver) => solver.has_cycles,
+            Worker::Positions(solver) => solver.has_cycles,
+        });
         Ok(Solved { values, positions: self.positions(), has_cycles })
     }
 
@@ -123,9 +126,9 @@ impl<'a> Descent<'a> {
             let (mut starts, mut count) = (Vec::new(), stage.entries.len() / self.key_words);
             if self.setting.order.lines == Lines::Rows {
                 count = 0;
-                for entry in stage.entries.chunks_exact(self.key_words) {
+                for span in &stage.spans {
                     starts.push(count);
-                    count = count.saturating_add(self.setting.order.length(entry) as usize);
+                    count += span.len();
                 }
                 starts.push(count);
             }
@@ -152,7 +155,8 @@ impl<'a> Descent<'a> {
                 let values = room.split_off_mut(..start(task.end) - start(task.start));
                 let entries = &stage.entries[task.start * key_words..task.end * key_words];
                 let values = values.expect("a stage has room for all its entries");
-                all.push(Task { level: stage.level, entries, values, shelf });
+                let spans = stage.spans.get(task).unwrap_or_default();
+                all.push(Task { level: stage.level, entries, spans, values, shelf });
             }
             work += stage.work;
         }

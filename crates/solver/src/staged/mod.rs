@@ -11,15 +11,16 @@ mod amounts;
 mod cycle;
 mod descent;
 mod infer;
-mod kernel;
 mod order;
 mod positions;
 mod records;
 mod rows;
+mod scout;
 mod scribe;
 mod shape;
 mod shelf;
 mod survey;
+mod tally;
 mod task;
 mod team;
 mod trouble;
@@ -30,7 +31,7 @@ use self::infer::Sample;
 pub(crate) use self::order::Lines;
 use self::order::Order;
 use self::survey::Survey;
-pub(crate) use self::survey::Tally;
+pub(crate) use self::tally::Tally;
 use self::task::Setting;
 pub use self::team::Crew;
 use self::team::Team;
@@ -91,17 +92,17 @@ impl<'a, G: Game + Send> Staged<'a, G> {
         order: &Order,
         watch: &mut dyn FnMut(&mut G, Tally) -> Result<(), Trouble>,
     ) -> Result<Solved, Trouble> {
+        let (objective, instructions) = (game.objective(), Instructions::fastest());
+        let setting = Setting { order, objective, fee: self.fee, instructions };
         let mut survey = Survey::new(order, self.roots, self.budget)?;
-        while survey.advance(game, &mut self.team, order)? {
+        while survey.advance(game, &mut self.team, &setting)? {
             self.budget.report_positions(survey.tally.positions);
             watch(game, survey.tally)?;
         }
-        let (objective, instructions) = (game.objective(), Instructions::fastest());
-        let setting = Setting { order, objective, fee: self.fee, instructions };
         let descent = Descent::new(&setting, survey.finish(), game.key_words(), self.budget);
         let solved = descent.solve(game, &mut self.team, self.roots)?;
-        // A NaN has come here by steps that play can take, from a position where the rules go wrong.
+        // A NaN comes from where the rules go wrong, or were taken to. Single positions will tell.
         let is_sound = solved.values.as_flattened().iter().all(|end| end.is_finite());
-        if is_sound { Ok(solved) } else { Err(Trouble::NeedsWalk) }
+        if is_sound { Ok(solved) } else { Err(Trouble::NotInRows) }
     }
 }

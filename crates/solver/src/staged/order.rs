@@ -123,6 +123,8 @@ struct KindOrder {
     part: Fingerprint,
     /// The bits of a key that its kind, its level and its part are read from.
     watched: Vec<u64>,
+    /// Whether its turns only hand the bits of a context on.
+    hands_on: bool,
 }
 
 pub(super) struct Order {
@@ -131,6 +133,8 @@ pub(super) struct Order {
     pub is_trivial: bool,
     /// Whether no line should lead to another of its level, which makes each a part.
     pub is_flat: bool,
+    /// The bits of a context.
+    handed_on: Vec<u64>,
     kind: Bits,
     kinds: Vec<KindOrder>,
 }
@@ -138,6 +142,9 @@ pub(super) struct Order {
 impl Order {
     /// The order whose level is the sum of `gauges`, and whose part is the hash of `groups`.
     pub fn new(map: &KeyMap, lines: Lines, gauges: &[(Gauge, i64)], groups: &[Vec<usize>]) -> Self {
+        let size = |bits: &&Vec<u64>| bits.iter().map(|word| word.count_ones()).sum::<u32>();
+        let most = map.kinds.iter().map(|kind| &kind.handed_on).max_by_key(size);
+        let handed_on = most.filter(|bits| size(bits) > 0).cloned().unwrap_or_default();
         let kinds = map.kinds.iter().map(|kind| {
             let row = kind.row.filter(|_| lines == Lines::Rows);
             let (place, length) = row.unwrap_or((Bits::default(), 1));
@@ -152,10 +159,12 @@ impl Order {
             if let Some(word) = watched.get_mut(place.word) {
                 *word &= !(place.mask << place.shift);
             }
-            KindOrder { place, length, level, part, watched }
+            let hands_on = !handed_on.is_empty() && kind.handed_on == handed_on;
+            KindOrder { place, length, level, part, watched, hands_on }
         });
+        let kinds = kinds.collect();
         let is_trivial = gauges.is_empty() && groups.is_empty();
-        Self { lines, is_trivial, is_flat: false, kind: map.kind, kinds: kinds.collect() }
+        Self { lines, is_trivial, is_flat: false, handed_on, kind: map.kind, kinds }
     }
 
     /// The same levels, with each line a part.
@@ -173,6 +182,19 @@ impl Order {
     #[inline(always)]
     fn of(&self, key: &[u64]) -> &KindOrder {
         &self.kinds[self.kind.read(key) as usize]
+    }
+
+    /// Sets `context` to the bits of `line` that some kinds of position only hand on.
+    pub fn context(&self, line: &[u64], context: &mut [u64]) {
+        let words = line.iter().zip(&self.handed_on);
+        context.iter_mut().zip(words).for_each(|(own, (word, bits))| *own = word & bits);
+    }
+
+    /// Whether `line` has this `context`, and its turns do nothing with it but hand it on.
+    #[inline]
+    pub fn only_hands_on(&self, line: &[u64], context: &[u64]) -> bool {
+        let mut words = line.iter().zip(&self.handed_on).zip(context);
+        self.of(line).hands_on && words.all(|((word, bits), own)| word & bits == *own)
     }
 
     /// The number of positions in the line of `key`.
@@ -230,6 +252,15 @@ impl Viewpoint<'_> {
                 .zip(self.line)
                 .zip(key)
                 .all(|((mask, a), b)| (a ^ b) & mask == 0),
+        }
+    }
+
+    /// Whether `line`, which is of the same level, is of the same part too.
+    #[inline(always)]
+    pub fn shares_part(&self, line: &[u64]) -> bool {
+        match self.order.is_flat {
+            true => line.iter().zip(self.line).all(|(a, b)| a == b),
+            false => self.is_near(line) || self.order.part(line) == self.order.part(self.line),
         }
     }
 

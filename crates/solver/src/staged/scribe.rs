@@ -19,14 +19,16 @@ const POSITIONS_PER_WRITING: u64 = 32;
 pub(super) struct Run {
     pub first: u64,
     pub length: u64,
-    /// Whether the rules go wrong at this one position, which play may not reach. It has no turn.
+    /// Whether the rules seem to go wrong at these positions, which play may not reach.
     pub is_faulty: bool,
 }
 
 pub(super) struct Scribe {
     /// Holds the latest turn alone.
     pub tape: Tape,
-    /// The key of the position of that turn.
+    /// For turns that are only looked at.
+    aside: Tape,
+    /// The key of the position of the latest turn.
     pub key: Vec<u64>,
     /// The work of all the turns so far, with that of backing them up.
     pub work: u64,
@@ -37,7 +39,14 @@ pub(super) struct Scribe {
 impl Scribe {
     pub fn new(key_words: usize, budget: &Budget) -> Self {
         let (tape, key) = (Tape::new(key_words, budget), vec![0; key_words]);
-        Self { tape, key, work: 0, next_poll: 0, budget: budget.clone() }
+        Self {
+            tape,
+            aside: Tape::new(key_words, budget),
+            key,
+            work: 0,
+            next_poll: 0,
+            budget: budget.clone(),
+        }
     }
 
     /// Writes the turn of the run that begins at `first` in `line`.
@@ -61,14 +70,65 @@ impl Scribe {
                 Run { first, length, is_faulty: false }
             }
             (Err(Halt::Fault(_)), Lines::Rows) => {
-                self.tape.set_end(NodeId(0));
-                Run { first, length: 1, is_faulty: true }
+                Run { first, length: self.faulty_run(game, order, first)?, is_faulty: true }
             }
             (Err(Halt::Fault(_)), Lines::Positions) => return Err(Trouble::NeedsWalk),
             (Err(Halt::Limit(limit)), _) => return Err(limit.into()),
         };
         self.spend(16 + self.tape.end().0 as u64 * (1 + run.length / POSITIONS_PER_WRITING))?;
         Ok(run)
+    }
+
+    /// Writes the turn at `place` of the latest turn's row aside, and tells whether there is one.
+    fn look_at(
+        &mut self,
+        game: &mut impl Game,
+        order: &Order,
+        place: u64,
+    ) -> Result<bool, Trouble> {
+        order.move_to(place, &mut self.key);
+        self.aside.set_end(NodeId(0));
+        match game.expand(&self.key, &mut self.aside) {
+            Err(Halt::Limit(limit)) => Err(limit.into()),
+            written => self.spend(16 + self.aside.end().0 as u64).map(|()| written.is_ok()),
+        }
+    }
+
+    /// For how many positions from `first` on the rules seem to go wrong, by ever rarer samples. A
+    /// good position among them is no danger: if play reaches it, rows are given up.
+    #[cold]
+    fn faulty_run(
+        &mut self,
+        game: &mut impl Game,
+        order: &Order,
+        first: u64,
+    ) -> Result<u64, Trouble> {
+        let (mut length, most) = (1, order.length(&self.key) - first);
+        loop {
+            let longer = (if length == 1 { 2 } else { 4 * length }).min(most);
+            if length == most || self.look_at(game, order, first + longer - 1)? {
+                return Ok(length);
+            }
+            length = longer;
+        }
+    }
+
+    /// Sets `step` to what the key of the successor at `node` gains from one position of the latest
+    /// `run` to the next.
+    pub fn step(
+        &mut self,
+        game: &mut impl Game,
+        order: &Order,
+        (run, node): (Run, NodeId),
+        step: &mut [u64],
+    ) -> Result<(), Trouble> {
+        if !self.look_at(game, order, run.first + 1)? {
+            return Err(Trouble::NotInRows);
+        }
+        order.move_to(run.first, &mut self.key);
+        let ends = self.tape.key(node).iter().zip(self.aside.key(node));
+        step.iter_mut().zip(ends).for_each(|(own, (from, to))| *own = to.wrapping_sub(*from));
+        Ok(())
     }
 
     /// Counts `work`, and fails once the time is up.

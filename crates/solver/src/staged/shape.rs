@@ -194,11 +194,13 @@ impl Shapes {
         }
     }
 
-    /// Starts afresh if there are too many. No shape's number may be in use.
-    pub fn trim(&mut self) {
-        if self.account.held() > MOST_BYTES {
+    /// Starts afresh if there are too many, and tells whether it has. Old numbers are then void.
+    pub fn trim(&mut self) -> bool {
+        let is_full = self.account.held() > MOST_BYTES;
+        if is_full {
             *self = Self::new(self.account.budget());
         }
+        is_full
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use crate::key_index::KeyIndex;
 /// A finished stage.
 pub(super) struct Finished {
     pub entries: KeyIndex,
-    /// Where the values of each entry start. Where lines are single positions, it is empty.
+    /// Where lines are rows: where the first place of each would be, wrapping round.
     pub starts: Vec<usize>,
     /// It may be longer than its entries need.
     pub values: Vec<Ends>,
@@ -27,12 +27,18 @@ impl Shelf {
         Self { stages: HashMap::new(), spare: Vec::new(), account: budget.account() }
     }
 
-    /// The values of the entry `line` of `level`, and others after them.
+    /// The value of the entry `key` of `level`, which is a single position, and others after it.
     #[inline]
-    pub fn values(&self, level: i64, line: &[u64]) -> &[Ends] {
+    pub fn values(&self, level: i64, key: &[u64]) -> &[Ends] {
+        self.values_from(level, key, 0)
+    }
+
+    /// The values of the entry `line` of `level` from `place`, which is in its span, and others.
+    #[inline(always)]
+    pub fn values_from(&self, level: i64, line: &[u64], place: usize) -> &[Ends] {
         let stage = &self.stages[&level];
         let number = stage.entries.find(line).expect("the survey found every entry") as usize;
-        &stage.values[stage.starts.get(number).copied().unwrap_or(number)..]
+        &stage.values[stage.starts.get(number).map_or(number, |start| start.wrapping_add(place))..]
     }
 
     /// Room for at least `count` values.

@@ -1,5 +1,7 @@
 //! One thread's share of a stage.
 
+use std::ops::Range;
+
 use super::order::Order;
 use super::shape::Operator;
 use super::shelf::Shelf;
@@ -43,7 +45,9 @@ impl Setting<'_> {
 pub(super) struct Task<'a> {
     pub level: i64,
     pub entries: &'a [u64],
-    /// Takes the values of their lines, one after another.
+    /// Where lines are rows, the places that are wanted of each.
+    pub spans: &'a [Range<u32>],
+    /// Takes the values that are wanted, one after another.
     pub values: &'a mut [Ends],
     /// Holds every entry of a later stage that they lead to.
     pub shelf: &'a Shelf,

@@ -1,0 +1,103 @@
+//! Backs one turn up at every position of its run, several at a time, whatever its shape.
+
+use std::ops::Range;
+
+use crate::arithmetic::lanes;
+use crate::arithmetic::unit::{Ends, Unit, Vectored};
+use crate::staged::shape::Shape;
+
+/// Where a leaf of the turn finds its value, at each position of the run.
+#[derive(Clone, Copy)]
+pub(super) enum Place<'a> {
+    /// In the task's own cells, from this one on.
+    Near(u32),
+    /// One value for each position, and maybe more.
+    Far(&'a [Ends]),
+    Fixed(Ends),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub place: Place<'a>,
+    /// Whether the values are the other player's.
+    pub passes: bool,
+}
+
+/// The most intervals that a unit takes.
+pub(super) const WIDEST: usize = 16;
+
+/// The cells of a run. It needs a unit that is no wider than it is, nor than the distance to any
+/// cell of it that another reads.
+pub(super) struct Stretch<'a> {
+    /// All those of the task.
+    pub cells: &'a mut [Ends],
+    pub own: Range<u32>,
+    pub is_downward: bool,
+}
+
+impl Stretch<'_> {
+    /// Fills the run with what `value` gives for each vector, from all cells and its first step.
+    #[inline(always)]
+    pub fn fill<U: Unit>(&mut self, u: U, mut value: impl FnMut(&[Ends], usize) -> U::Vector) {
+        let (cells, width) = (&mut *self.cells, U::WIDTH as u32);
+        let last = self.own.end - self.own.start - width;
+        for count in 0..=last.div_ceil(width) {
+            // The last round overlaps the one before, and gives those positions the same values.
+            let done = (count * width).min(last);
+            let step = if self.is_downward { last - done } else { done } as usize;
+            let vector = value(cells, step);
+            u.store(vector, &mut cells[self.own.start as usize + step..][..U::WIDTH]);
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn load<U: Unit>(u: U, values: &[Ends], first: usize) -> U::Vector {
+    u.load(&values[first..first + U::WIDTH])
+}
+
+pub(super) struct Kernel<'a> {
+    pub stretch: Stretch<'a>,
+    pub shape: &'a Shape,
+    pub sources: &'a [Source<'a>],
+    /// The sum of the two players' values.
+    pub total: Ends,
+    pub is_chance: bool,
+    /// For [`Shape::value`].
+    pub stack: &'a mut [Ends],
+}
+
+impl Vectored for &mut Kernel<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<U: Unit>(self, u: U) {
+        let Kernel { shape, sources, total, is_chance, .. } = *self;
+        let stack = &mut *self.stack;
+        self.stretch.fill(
+            u,
+            #[inline(always)]
+            |cells, step| {
+                shape.value(
+                    u,
+                    sources,
+                    #[inline(always)]
+                    |source| {
+                        let value = match source.place {
+                            Place::Near(first) => load(u, cells, first as usize + step),
+                            Place::Far(values) => load(u, values, step),
+                            Place::Fixed(ends) => u.repeat(ends),
+                        };
+                        if source.passes {
+                            lanes::subtract(u, u.repeat(total), value)
+                        } else {
+                            value
+                        }
+                    },
+                    stack,
+                    is_chance,
+                )
+            },
+        );
+    }
+}

@@ -1,0 +1,143 @@
+//! Solves a task whose lines are rows.
+//!
+//! A row also holds positions that play cannot reach. Where the rules go wrong the value is NaN,
+//! and so is all that is backed up from it. It matters only if it reaches a root.
+
+mod backer;
+mod circuit;
+mod components;
+mod kernel;
+mod simple;
+mod writer;
+
+use std::ops::Range;
+
+use self::backer::{Backer, Scratch};
+use self::components::{BYTES_PER_ROW, Components};
+use self::kernel::WIDEST;
+pub(super) use self::writer::{Beyond, Brief, Writer};
+use super::shelf::Shelf;
+use super::task::{Setting, Task};
+use super::trouble::Trouble;
+use crate::arithmetic::unit::Ends;
+use crate::budget::{Account, Budget, Limit};
+use crate::game::Game;
+
+/// Rows start at multiples of this many cells, which is a line of the cache.
+const ALIGNED: usize = 4;
+
+impl<'a> Beyond<'a> for &'a Shelf {
+    #[inline(always)]
+    fn values(
+        &mut self,
+        level: i64,
+        line: &[u64],
+        places: Range<u32>,
+    ) -> Result<&'a [Ends], Limit> {
+        Ok(self.values_from(level, line, places.start as usize))
+    }
+}
+
+/// One thread's memory for such tasks.
+pub(super) struct RowSolver {
+    writer: Writer,
+    components: Components,
+    /// The first cell of each row.
+    starts: Vec<u32>,
+    cells: Vec<Ends>,
+    stack: Vec<Ends>,
+    /// How many slices of finished stages the last task read. The next likely reads as many.
+    slices: usize,
+    pub positions: u64,
+    pub has_cycles: bool,
+    account: Account,
+}
+
+impl RowSolver {
+    pub fn new(key_words: usize, budget: &Budget) -> Self {
+        Self {
+            writer: Writer::new(key_words, budget),
+            components: Components::default(),
+            starts: Vec::new(),
+            cells: Vec::new(),
+            stack: Vec::new(),
+            slices: 0,
+            positions: 0,
+            has_cycles: false,
+            account: budget.account(),
+        }
+    }
+
+    pub fn solve(
+        &mut self,
+        game: &mut impl Game,
+        setting: &Setting,
+        mut task: Task,
+    ) -> Result<(), Trouble> {
+        let finished = Vec::with_capacity(self.slices);
+        let mut brief = Brief { setting, level: task.level, beyond: task.shelf, finished };
+        self.positions += self.writer.write(game, task.entries, &mut brief)?.positions;
+        self.slices = brief.finished.len();
+        let (budget, stack_cells) =
+            (self.account.budget().clone(), WIDEST * self.writer.shapes.most_operations);
+        let mut working_memory = budget.account();
+        working_memory.charge(
+            BYTES_PER_ROW * self.writer.rows.len()
+                + size_of::<Ends>() * (stack_cells + self.slices),
+        )?;
+        self.components.find(&self.writer);
+        self.place_rows()?;
+        self.stack.resize(stack_cells, [0.0; 2]);
+        let Self { writer, components, starts, cells, stack, .. } = self;
+        let skipped = (cells.as_ptr().addr().wrapping_neg() / size_of::<Ends>()) % ALIGNED;
+        let (cells, scratch) = (&mut cells[skipped..], Scratch { stack, ..Scratch::default() });
+        let finished = &brief.finished[..];
+        let mut backer =
+            Backer { setting, writer, finished, starts, cells, budget: &budget, scratch };
+        let (mut rows, mut gates, mut first) = (Vec::new(), Vec::new(), 0);
+        for &end in &components.ends {
+            let members = &components.rows[std::mem::replace(&mut first, end)..end];
+            rows.clear();
+            gates.clear();
+            for &row in members {
+                let is_downward = backer.is_downward(row);
+                rows.push((row, is_downward));
+                if members.len() > 1 || writer.rows[row as usize].reads_itself {
+                    backer.add_early_reads(row, is_downward, &mut gates)?;
+                }
+            }
+            if gates.is_empty() {
+                rows.iter().try_for_each(|&(row, is_downward)| backer.back_up(row, is_downward))?;
+                continue;
+            }
+            gates.sort_unstable();
+            gates.dedup();
+            self.has_cycles = true;
+            circuit::solve(&mut backer, &rows, &gates)?;
+        }
+        for (&row, span) in writer.reached.iter().zip(task.spans) {
+            let own =
+                task.values.split_off_mut(..span.len()).expect("a task has room for its spans");
+            own.copy_from_slice(
+                &backer.cells[(starts[row as usize] + span.start) as usize..][..span.len()],
+            );
+        }
+        Ok(())
+    }
+
+    /// Gives the rows their cells, in the order in which they are backed up.
+    fn place_rows(&mut self) -> Result<(), Limit> {
+        self.starts.resize(self.writer.rows.len(), 0);
+        let mut end = 0usize;
+        for &row in &self.components.rows {
+            self.starts[row as usize] = end as u32;
+            end += (self.writer.rows[row as usize].length as usize).next_multiple_of(ALIGNED);
+        }
+        u32::try_from(end).map_err(|_| Limit::Memory)?;
+        if let Some(missing) = (end + ALIGNED).checked_sub(self.cells.len()) {
+            self.account.reserve(&mut self.cells, missing)?;
+            self.cells.resize(end + ALIGNED, [0.0; 2]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,34 @@
+//! How much a survey has seen.
+
+use super::trouble::Trouble;
+
+/// Rows are given up once the rules have run more than once for this many positions, allowing
+/// for a slow start.
+const POSITIONS_PER_RUN: u64 = 2;
+const SLOW_START: u64 = 1 << 12;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    pub lines: u64,
+    /// How often the rules have run, or work of the same cost.
+    pub runs: u64,
+    pub positions: u64,
+}
+
+impl Tally {
+    /// Looking this many successors up costs as much as running the rules.
+    pub(super) const GATHERED_PER_RUN: u64 = 16;
+
+    #[inline]
+    pub(super) fn add(&mut self, other: Self) {
+        self.lines += other.lines;
+        self.runs += other.runs;
+        self.positions += other.positions;
+    }
+
+    #[inline]
+    pub(super) fn check_rows_pay(self) -> Result<(), Trouble> {
+        let pays = self.runs <= SLOW_START + self.positions / POSITIONS_PER_RUN;
+        if pays { Ok(()) } else { Err(Trouble::NotInRows) }
+    }
+}
