@@ -188,7 +188,18 @@ impl FieldLayout {
 }
 
 impl Layout {
+    /// The layout of `program`, with a table if there can be one.
     pub fn new(program: &Program) -> Self {
+        let mut layout = Self::without_table(program);
+        layout.cells = layout.count_cells();
+        if layout.cells.is_some() {
+            layout.number_cells();
+        }
+        layout
+    }
+
+    /// The same keys and rows, but no cells.
+    pub fn without_table(program: &Program) -> Self {
         let rule_slot = Packer { word: 0, used: 0 }.slot(0, program.rules.len() as u64);
         let mut layout = Self { rules: Vec::new(), key_words: 1, cells: None, rule_slot };
         for rule in &program.rules {
@@ -202,10 +213,6 @@ impl Layout {
                 (0..fields.len()).filter(can_slide).max_by_key(|&index| fields[index].width);
             layout.rules.push(RuleLayout { fields, first_cell: 0, row_field });
             layout.key_words = layout.key_words.max(packer.word + 1);
-        }
-        layout.cells = layout.count_cells();
-        if layout.cells.is_some() {
-            layout.number_cells();
         }
         layout
     }

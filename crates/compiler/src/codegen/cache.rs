@@ -4,6 +4,7 @@
 use std::mem::offset_of;
 
 use bestchance_lang::Span;
+use bestchance_lang::program::FunctionId;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, types};
 
@@ -11,14 +12,34 @@ use super::emitter::Emitter;
 use super::value::{Form, Word};
 use crate::native::Registers;
 use crate::runtime::Service;
-use crate::runtime::caches::{HEAD_WORDS, MULTIPLIER};
+use crate::runtime::caches::MULTIPLIER;
 
 /// The longest key. One with more words would seldom come again.
 pub const KEY_WORDS: usize = 8;
 /// Further call sites get no cache.
 const MOST_CACHES: usize = 2048;
 
+/// Calls whose keys mean the same: the function, its arguments with a blank for each register, and
+/// how many bits of the key each register takes.
+#[derive(PartialEq, Eq, Hash)]
+pub struct CallKind(FunctionId, Vec<Form>, Vec<Option<u32>>);
+
 impl Emitter<'_, '_> {
+    /// What [`native_call`](Self::native_call) gives, from a cache that like calls share.
+    pub fn cached_call(&mut self, id: FunctionId, arguments: &[Form]) -> ir::Value {
+        let key: Vec<_> = arguments.iter().flat_map(|form| self.steady_words(form)).collect();
+        let mut blanks = arguments.to_vec();
+        let words = blanks.iter_mut().flat_map(Form::words_mut);
+        words
+            .filter(|word| word.known().is_none())
+            .for_each(|word| *word = Word::Live(ir::Value::from_u32(0)));
+        let kind = CallKind(id, blanks, key.iter().map(|&word| self.bounds[word].bits()).collect());
+        let mut cache = self.unit.call_caches.get(&kind).copied();
+        let result = self.cached_in(&mut cache, &key, |this| this.native_call(id, arguments));
+        self.unit.call_caches.extend(cache.map(|cache| (kind, cache)));
+        result
+    }
+
     /// The word that `find` gives, which depends on `forms` alone.
     pub fn cached_by(
         &mut self,
@@ -48,11 +69,22 @@ impl Emitter<'_, '_> {
         key: &[ir::Value],
         find: impl FnOnce(&mut Self) -> ir::Value,
     ) -> ir::Value {
+        self.cached_in(&mut None, key, find)
+    }
+
+    /// As [`cached`](Self::cached), with this cache, or else with a new one that is left here.
+    fn cached_in(
+        &mut self,
+        cache: &mut Option<usize>,
+        key: &[ir::Value],
+        find: impl FnOnce(&mut Self) -> ir::Value,
+    ) -> ir::Value {
         if key.len() > KEY_WORDS || self.unit.runtime.caches.count() >= MOST_CACHES {
             return find(self);
         }
-        let cache = self.unit.runtime.caches.add(key.len());
-        let entry_words = (HEAD_WORDS + key.len()) as i64;
+        let key = &self.packed_key(key)[..];
+        let cache = *cache.get_or_insert_with(|| self.unit.runtime.caches.add(key.len()));
+        let entry_words = key.len() as i64 + 1;
         let hash = key.iter().fold(self.constant(0), |hash, &word| {
             let mixed = self.builder.ins().iadd(hash, word);
             self.builder.ins().imul_imm_s(mixed, MULTIPLIER as i64)
@@ -89,15 +121,32 @@ impl Emitter<'_, '_> {
         })
     }
 
+    /// The same key in fewer words: values with narrow bounds share one. The first word is odd.
+    fn packed_key(&mut self, values: &[ir::Value]) -> Vec<ir::Value> {
+        let (mut words, mut used) = (vec![self.constant(1)], vec![1]);
+        for &value in values {
+            let bits = self.bounds[value].bits().unwrap_or(u64::BITS);
+            let Some(word) = used.iter().position(|used| used + bits <= u64::BITS) else {
+                words.push(value);
+                used.push(bits);
+                continue;
+            };
+            let shifted = self.builder.ins().ishl_imm_u(value, i64::from(used[word]));
+            words[word] = self.builder.ins().bor(words[word], shifted);
+            used[word] += bits;
+        }
+        words
+    }
+
     /// The result in `entry`, and whether that is not the one for `key`.
     fn read_entry(&mut self, entry: ir::Value, key: &[ir::Value]) -> (ir::Value, ir::Value) {
-        let is_used = self.load(entry, 0);
-        let mut differences = self.builder.ins().bxor_imm_u(is_used, 1);
+        let mut differences = self.constant(0);
         for (index, &word) in key.iter().enumerate() {
-            let stored = self.load(entry, HEAD_WORDS + index);
+            let stored = self.load(entry, index);
             let difference = self.builder.ins().bxor(stored, word);
             differences = self.builder.ins().bor(differences, difference);
         }
-        (self.load(entry, 1), self.builder.ins().icmp_imm_u(IntCC::NotEqual, differences, 0))
+        let differs = self.builder.ins().icmp_imm_u(IntCC::NotEqual, differences, 0);
+        (self.load(entry, key.len()), differs)
     }
 }

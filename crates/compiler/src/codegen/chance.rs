@@ -71,7 +71,7 @@ impl<'p> Emitter<'_, 'p> {
                 let weight = self.builder.ins().bor_imm_u(faces, Ratio::small(1, 0).0 as i64);
                 self.weigh_next_node(weight);
                 let low = self.value(words[0]);
-                self.builder.ins().iadd(low, face)
+                self.counted(low, face)
             }
             Roll::Chance if self.done.is_some() => {
                 let against = self.fold(Service::Complement, span, &words);
@@ -101,7 +101,7 @@ impl<'p> Emitter<'_, 'p> {
     /// The distribution of a call of a function that rolls, once its arguments have their values.
     pub fn call_distribution(&mut self, id: FunctionId, arguments: &'p [Expr]) -> ir::Value {
         let arguments = self.exprs(arguments);
-        self.cached_by(&arguments, |this| this.native_call(id, &arguments))
+        self.cached_call(id, &arguments)
     }
 
     /// The distribution of one of two expressions.

@@ -5,15 +5,17 @@ use std::mem::offset_of;
 
 use bestchance_lang::Span;
 use bestchance_lang::program::{Local, LocalId};
-use cranelift_codegen::entity::EntityRef;
+use cranelift_codegen::entity::{EntityRef, SecondaryMap};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder, MemFlagsData, SigRef, types};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_module::{FuncId, Module as _};
 
 use super::Unit;
+use super::bounds::Bounds;
 use super::function::Job;
 use super::value::{Form, Word};
+use crate::layout::Slot;
 use crate::native::{Registers, request_address};
 use crate::runtime::{FUEL, Service, Site};
 
@@ -36,6 +38,9 @@ pub struct Emitter<'u, 'p> {
     pub done: Option<Block>,
     /// How many loops of this function stand around the code being generated.
     pub open_loops: usize,
+    pub bounds: SecondaryMap<ir::Value, Bounds>,
+    /// For each value that was read from the key: the word that held it, and its slot there.
+    pub origins: HashMap<ir::Value, (ir::Value, Slot)>,
     /// Returns from the function, with nothing that the caller uses.
     pub exit: Block,
     /// Takes a site and two words, makes that request, which fails, and exits.
@@ -67,6 +72,8 @@ impl<'u, 'p> Emitter<'u, 'p> {
             frame,
             done: None,
             open_loops: 0,
+            bounds: SecondaryMap::new(),
+            origins: HashMap::new(),
             exit,
             failure,
             call,
@@ -93,7 +100,8 @@ impl<'u, 'p> Emitter<'u, 'p> {
     }
 
     pub fn constant(&mut self, word: u64) -> ir::Value {
-        self.builder.ins().iconst(types::I64, word as i64)
+        let value = self.builder.ins().iconst(types::I64, word as i64);
+        self.bounded(value, Bounds::new(word as i64, word as i64))
     }
 
     /// The word in a register, where it is the same over the whole run.
@@ -251,10 +259,11 @@ impl<'u, 'p> Emitter<'u, 'p> {
         result
     }
 
-    /// Counts one step of a loop or one call, so that no code outruns the time limit.
-    pub fn tick(&mut self) {
+    /// Counts the steps of a loop, or one call, so that no code outruns the time limit.
+    pub fn tick(&mut self, steps: Word) {
+        let steps = self.value(steps);
         let fuel = self.register(offset_of!(Registers, fuel));
-        let left = self.builder.ins().iadd_imm_s(fuel, -1);
+        let left = self.builder.ins().isub(fuel, steps);
         self.set_register(offset_of!(Registers, fuel), left);
         let spent = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, left, 0);
         self.rarely(spent, |this| {

@@ -2,7 +2,6 @@
 
 use bestchance_lang::program::{Expr, ExprKind, Operation};
 use bestchance_lang::{Type, Value};
-use cranelift_codegen::ir::InstBuilder;
 
 use super::chance::rolls_per_item;
 use super::emitter::Emitter;
@@ -17,6 +16,12 @@ pub fn is_integer(ty: &Type) -> bool {
 impl<'p> Emitter<'_, 'p> {
     /// The value of `expr`. In a turn, what follows may then stand inside the loops of its rolls.
     pub fn expr(&mut self, expr: &'p Expr) -> Form {
+        let form = self.evaluate(expr);
+        self.bound_by_type(&form, &expr.ty);
+        form
+    }
+
+    fn evaluate(&mut self, expr: &'p Expr) -> Form {
         match &expr.kind {
             ExprKind::Literal(value) => self.literal(value).into(),
             ExprKind::Local(local) => self.frame.values[local].clone(),
@@ -64,48 +69,6 @@ impl<'p> Emitter<'_, 'p> {
                 Word::Live(self.constant(0))
             }
         }
-    }
-
-    /// Generates `branch` for each way that `condition` can go. Each must end its path.
-    pub fn either(&mut self, condition: Word, mut branch: impl FnMut(&mut Self, bool)) {
-        match condition {
-            Word::Known(truth) => branch(self, truth != 0),
-            _ => {
-                let truth = self.value(condition);
-                let [then, otherwise] = [(); 2].map(|()| self.builder.create_block());
-                self.builder.ins().brif(truth, then, &[], otherwise, &[]);
-                for (block, holds) in [(then, true), (otherwise, false)] {
-                    self.builder.switch_to_block(block);
-                    branch(self, holds);
-                }
-            }
-        }
-    }
-
-    /// What `evaluate` gives for `then` or for `otherwise`, as `condition` has it.
-    pub fn select(
-        &mut self,
-        condition: Word,
-        [then, otherwise]: [&'p Expr; 2],
-        ty: &Type,
-        evaluate: fn(&mut Self, &'p Expr) -> Form,
-    ) -> Form {
-        let mut arms = Vec::new();
-        self.either(condition, |this, holds| {
-            let value = evaluate(this, if holds { then } else { otherwise });
-            arms.push(this.arm(value));
-        });
-        self.merge(arms, ty)
-    }
-
-    fn conditional(&mut self, [condition, then, otherwise]: &'p [Expr; 3], ty: &Type) -> Form {
-        let condition = self.word(condition);
-        // A roll's loop cannot open on one path alone, so the paths choose a distribution.
-        if self.done.is_some() && condition.known().is_none() && (then.rolls || otherwise.rolls) {
-            let distribution = self.select_distribution(condition, [then, otherwise]);
-            return self.draw(distribution).into();
-        }
-        self.select(condition, [then, otherwise], ty, Self::expr)
     }
 
     fn apply(&mut self, operation: Operation, operands: &'p [Expr], expr: &'p Expr) -> Form {

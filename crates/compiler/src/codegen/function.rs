@@ -108,7 +108,7 @@ impl<'p> Emitter<'_, 'p> {
                 self.tabulate(job.id, parameters, |this| this.function_body(id));
             }
             Body::Function(id) => {
-                self.tick();
+                self.tick(Word::Known(1));
                 let result = self.function_body(id);
                 if self.unit.program.functions[id.0].result.collection().is_some() {
                     let length = self.short_forms(&result).map(|items| (id, items.len()));
@@ -162,7 +162,7 @@ impl<'p> Emitter<'_, 'p> {
     /// The result of a function that does not roll, from a cache. A result whose length is always
     /// the same comes back to registers, so the function is compiled now to find that out.
     fn remembered_call(&mut self, id: FunctionId, arguments: &[Form]) -> Form {
-        let result = self.cached_by(arguments, |this| this.native_call(id, arguments));
+        let result = self.cached_call(id, arguments);
         let native = self.unit.functions[&id];
         if self.unit.halt.is_none()
             && let Some(job) = self.unit.jobs.pop_back_if(|job| job.id == native)

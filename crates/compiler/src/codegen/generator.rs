@@ -6,6 +6,7 @@ use cranelift_codegen::ir::{self, InstBuilder, types};
 use cranelift_frontend::Variable;
 
 use super::analysis::size;
+use super::bounds::Bounds;
 use super::chance::rolls_per_item;
 use super::emitter::Emitter;
 use super::iteration::Walk;
@@ -73,7 +74,8 @@ impl<'p> Emitter<'_, 'p> {
                 (bits, truth) => {
                     let (bits, truth) = (self.value(bits), self.value(truth));
                     let bit = self.builder.ins().ishl_imm_u(truth, place as i64);
-                    Word::Live(self.builder.ins().bor(bits, bit))
+                    let bits = self.builder.ins().bor(bits, bit);
+                    Word::Live(self.bounded(bits, Bounds::of_bits(place as u32 + 1)))
                 }
             };
         }
@@ -171,11 +173,7 @@ impl<'p> Emitter<'_, 'p> {
 
     pub fn add_to_total(&mut self, total: &Total, item: &Form, span: Span) {
         let (so_far, item) = (self.builder.use_var(total.value), self.boxed_value(item));
-        let value = match total.operation {
-            Operation::Min => self.builder.ins().smin(so_far, item),
-            Operation::Max => self.builder.ins().smax(so_far, item),
-            _ => self.checked(Operation::Add, so_far, item, span),
-        };
+        let value = self.combined(total.operation, so_far, item, span);
         let no = self.constant(0);
         self.builder.def_var(total.value, value);
         self.builder.def_var(total.is_empty, no);

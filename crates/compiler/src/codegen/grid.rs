@@ -1,14 +1,20 @@
 //! Inline code for short lists that stand for a board. Turning or mirroring one only renames
 //! registers. The runtime has the slow twin of each operation.
 
+use std::collections::BTreeSet;
+
 use bestchance_lang::Span;
 use bestchance_lang::program::{Expr, Operation};
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self, InstBuilder};
+use cranelift_codegen::ir::{self, InstBuilder, types};
 
 use super::emitter::Emitter;
 use super::expression::is_integer;
 use super::value::{Form, Word};
+
+/// Rows of items below 2 to this power are compared `DIGITS` items at a time.
+const DIGIT_BITS: i64 = 12;
+const DIGITS: usize = 5;
 
 impl Emitter<'_, '_> {
     /// `operation`, if it rearranges or compares lists whose lengths are known now.
@@ -53,7 +59,7 @@ impl Emitter<'_, '_> {
         for (place, item) in items.iter_mut().enumerate() {
             let is_here = self.builder.ins().icmp_imm_u(IntCC::Equal, index, place as i64);
             let old = self.value(*item);
-            *item = Word::Live(self.builder.ins().select(is_here, new, old));
+            *item = Word::Live(self.pick(is_here, new, old));
         }
         Some(Form::Items(items))
     }
@@ -66,8 +72,49 @@ impl Emitter<'_, '_> {
             Operation::Min => IntCC::SignedLessThan,
             _ => IntCC::SignedGreaterThan,
         };
-        let best = rows.into_iter().reduce(|best, row| self.better_row(beats, best, row));
-        Form::Items(best.into_iter().flatten().map(Word::Live).collect())
+        let distinct: BTreeSet<_> = rows.iter().flatten().copied().collect();
+        let any_bits = distinct
+            .into_iter()
+            .fold(self.constant(0), |bits, item| self.builder.ins().bor(bits, item));
+        let is_wide = self.builder.ins().ushr_imm_u(any_bits, DIGIT_BITS);
+        let best = self.best_narrow_row(beats, &rows);
+        let results: Vec<_> = best.iter().map(|_| self.builder.declare_var(types::I64)).collect();
+        let set = |this: &mut Self, row: Vec<ir::Value>| {
+            results.iter().zip(row).for_each(|(result, item)| this.builder.def_var(*result, item));
+        };
+        set(self, best);
+        self.rarely(is_wide, |this| {
+            let best = this.best_row(beats, rows);
+            set(this, best);
+        });
+        Form::Items(
+            results.iter().map(|result| Word::Live(self.builder.use_var(*result))).collect(),
+        )
+    }
+
+    /// As [`best_row`](Self::best_row) if every item fits a digit. Several digits make one word,
+    /// so there is less to compare.
+    fn best_narrow_row(&mut self, beats: IntCC, rows: &[Vec<ir::Value>]) -> Vec<ir::Value> {
+        let mut number = |digits: &[ir::Value]| {
+            digits[1..].iter().fold(digits[0], |number, &digit| {
+                let shifted = self.builder.ins().ishl_imm_u(number, DIGIT_BITS);
+                self.builder.ins().bor(shifted, digit)
+            })
+        };
+        let numbers =
+            rows.iter().map(|row| row.chunks(DIGITS).map(&mut number).collect()).collect();
+        let (best, mut items) = (self.best_row(beats, numbers), Vec::new());
+        for (number, digits) in best.into_iter().zip(rows[0].chunks(DIGITS)) {
+            for place in (0..digits.len() as i64).rev() {
+                let shifted = self.builder.ins().ushr_imm_u(number, place * DIGIT_BITS);
+                items.push(self.builder.ins().band_imm_u(shifted, (1 << DIGIT_BITS) - 1));
+            }
+        }
+        items
+    }
+
+    fn best_row(&mut self, beats: IntCC, rows: Vec<Vec<ir::Value>>) -> Vec<ir::Value> {
+        rows.into_iter().reduce(|best, row| self.better_row(beats, best, row)).unwrap_or_default()
     }
 
     /// `row` if its first item that differs `beats` that of `best`, and else `best`.
@@ -77,12 +124,14 @@ impl Emitter<'_, '_> {
         best: Vec<ir::Value>,
         row: Vec<ir::Value>,
     ) -> Vec<ir::Value> {
-        let mut wins = self.constant(0);
-        for (&new, &old) in row.iter().zip(&best).rev() {
-            let (same, here) =
-                (self.builder.ins().icmp(IntCC::Equal, new, old), self.compare(beats, new, old));
-            wins = self.builder.ins().select(same, wins, here);
+        let mut pairs = row.iter().copied().zip(best.iter().copied()).rev();
+        let Some((mut new, mut old)) = pairs.next() else { return best };
+        for (earlier_new, earlier_old) in pairs {
+            let same = self.builder.ins().icmp(IntCC::Equal, earlier_new, earlier_old);
+            new = self.builder.ins().select(same, new, earlier_new);
+            old = self.builder.ins().select(same, old, earlier_old);
         }
+        let wins = self.builder.ins().icmp(beats, new, old);
         row.into_iter()
             .zip(best)
             .map(|(new, old)| self.builder.ins().select(wins, new, old))

@@ -6,6 +6,7 @@ use bestchance_solver::Ratio;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, types};
 
+use super::bounds::Bounds;
 use super::emitter::Emitter;
 use super::value::{Form, Word};
 use crate::runtime::Service;
@@ -56,7 +57,8 @@ impl Emitter<'_, '_> {
     /// 1 if the comparison holds, and 0 if not.
     pub fn compare(&mut self, comparison: IntCC, a: ir::Value, b: ir::Value) -> ir::Value {
         let truth = self.builder.ins().icmp(comparison, a, b);
-        self.builder.ins().uextend(types::I64, truth)
+        let truth = self.builder.ins().uextend(types::I64, truth);
+        self.bounded(truth, Bounds::TRUTH)
     }
 
     /// `Add`, `Subtract` or `Multiply`, failing on overflow.
@@ -67,6 +69,14 @@ impl Emitter<'_, '_> {
         b: ir::Value,
         span: Span,
     ) -> ir::Value {
+        if let Some(bounds) = self.bounds[a].after(operation, self.bounds[b]) {
+            let result = match operation {
+                Operation::Add => self.builder.ins().iadd(a, b),
+                Operation::Subtract => self.builder.ins().isub(a, b),
+                _ => self.builder.ins().imul(a, b),
+            };
+            return self.bounded(result, bounds);
+        }
         let (result, overflow) = match operation {
             Operation::Add => self.builder.ins().sadd_overflow(a, b),
             Operation::Subtract => self.builder.ins().ssub_overflow(a, b),
@@ -75,6 +85,22 @@ impl Emitter<'_, '_> {
         };
         self.fail_if(overflow, Service::Fail(FaultKind::Overflow), span, &[]);
         result
+    }
+
+    /// The `Sum`, `Min` or `Max` of two integers.
+    pub fn combined(
+        &mut self,
+        operation: Operation,
+        a: ir::Value,
+        b: ir::Value,
+        span: Span,
+    ) -> ir::Value {
+        let result = match operation {
+            Operation::Min => self.builder.ins().smin(a, b),
+            Operation::Max => self.builder.ins().smax(a, b),
+            _ => return self.checked(Operation::Add, a, b, span),
+        };
+        self.bounded(result, self.bounds[a].after(operation, self.bounds[b]).unwrap_or_default())
     }
 
     /// The machine rounds toward 0, which is one too high when the remainder's sign is not the
@@ -115,6 +141,9 @@ impl Emitter<'_, '_> {
     fn fraction_of(&mut self, int: ir::Value, span: Span) -> ir::Value {
         let numerator = self.builder.ins().ishl_imm_u(int, 32);
         let small = self.builder.ins().bor_imm_u(numerator, Ratio::ZERO.0 as i64);
+        if self.bounds[int].lie_within(i32::MIN.into(), i32::MAX.into()) {
+            return small;
+        }
         let kept = self.builder.ins().sshr_imm_u(numerator, 32);
         let is_large = self.builder.ins().icmp(IntCC::NotEqual, kept, int);
         self.rarely_instead(small, is_large, |this| {

@@ -1,10 +1,14 @@
 //! Loops: over the items of a sequence, and through the clauses of a generator, a `for` or a move.
 
-use bestchance_lang::Collection;
-use bestchance_lang::program::{Clause, Expr, ExprKind, Operation};
+use bestchance_lang::{Collection, Span, Value};
+use std::collections::BTreeSet;
+
+use bestchance_lang::program::{Clause, Expr, ExprKind, LocalId, Operation};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, InstBuilder, types};
 
+use super::analysis::reads;
+use super::bounds::Bounds;
 use super::emitter::Emitter;
 use super::too_large;
 use super::value::{Form, Word};
@@ -12,6 +16,8 @@ use crate::runtime::Service;
 
 /// The deepest nest of loops in one function. Register allocation takes time in the cube of it.
 const MOST_LOOPS: usize = 256;
+/// A loop is counted against the clock as a whole, and a long one also looks this often.
+const ROUNDS_PER_POLL: i64 = 1 << 12;
 
 /// How a loop is generated.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,6 +60,10 @@ impl<'u, 'p> Emitter<'u, 'p> {
             after(self);
         }
         self.builder.switch_to_block(body);
+        // After its last round the index equals `end`, but only the body reads it.
+        if let Bounds { low: 0.., high } = self.bounds[end] {
+            self.bounded(index, Bounds::new(0, high - 1));
+        }
         (index, next, finished)
     }
 
@@ -68,9 +78,16 @@ impl<'u, 'p> Emitter<'u, 'p> {
         let (length, indexed) = (self.length(form), self.indexed(form));
         let (zero, end) = (self.constant(0), self.value(length));
         let outer_loops = self.open_loops;
-        let (index, next, finished) = self.open_loop(zero, end, None);
         if !matches!(form, Form::Items(_)) || walk != Walk::Distinct {
-            self.tick();
+            self.tick(length);
+        }
+        let (index, next, finished) = self.open_loop(zero, end, None);
+        if !self.bounds[end].lie_within(0, ROUNDS_PER_POLL) {
+            let round = self.builder.ins().band_imm_u(index, ROUNDS_PER_POLL - 1);
+            let is_due = self.builder.ins().icmp_imm_u(IntCC::Equal, round, ROUNDS_PER_POLL - 1);
+            self.rarely(is_due, |this| {
+                this.request(Service::Poll, Span::default(), &[]);
+            });
         }
         let item = self.item(indexed, index);
         if walk == Walk::Distinct {
@@ -91,8 +108,8 @@ impl<'u, 'p> Emitter<'u, 'p> {
         let (zero, end, mask) = (self.constant(0), self.mask_length(mask), self.value(mask));
         let (outer_loops, rest) = (self.open_loops, self.builder.declare_var(types::I64));
         self.builder.def_var(rest, mask);
+        self.tick(Word::Live(end));
         let (index, next, finished) = self.open_loop(zero, end, None);
-        self.tick();
         let bits = self.builder.use_var(rest);
         let below = self.builder.ins().iadd_imm_s(bits, -1);
         let later = self.builder.ins().band(bits, below);
@@ -153,12 +170,46 @@ impl<'u, 'p> Emitter<'u, 'p> {
                     Walk::Distinct => self.without_repeats(first, source),
                     _ => (first, walk),
                 };
+                let early = self.early_filter(*local, further, walk);
                 self.for_each_item(&items, own_walk, &mut |this, item| {
                     this.frame.values.insert(*local, item);
-                    this.each(further, walk, visit);
+                    match early {
+                        Some((_, rest)) => {
+                            let holds = this.expr(rest);
+                            this.each_from(further, holds, walk, visit);
+                        }
+                        None => this.each(further, walk, visit),
+                    }
                 });
+                if let Some((skipped, _)) = early {
+                    self.jump(skipped);
+                    self.builder.switch_to_block(skipped);
+                }
             }
         }
+    }
+
+    /// For a loop whose filter is `a and b`, where `a` is the same in every round: skips the loop
+    /// unless `a` holds. Gives the block that this leads to, and `b`.
+    fn early_filter(
+        &mut self,
+        local: LocalId,
+        further: &'p [Clause],
+        walk: Walk,
+    ) -> Option<(Block, &'p Expr)> {
+        let Clause::If(Expr { kind: ExprKind::If(parts), .. }) = further.first()? else {
+            return None;
+        };
+        let ([first, rest, otherwise], mut read) = (&**parts, BTreeSet::new());
+        reads(first, &mut read);
+        let is_and = matches!(otherwise.kind, ExprKind::Literal(Value::Int(0)));
+        if walk == Walk::Unrolled || !is_and || read.contains(&local) || !self.is_harmless(first) {
+            return None;
+        }
+        let (holds, skipped) = (self.word(first), self.builder.create_block());
+        let holds = self.value(holds);
+        self.leave_unless(holds, skipped);
+        Some((skipped, rest))
     }
 
     /// The items of `source` and a walk over them that together give each item once.

@@ -6,6 +6,7 @@ use bestchance_lang::{Collection, Span, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, InstBuilder, types};
 
+use super::bounds::Bounds;
 use super::emitter::Emitter;
 use super::expression::is_integer;
 use super::sequence::Indexed;
@@ -26,8 +27,19 @@ impl Emitter<'_, '_> {
         self.value(mask)
     }
 
-    fn is_on_heap(&mut self, mask: ir::Value) -> ir::Value {
-        self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, mask, 0)
+    /// `usual`, unless `mask` is negative: then what the code of `slow` gives. If it never is,
+    /// `bounds` gives those of `usual` from the number of bits in the mask.
+    fn unless_on_heap(
+        &mut self,
+        mask: ir::Value,
+        (usual, bounds): (ir::Value, fn(u32) -> Bounds),
+        slow: impl FnOnce(&mut Self) -> ir::Value,
+    ) -> ir::Value {
+        if let Some(bits) = self.bounds[mask].bits() {
+            return self.bounded(usual, bounds(bits));
+        }
+        let is_slow = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, mask, 0);
+        self.rarely_instead(usual, is_slow, slow)
     }
 
     /// `operation`, whose first operand is an `operand`, if masks make it cheap.
@@ -61,11 +73,14 @@ impl Emitter<'_, '_> {
                     Operation::Join => both,
                     _ => self.builder.ins().bxor(both, right),
                 };
-                let is_slow = self.is_on_heap(both);
-                masked(self.rarely_instead(usual, is_slow, |this| {
+                let bits = self.bounds[left].or(self.bounds[right]).bits();
+                self.bounded(both, bits.map(Bounds::of_bits).unwrap_or_default());
+                let result = self.unless_on_heap(both, (usual, Bounds::of_bits), |this| {
                     let service = Service::OnMasks(operation, expr.ty.clone());
                     this.request(service, expr.span, &[left, right].map(Word::Live))
-                }))
+                });
+                let kept = self.bounds[left].bits().filter(|_| operation == Operation::Without);
+                masked(self.bounded(result, kept.map(Bounds::of_bits).unwrap_or_default()))
             }
             _ => return None,
         })
@@ -74,13 +89,17 @@ impl Emitter<'_, '_> {
     /// The mask of the set `expr`, which is converted from the `items` of an `operand`.
     fn mask_of_items(&mut self, items: &[Word], operand: &Type, expr: &Expr) -> ir::Value {
         let (one, mut bits) = (self.constant(1), self.constant(0));
-        let mut highest = bits;
+        let (mut highest, mut bounds) = (None, Bounds::new(0, 0));
         for &item in items {
             let item = self.value(item);
             let bit = self.builder.ins().ishl(one, item);
             bits = self.builder.ins().bor(bits, bit);
-            highest = self.builder.ins().umax(highest, item);
+            highest = Some(highest.map_or(item, |other| self.builder.ins().umax(other, item)));
+            bounds = bounds.or(self.bounds[item]);
         }
+        let Some(highest) = highest.filter(|_| !bounds.lie_within(0, HIGHEST_MEMBER as i64)) else {
+            return self.bounded(bits, Bounds::of_bits(bounds.high as u32 + 1));
+        };
         let is_slow = self.builder.ins().icmp_imm_u(
             IntCC::UnsignedGreaterThan,
             highest,
@@ -108,14 +127,13 @@ impl Emitter<'_, '_> {
             _ => return None,
         };
         let (item, beyond) = (self.boxed_value(item), self.constant(HIGHEST_MEMBER + 1));
-        let place = self.builder.ins().umin(item, beyond);
+        let place = match self.bounds[item].lie_within(0, HIGHEST_MEMBER as i64) {
+            true => item,
+            false => self.builder.ins().umin(item, beyond),
+        };
         let shifted = self.builder.ins().ushr(mask, place);
         let usual = self.builder.ins().band_imm_u(shifted, 1);
-        if sequence.is_known() {
-            return Some(usual);
-        }
-        let is_slow = self.is_on_heap(mask);
-        Some(self.rarely_instead(usual, is_slow, |this| {
+        Some(self.unless_on_heap(mask, (usual, |_| Bounds::TRUTH), |this| {
             let words = [item, this.builder.ins().bnot(mask)].map(Word::Live);
             this.request(Service::Apply(Operation::In, Type::Int, Type::Bool), span, &words)
         }))
@@ -123,8 +141,8 @@ impl Emitter<'_, '_> {
 
     pub fn mask_length(&mut self, mask: Word) -> ir::Value {
         let mask = self.value(mask);
-        let (usual, is_slow) = (self.builder.ins().popcnt(mask), self.is_on_heap(mask));
-        self.rarely_instead(usual, is_slow, |this| {
+        let usual = self.builder.ins().popcnt(mask);
+        self.unless_on_heap(mask, (usual, |bits| Bounds::new(0, bits.into())), |this| {
             let handle = this.builder.ins().bnot(mask);
             let address = this.heap_address(handle);
             this.load(address, 0)
@@ -133,8 +151,8 @@ impl Emitter<'_, '_> {
 
     /// The item at `index` of the set with this mask, of which `rest` has the bits from there on.
     pub fn mask_item(&mut self, mask: ir::Value, rest: ir::Value, index: ir::Value) -> ir::Value {
-        let (usual, is_slow) = (self.builder.ins().ctz(rest), self.is_on_heap(mask));
-        self.rarely_instead(usual, is_slow, |this| {
+        let usual = self.builder.ins().ctz(rest);
+        self.unless_on_heap(mask, (usual, |bits| Bounds::new(0, i64::from(bits) - 1)), |this| {
             let handle = this.builder.ins().bnot(mask);
             this.item(Indexed::Heap(handle), index)
         })
@@ -144,12 +162,13 @@ impl Emitter<'_, '_> {
     pub fn merge_masks(&mut self, arms: Vec<(Block, Form)>) -> Form {
         let joined = self.builder.create_block();
         let merged = self.builder.append_block_param(joined, types::I64);
+        let mut passed = Vec::new();
         for (tail, set) in arms {
             self.builder.switch_to_block(tail);
             let mask = self.mask(&set);
-            self.builder.ins().jump(joined, &[mask.into()]);
+            self.jump_with(joined, vec![mask], &mut passed);
         }
-        self.builder.switch_to_block(joined);
+        self.enter(joined, &passed);
         masked(merged)
     }
 }

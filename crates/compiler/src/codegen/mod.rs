@@ -5,8 +5,10 @@
 //! an `if` expression) becomes a function that yields its distribution, merged and remembered.
 
 mod analysis;
+mod bounds;
 mod cache;
 mod chance;
+mod condition;
 mod emitter;
 mod expression;
 mod function;
@@ -18,6 +20,7 @@ mod mask;
 mod position;
 mod sequence;
 mod sliding;
+mod successor;
 mod turn;
 mod value;
 mod variable;
@@ -35,6 +38,7 @@ use cranelift_frontend::FunctionBuilderContext;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module as _, default_libcall_names};
 
+use self::cache::CallKind;
 use self::emitter::Emitter;
 use self::function::{Body, Job};
 use crate::layout::Layout;
@@ -62,6 +66,8 @@ struct Unit<'p> {
     functions: HashMap<FunctionId, FuncId>,
     /// Those of them that always give a short sequence of one length, and that length.
     result_lengths: HashMap<FunctionId, usize>,
+    /// The cache that all calls of one kind share.
+    call_caches: HashMap<CallKind, usize>,
     /// The handles of compound literals, by the address of their items.
     literals: HashMap<*const Value, u64>,
     instructions: usize,
@@ -96,7 +102,12 @@ fn new_module() -> Compiling<Module> {
 }
 
 pub fn compile(program: &Program, budget: &Budget) -> Compiling<Code> {
-    let layout = Arc::new(Layout::new(program));
+    compile_for(program, Layout::new(program), budget)
+}
+
+/// Compiles `program` for `layout`. Without a table, the code spends no time on cells.
+pub fn compile_for(program: &Program, layout: Layout, budget: &Budget) -> Compiling<Code> {
+    let layout = Arc::new(layout);
     let mut unit = Unit {
         program,
         module: new_module()?,
@@ -106,6 +117,7 @@ pub fn compile(program: &Program, budget: &Budget) -> Compiling<Code> {
         jobs: VecDeque::new(),
         functions: HashMap::new(),
         result_lengths: HashMap::new(),
+        call_caches: HashMap::new(),
         literals: HashMap::new(),
         instructions: 0,
         halt: None,

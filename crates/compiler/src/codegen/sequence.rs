@@ -5,6 +5,7 @@ use bestchance_lang::{Collection, FaultKind, Span, Type, limits};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, StackSlotData, StackSlotKind, types};
 
+use super::bounds::Bounds;
 use super::emitter::Emitter;
 use super::expression::is_integer;
 use super::iteration::Walk;
@@ -58,7 +59,8 @@ impl Emitter<'_, '_> {
             Form::Word(handle) => {
                 let handle = self.value(handle);
                 let address = self.heap_address(handle);
-                Word::Live(self.load(address, 0))
+                let length = self.load(address, 0);
+                Word::Live(self.bounded(length, Bounds::new(0, i64::MAX)))
             }
         }
     }
@@ -84,12 +86,19 @@ impl Emitter<'_, '_> {
     /// The item at `index`, which the code has checked.
     pub fn item(&mut self, indexed: Indexed, index: ir::Value) -> ir::Value {
         let (base, first) = match indexed {
-            Indexed::Range(low) => return self.builder.ins().iadd(low, index),
+            Indexed::Range(low) => return self.counted(low, index),
             Indexed::Stack(address) => (address, 0),
             Indexed::Heap(handle) => (self.heap_address(handle), 1),
         };
         let address = self.offset(base, index);
         self.load(address, first)
+    }
+
+    /// The number `steps` above `low`, which is known not to overflow.
+    pub fn counted(&mut self, low: ir::Value, steps: ir::Value) -> ir::Value {
+        let number = self.builder.ins().iadd(low, steps);
+        let bounds = self.bounds[low].after(Operation::Add, self.bounds[steps]);
+        self.bounded(number, bounds.unwrap_or_default())
     }
 
     /// `operation`, whose first operand is an `operand`, if it has inline code for these forms.
@@ -116,6 +125,11 @@ impl Emitter<'_, '_> {
                 self.contains(&items, wanted).into()
             }
             Operation::Sum | Operation::Min | Operation::Max if expr.ty == Type::Int => {
+                if let Some(items) = self.short_values(first).filter(|items| !items.is_empty()) {
+                    let total =
+                        items.into_iter().reduce(|a, b| self.combined(operation, a, b, span));
+                    return total.map(Form::from);
+                }
                 let total = self.start_total(operation);
                 self.for_each_item(first, Walk::Unrolled, &mut |this, item| {
                     this.add_to_total(&total, &item, span);

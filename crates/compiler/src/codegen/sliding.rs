@@ -32,9 +32,21 @@ impl Emitter<'_, '_> {
 
     /// Shortens the run to `positions`, if `condition` is not 0.
     fn shorten_run_if(&mut self, condition: ir::Value, positions: ir::Value) {
-        let run = self.register(offset_of!(Registers, run));
-        let shorter = self.builder.ins().umin(run, positions);
-        let run = self.builder.ins().select(condition, shorter, run);
+        let most = match self.bounds[condition].exact() {
+            Some(0) => return,
+            Some(_) => positions,
+            None => {
+                let endless = self.constant(u64::MAX);
+                self.pick(condition, positions, endless)
+            }
+        };
+        let run = match self.bounds[most].exact() {
+            Some(1) => most,
+            _ => {
+                let run = self.register(offset_of!(Registers, run));
+                self.builder.ins().umin(run, most)
+            }
+        };
         self.set_register(offset_of!(Registers, run), run);
     }
 
@@ -80,13 +92,23 @@ impl Emitter<'_, '_> {
         })
     }
 
+    /// The sum or the difference of two slopes.
+    fn slope(&mut self, operation: Operation, a: ir::Value, b: ir::Value) -> ir::Value {
+        let slope = match operation {
+            Operation::Add => self.builder.ins().iadd(a, b),
+            _ => self.builder.ins().isub(a, b),
+        };
+        self.bounded(slope, self.bounds[a].after(operation, self.bounds[b]).unwrap_or_default())
+    }
+
     fn sliding_sum(&mut self, operation: Operation, a: Word, b: Word, span: Span) -> Word {
         let ([a, a_slope], [b, b_slope]) = (self.value_and_slope(a), self.value_and_slope(b));
         let value = self.checked(operation, a, b, span);
-        let slope = match operation {
-            Operation::Add => self.builder.ins().iadd(a_slope, b_slope),
-            _ => self.builder.ins().isub(a_slope, b_slope),
-        };
+        let slope = self.slope(operation, a_slope, b_slope);
+        let cannot_overflow = self.bounds[a].after(operation, self.bounds[b]).is_some();
+        if cannot_overflow && self.bounds[slope].lie_within(-1, 1) {
+            return Word::Sliding([value, slope]);
+        }
         let lifted_slope = self.builder.ins().iadd_imm_s(slope, 1);
         let steep = self.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, lifted_slope, 2);
         let lifted = self.builder.ins().iadd_imm_s(value, SAFE_SIZE);
@@ -100,7 +122,12 @@ impl Emitter<'_, '_> {
     fn sliding_less(&mut self, a: Word, b: Word) -> ir::Value {
         let ([a, a_slope], [b, b_slope]) = (self.value_and_slope(a), self.value_and_slope(b));
         let holds = self.compare(IntCC::SignedLessThan, a, b);
-        let slope = self.builder.ins().isub(a_slope, b_slope);
+        let slope = self.slope(Operation::Subtract, a_slope, b_slope);
+        if self.bounds[slope].exact() == Some(1) {
+            let gap = self.builder.ins().isub(b, a);
+            self.shorten_run_if(holds, gap);
+            return holds;
+        }
         let [rises, falls] = [IntCC::SignedGreaterThan, IntCC::SignedLessThan]
             .map(|comparison| self.builder.ins().icmp_imm_s(comparison, slope, 0));
         let closes_in = self.builder.ins().select(holds, rises, falls);
@@ -124,13 +151,25 @@ impl Emitter<'_, '_> {
         let is_less = self.sliding_less(a, b);
         let (if_less, otherwise) = if operation == Operation::Min { (a, b) } else { (b, a) };
         let (if_less, otherwise) = (self.value_and_slope(if_less), self.value_and_slope(otherwise));
-        Word::Sliding([0, 1].map(|i| self.builder.ins().select(is_less, if_less[i], otherwise[i])))
+        let [value, slope] = [0, 1].map(|i| self.pick(is_less, if_less[i], otherwise[i]));
+        let bounds = self.bounds[if_less[0]].after(operation, self.bounds[otherwise[0]]);
+        Word::Sliding([self.bounded(value, bounds.unwrap_or_default()), slope])
     }
 
     /// For a successor that is at `place` in a row of `length`, with this slope: 1 if it slides
-    /// and 0 if it stays. The run ends where the successor would leave its row.
-    pub fn slide_in_row(&mut self, place: ir::Value, slope: ir::Value, length: u64) -> ir::Value {
+    /// and 0 if it stays. The run ends where the successor would leave its row, unless it `fits`
+    /// wherever it is written.
+    pub fn slide_in_row(
+        &mut self,
+        place: ir::Value,
+        slope: ir::Value,
+        length: u64,
+        fits: bool,
+    ) -> ir::Value {
         let (one, length) = (self.constant(1), self.constant(length));
+        if fits && self.bounds[slope].lie_within(0, 1) {
+            return slope;
+        }
         let slides = self.compare(IntCC::Equal, slope, one);
         let left = self.builder.ins().isub(length, place);
         let positions = self.builder.ins().select(slides, left, one);

@@ -3,6 +3,7 @@
 use bestchance_lang::{Span, Type};
 use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder, types};
 
+use super::bounds::Bounds;
 use super::emitter::Emitter;
 use crate::runtime::Service;
 
@@ -14,7 +15,7 @@ const NESTED_WORDS: usize = 256;
 const FOLDED_RANGE: u64 = 1 << 12;
 
 /// One word, in the runtime's encoding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Word {
     Known(u64),
     Live(ir::Value),
@@ -41,7 +42,7 @@ impl Word {
 }
 
 /// A value of any type, in the cheapest form at hand.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Form {
     /// A simple value, or the handle of a compound one.
     Word(Word),
@@ -222,6 +223,7 @@ impl Emitter<'_, '_> {
             Some(length) => Form::Items((0..length).map(Some).map(word).collect()),
             None => Form::Word(word(None)),
         };
+        let mut passed = Vec::new();
         for (tail, form) in arms {
             self.builder.switch_to_block(tail);
             let items = length.and_then(|_| self.short_items(&form));
@@ -229,15 +231,38 @@ impl Emitter<'_, '_> {
             let mut arguments = Vec::new();
             for (word, target) in words.into_iter().zip(merged.words()) {
                 match target {
-                    Word::Sliding(_) => {
-                        arguments.extend(self.value_and_slope(word).map(BlockArg::Value))
-                    }
-                    _ => arguments.push(BlockArg::Value(self.value(word))),
+                    Word::Sliding(_) => arguments.extend(self.value_and_slope(word)),
+                    _ => arguments.push(self.value(word)),
                 }
             }
-            self.builder.ins().jump(joined, &arguments);
+            self.jump_with(joined, arguments, &mut passed);
         }
-        self.builder.switch_to_block(joined);
+        self.enter(joined, &passed);
         merged
+    }
+
+    /// Jumps to `joined`, and widens `passed` to the bounds of all that it has been given.
+    pub fn jump_with(
+        &mut self,
+        joined: Block,
+        arguments: Vec<ir::Value>,
+        passed: &mut Vec<Bounds>,
+    ) {
+        for (index, &argument) in arguments.iter().enumerate() {
+            match passed.get_mut(index) {
+                Some(bounds) => *bounds = bounds.or(self.bounds[argument]),
+                None => passed.push(self.bounds[argument]),
+            }
+        }
+        let arguments: Vec<_> = arguments.into_iter().map(BlockArg::Value).collect();
+        self.builder.ins().jump(joined, &arguments);
+    }
+
+    /// Goes on at `joined`, once every path has come through [`jump_with`](Self::jump_with).
+    pub fn enter(&mut self, joined: Block, passed: &[Bounds]) {
+        self.builder.switch_to_block(joined);
+        for (index, &bounds) in passed.iter().enumerate() {
+            self.bounded(self.builder.block_params(joined)[index], bounds);
+        }
     }
 }

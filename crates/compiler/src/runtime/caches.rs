@@ -1,14 +1,12 @@
 //! A hash table for each call site whose result depends on a few words alone. Native code reads
 //! these itself, and asks the runtime to add to them.
 //!
-//! An entry is a word that is not 0 if it is in use, the result, and the key. A key lies at its
+//! An entry is a key, whose first word is never 0, and then its result. A key lies at its
 //! home or in the unbroken stretch of entries after it. The last entry is never used, so a search
 //! needs no bound. A table grows with its use, and starts over once it may grow no more.
 
 use bestchance_solver::{Account, Budget};
 
-/// The words of an entry before its key.
-pub const HEAD_WORDS: usize = 2;
 /// The hash of a key adds each word in turn, and multiplies by this. Its top bits are the home.
 pub const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 const FEWEST_BITS: u32 = 3;
@@ -50,8 +48,8 @@ impl Table {
         let home = (hash >> (u64::BITS - self.bits)) as usize;
         let mut entries = self.words[home * self.entry_words..].chunks_exact_mut(self.entry_words);
         let entry = entries.find(|entry| entry[0] == 0).expect("the overflow has room");
-        entry[..HEAD_WORDS].copy_from_slice(&[1, result]);
-        entry[HEAD_WORDS..].copy_from_slice(key);
+        entry[..key.len()].copy_from_slice(key);
+        entry[key.len()] = result;
         self.used += 1;
     }
 }
@@ -80,7 +78,7 @@ impl Caches {
 
     /// The number of a new table.
     pub fn add(&mut self, key_words: usize) -> usize {
-        let table = Table::new(HEAD_WORDS + key_words, FEWEST_BITS);
+        let table = Table::new(key_words + 1, FEWEST_BITS);
         self.directory.push(table.listing());
         self.tables.push(table);
         self.tables.len() - 1
@@ -99,7 +97,7 @@ impl Caches {
         if 4 * table.used >= homes && may_grow && self.account.charge(bytes).is_ok() {
             let old = std::mem::replace(table, Table::new(table.entry_words, table.bits + 1));
             for entry in old.words.chunks_exact(old.entry_words).filter(|entry| entry[0] != 0) {
-                table.insert(&entry[HEAD_WORDS..], entry[1]);
+                table.insert(&entry[..key.len()], entry[key.len()]);
             }
         } else if 2 * table.used >= homes {
             table.clear();

@@ -109,8 +109,15 @@ fn check_run(game: &mut Compiled, key: &[u64], tape: &Tape, run: u64, coverage: 
         assert_eq!(own.end(), tape.end());
         for node in tape.nodes() {
             let slid = if tape.slides(node) { step } else { 0 };
-            assert_eq!((own.kind(node), own.tag(node)), (tape.kind(node), tape.tag(node) + slid));
+            let cells = if game.table_cells().is_some() { slid } else { 0 };
+            assert_eq!((own.kind(node), own.tag(node)), (tape.kind(node), tape.tag(node) + cells));
             match tape.kind(node) {
+                Kind::Goto | Kind::Pass => {
+                    let (mut next, row) = (tape.key(node).to_vec(), game.row(tape.key(node)));
+                    assert!(row.place + slid < row.length);
+                    game.move_in_row(&mut next, row.place + slid);
+                    assert_eq!(own.key(node), next);
+                }
                 Kind::End | Kind::Score => assert_eq!(own.amount(node), tape.amount(node)),
                 Kind::Roll => {
                     assert!(

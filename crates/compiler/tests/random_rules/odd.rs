@@ -12,7 +12,8 @@ const FORMS: &str = "_ + _; _ - _; _ * _; _ / _; _ // _; _ % _; -_; _ == _; _ < 
     if n > 0 { _ } else { _ }; if d2 > 1 { _ } else { _ }; [_ for n in _]; [n for n in _ if _]; \
     [n for (n, none) in _]; [d2 for k in _]; len(_); sum(_); min(_); max(_, _); count(_); any(_); \
     all(_); abs(_); floor(_); set(_); bag(_); list(_); subsets(_); replace(_, _, _); dice(_, _); \
-    uniform(_, _); chance(_); same(_); either(_, _); grid[_]";
+    uniform(_, _); chance(_); same(_); either(_, _); grid[_]; draw(_); draw(_, _); deal(_, _); \
+    reverse(_); transpose(_); [[n, _], [_, n]]; changed(_, _); grown(_); poked(_, _)";
 const ATOMS: &str = "n; n; 0; 1; -1; 1/2; d2; 0d2; true; \"a\"; up; way; grid; none; pair; some; \
     []; []; [[]]; set([]); bag([]); [1/2]; [true]; ([], 1); {a: []}";
 const USES: &str = "score _; score len(_); score len(set([_, _])); if _ { score 1 }; \
@@ -43,6 +44,9 @@ words way {{ up, down }}
 table grid {{ a\nup 1\ndown 2 }}
 fn same(x) {{ return x }}
 fn either(x, y) {{ if chance(1/2) {{ return x }}; return y }}
+fn changed(x, y) {{ var z = x; for k in 1 to 2 {{ z = y }}; return z }}
+fn grown(xs) {{ var all = []; for x in xs {{ all += [x] }}; return all }}
+fn poked(xs, y) {{ var z = xs; if len(z) > 0 {{ z[0][0] = y }}; return z }}
 position p(n: 0 to 1, none: list[0], pair: bag[2] of 0 to 2, some: set of 0 to 2) {{
 {}
 if n == 0 {{ end }}

@@ -2,7 +2,7 @@
 
 mod damage;
 mod forged;
-#[path = "../../../compiler/tests/random_rules/generator.rs"]
+#[path = "../../../compiler/tests/random_rules/generator/mod.rs"]
 mod generator;
 mod mazes;
 mod round_trip;

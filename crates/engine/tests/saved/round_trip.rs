@@ -99,14 +99,19 @@ fn finest() -> Options {
 fn every_built_in_game() {
     for game in BUILT_IN {
         let settings: &[&str] = match game.name {
+            "blackjack" => &["splits=0"],
+            "risk" => &["attackers=4", "defenders=3", "defender_picks=true"],
+            "twenty48" => &["target=16"],
+            "ur" => &["pieces=1"],
             "duel" => &["red.hp=25", "blue.hp=30"],
             "goofspiel" => &["cards=3"],
             "pig" | "pig_solitaire" => &["target=10"],
             "shut_the_box" => &["tiles=6"],
             _ => &[],
         };
+        let rules = game.rules.replace("start turn(set(box), 0,", "start turn(set([sixes]), 50,");
         for options in [rounded(), finest(), exact()] {
-            let shelf = Shelf::new(game.rules, settings);
+            let shelf = Shelf::new(&rules, settings);
             let first = shelf.save(options, &Budget::unlimited()).unwrap();
             check(&shelf, &first, options, &mut Coverage::default());
         }
