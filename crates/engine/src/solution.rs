@@ -148,7 +148,7 @@ impl Solution {
 
     /// Takes the tuned path to what `question` needs, if no other values are to be kept.
     fn prepare(&mut self, question: &Question) -> Prepared {
-        let Self { game, values, options, budget } = self;
+        let Self { game, values, options, budget, .. } = self;
         let (Values::Doubles(solver), Keep::Answer) = (values, options.keep) else {
             return Prepared::Walked;
         };
