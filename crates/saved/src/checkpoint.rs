@@ -102,14 +102,14 @@ impl Checkpoint {
     }
 
     /// Calls `learn` on each position in the file, and drops any torn or damaged end. This comes
-    /// before anything is added.
+    /// before anything is added. Returns how many there were, if there is a file to resume from.
     pub fn replay(
         &mut self,
         key_words: usize,
         budget: &Budget,
         mut learn: impl FnMut(Finished<[Numeral; 2]>) -> Result<(), Limit>,
-    ) -> Result<(), Error> {
-        let Some(frames) = &mut self.frames else { return Ok(()) };
+    ) -> Result<Option<u64>, Error> {
+        let Some(frames) = &mut self.frames else { return Ok(None) };
         let (mut payload, mut account) = (Vec::new(), budget.account());
         let (mut key, mut positions) = (vec![0; key_words], 0);
         while frames.read(&mut payload, &mut account)? {
@@ -125,11 +125,13 @@ impl Checkpoint {
         if let Err(error) = frames.drop_rest() {
             self.abandon(&error);
         }
-        (self.policy.tell)(&format!(
-            "resuming from `{}`, with {positions} positions solved",
-            self.path.display()
-        ));
-        Ok(())
+        Ok(Some(positions))
+    }
+
+    /// Tells the user that the solve resumes with this many `positions`.
+    pub fn announce(&mut self, positions: &str) {
+        let path = self.path.display();
+        (self.policy.tell)(&format!("resuming from `{path}`, with {positions} positions solved"));
     }
 
     /// Starts again in other `numbers`. The file stays as it is until the first write.

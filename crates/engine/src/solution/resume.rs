@@ -9,6 +9,7 @@ use bestchance_solver::{
 };
 
 use super::{Solution, Values};
+use crate::growth::with_separators;
 
 /// A checkpoint that outlives the solvers that write to it, one after another.
 #[derive(Clone)]
@@ -37,10 +38,15 @@ impl Shared {
         solver: &mut Solver<A>,
         budget: &Budget,
     ) -> Result<(), Error> {
-        self.lock().replay(game.key_words(), budget, |finished| {
+        let mut checkpoint = self.lock();
+        let resumed = checkpoint.replay(game.key_words(), budget, |finished| {
             let finished = finished.map(|ends| solver.arithmetic().restore(ends));
             solver.relearn(game, finished)
-        })
+        })?;
+        if let Some(positions) = resumed {
+            checkpoint.announce(&with_separators(positions));
+        }
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use bestchance_engine::{Budget, BuiltIn, Checkpointing, Options};
+use bestchance_saved::Numbers;
 
 use crate::mazes;
 use crate::support::{Shelf, exact, games, rounded, with_stack};
@@ -100,6 +101,7 @@ impl Whole {
 #[test]
 fn every_kind_of_number_resumes() {
     let fine = Options { precision: 1e-15, ..rounded() };
+    let mut has_long = false;
     for options in [rounded(), fine, exact()] {
         for shelf in [
             built_in("conquest", &["armies=14", "opponent=4,5,6"]),
@@ -110,8 +112,10 @@ fn every_kind_of_number_resumes() {
             let whole = Whole::new(shelf, options).unwrap();
             whole.resume_from_some_frames();
             whole.shelf.verify().unwrap();
+            has_long |= matches!(whole.shelf.contents().0.numbers, Numbers::Long(_));
         }
     }
+    assert!(has_long);
 }
 
 #[test]
@@ -201,6 +205,18 @@ fn a_limit_keeps_the_checkpoint() {
         .unwrap_err();
     assert!(fs::read(whole.shelf.checkpoint()).unwrap() == whole.checkpoint);
     assert!(!whole.shelf.file.exists());
+}
+
+#[test]
+fn a_solve_that_ran_out_of_memory_resumes_with_more() {
+    let whole =
+        Whole::new(built_in("conquest", &["armies=40", "opponent=15,15,15"]), rounded()).unwrap();
+    fs::remove_file(whole.shelf.checkpoint()).unwrap();
+    assert!(!whole.shelf.save_eagerly(rounded(), &Budget::new(None, 600_000)).0);
+    let partial = fs::read(whole.shelf.checkpoint()).unwrap();
+    assert!(
+        partial.len() < whole.checkpoint.len() && whole.resume(&partial).starts_with("resuming")
+    );
 }
 
 #[test]
