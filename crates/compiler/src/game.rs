@@ -79,7 +79,7 @@ impl Game for Compiled {
     }
 
     fn key_map(&self) -> KeyMap {
-        key_map(&self.code.runtime().layout)
+        key_map(&self.program, &self.code.runtime().layout)
     }
 
     fn starts(&self) -> Vec<Vec<u64>> {

@@ -11,6 +11,7 @@ use std::mem::offset_of;
 
 use bestchance_lang::Span;
 use bestchance_lang::program::Operation;
+use bestchance_solver::Tape;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder};
 
@@ -156,24 +157,29 @@ impl Emitter<'_, '_> {
         Word::Sliding([self.bounded(value, bounds.unwrap_or_default()), slope])
     }
 
-    /// For a successor that is at `place` in a row of `length`, with this slope: 1 if it slides
-    /// and 0 if it stays. The run ends where the successor would leave its row, unless it `fits`
-    /// wherever it is written.
-    pub fn slide_in_row(
+    /// For a successor with a field that is `above` the lowest of `width` values, and has a slope:
+    /// the bits of its head that say so. The run ends where the field would leave its range, unless
+    /// it always `fits`.
+    pub fn motion(
         &mut self,
-        place: ir::Value,
-        slope: ir::Value,
-        length: u64,
+        [above, slope]: [ir::Value; 2],
+        width: u64,
         fits: bool,
+        is_along_row: bool,
     ) -> ir::Value {
-        let (one, length) = (self.constant(1), self.constant(length));
+        let rising_bit = if is_along_row { Tape::SLIDES_BIT } else { Tape::CROSSES_BIT };
         if fits && self.bounds[slope].lie_within(0, 1) {
-            return slope;
+            return self.builder.ins().ishl_imm_u(slope, i64::from(rising_bit));
         }
-        let slides = self.compare(IntCC::Equal, slope, one);
-        let left = self.builder.ins().isub(length, place);
-        let positions = self.builder.ins().select(slides, left, one);
+        let rises = self.builder.ins().icmp_imm_s(IntCC::Equal, slope, 1);
+        let width = self.constant(width);
+        let (to_top, to_bottom) =
+            (self.builder.ins().isub(width, above), self.builder.ins().iadd_imm_u(above, 1));
+        let positions = self.builder.ins().select(rises, to_top, to_bottom);
         self.shorten_run_if(slope, positions);
-        slides
+        let [rising, falling, still] =
+            [1 << rising_bit, 1 << Tape::CROSSES_BIT, 0].map(|bits| self.constant(bits));
+        let moving = self.builder.ins().select(rises, rising, falling);
+        self.builder.ins().select(slope, moving, still)
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::mem::offset_of;
 
-use bestchance_lang::Span;
 use bestchance_lang::program::{Goto, RuleId};
+use bestchance_lang::{Span, Type};
 use bestchance_solver::{Kind, Tape};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder};
@@ -24,7 +24,8 @@ struct Successor {
     /// a rotation: which bits of the former go so.
     copied: BTreeMap<(ir::Value, usize, u32), u64>,
     cell: ir::Value,
-    slides: ir::Value,
+    /// The bits of its head that say how it moves along a run.
+    motion: ir::Value,
 }
 
 impl<'p> Emitter<'_, 'p> {
@@ -35,9 +36,9 @@ impl<'p> Emitter<'_, 'p> {
         let rule = &layout.rules[goto.rule.0];
         let mut key = vec![self.constant(0); layout.key_words];
         key[0] = self.constant(goto.rule.0 as u64);
-        let (cell, slides) = (self.constant(rule.first_cell), self.constant(0));
+        let (cell, motion) = (self.constant(rule.first_cell), self.constant(0));
         let (mut next, mut by_request) =
-            (Successor { rule: goto.rule, key, copied: BTreeMap::new(), cell, slides }, Vec::new());
+            (Successor { rule: goto.rule, key, copied: BTreeMap::new(), cell, motion }, Vec::new());
         for (index, (field, value)) in rule.fields.iter().zip(&values).enumerate() {
             let items = match field.field.ty.is_compound() {
                 true => {
@@ -61,7 +62,7 @@ impl<'p> Emitter<'_, 'p> {
                 by_request.push((TapeService::Pack(goto.rule, index), span, self.boxed(value)));
             }
         }
-        let Successor { mut key, copied, mut cell, slides, .. } = next;
+        let Successor { mut key, copied, mut cell, motion, .. } = next;
         for ((source, word, rotation), mask) in copied {
             let bits = self.builder.ins().band_imm_s(source, mask as i64);
             let moved = self.builder.ins().rotl_imm_u(bits, i64::from(rotation));
@@ -78,8 +79,7 @@ impl<'p> Emitter<'_, 'p> {
         }
         let tag = self.builder.ins().ishl_imm_u(cell, i64::from(Tape::TAG_SHIFT));
         let kind = if goto.passes { Kind::Pass } else { Kind::Goto };
-        let flag = self.builder.ins().ishl_imm_u(slides, i64::from(Tape::SLIDES_BIT));
-        let low_byte = self.builder.ins().bor_imm_u(flag, kind as i64);
+        let low_byte = self.builder.ins().bor_imm_u(motion, kind as i64);
         let head = self.builder.ins().bor(tag, low_byte);
         self.finish_node(head, cursor);
     }
@@ -93,7 +93,7 @@ impl<'p> Emitter<'_, 'p> {
             let failure = Service::OutOfRange(next.rule, index);
             let (value, slope) = match items.get(place) {
                 None => (self.constant(field.low() as u64), None),
-                Some(&Word::Sliding([value, slope])) if rule.row_field == Some(index) => {
+                Some(&Word::Sliding([value, slope])) if field.field.ty == Type::Int => {
                     (value, Some(slope))
                 }
                 Some(&item) => (self.value(item), None),
@@ -108,7 +108,9 @@ impl<'p> Emitter<'_, 'p> {
             }
             let above = self.builder.ins().iadd_imm_s(value, field.low().wrapping_neg());
             if let Some(slope) = slope {
-                next.slides = self.slide_in_row(above, slope, field.width, fits);
+                let is_along_row = rule.row_field == Some(index);
+                let motion = self.motion([above, slope], field.width, fits, is_along_row);
+                next.motion = self.builder.ins().bor(next.motion, motion);
             }
             if !self.copy(next, value, *slot) {
                 let shifted = self.builder.ins().ishl_imm_u(above, i64::from(slot.shift));

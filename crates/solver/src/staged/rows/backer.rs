@@ -58,27 +58,45 @@ impl<'a> Backer<'a> {
             && self.inner_leaves(row).map(pull).sum::<i64>() > 0
     }
 
-    /// Adds the cells that `row` reads before they are backed up. Only single ones are allowed.
+    /// Whether `leaf`, of `turn` of `row`, reads a cell before it is backed up.
+    fn is_early(&self, row: u32, is_downward: bool, (turn, leaf): (&Turn, &Leaf)) -> bool {
+        match (leaf.index == row, is_downward, leaf.slides) {
+            (false, ..) => self.starts[leaf.index as usize] > self.starts[row as usize],
+            (true, false, _) => leaf.place >= turn.places.start,
+            (true, true, true) => leaf.place <= turn.places.start,
+            (true, true, false) => leaf.place < turn.places.end,
+        }
+    }
+
+    /// Adds the cells that `row` reads early. Only single ones are allowed.
     pub fn add_early_reads(
         &self,
         row: u32,
         is_downward: bool,
         cells: &mut Vec<u32>,
     ) -> Result<(), Trouble> {
-        for (turn, leaf) in self.inner_leaves(row) {
-            let (start, own_start) = (self.starts[leaf.index as usize], self.starts[row as usize]);
-            let is_early = match (leaf.index == row, is_downward, leaf.slides) {
-                (false, ..) => start > own_start,
-                (true, false, _) => leaf.place >= turn.places.start,
-                (true, true, true) => leaf.place <= turn.places.start,
-                (true, true, false) => leaf.place < turn.places.end,
-            };
-            if is_early && leaf.slides {
+        for (_, leaf) in self.inner_leaves(row).filter(|&it| self.is_early(row, is_downward, it)) {
+            if leaf.slides {
                 return Err(Trouble::NotInRows);
             }
-            cells.extend(is_early.then_some(start + leaf.place));
+            cells.push(self.starts[leaf.index as usize] + leaf.place);
         }
         Ok(())
+    }
+
+    /// Whether `row` reads one of the sorted `cells` that it has itself just backed up.
+    pub fn reads_own_late(&self, row: u32, is_downward: bool, cells: &[u32]) -> bool {
+        let own = self.inner_leaves(row).filter(|(_, leaf)| leaf.index == row);
+        own.filter(|&it| !self.is_early(row, is_downward, it)).any(|(turn, leaf)| {
+            let first = self.starts[row as usize] + leaf.place;
+            let end = first + if leaf.slides { turn.places.len() as u32 } else { 1 };
+            cells.get(cells.partition_point(|&cell| cell < first)).is_some_and(|&cell| cell < end)
+        })
+    }
+
+    /// The cell after the last of `row`.
+    pub fn end_of(&self, row: u32) -> u32 {
+        self.starts[row as usize] + self.writer.rows[row as usize].length
     }
 
     pub fn has(&self, row: u32, operator: Operator) -> bool {

@@ -31,7 +31,10 @@ struct Secant {
 
 impl Secant {
     /// The next guess for each gate, from this round's guess and result. A NaN takes no part.
-    fn next(&mut self, rounds: impl Iterator<Item = [f64; 2]>) -> impl Iterator<Item = f64> {
+    fn next(
+        &mut self,
+        rounds: &mut dyn Iterator<Item = [f64; 2]>,
+    ) -> impl Iterator<Item = f64> + use<'_> {
         std::mem::swap(&mut self.before, &mut self.now);
         self.now.clear();
         self.now.extend(rounds.map(|[guess, result]| [result, result - guess]));
@@ -61,7 +64,7 @@ fn radius([minus_lower, upper]: Ends) -> f64 {
     (upper + minus_lower) / 2.0
 }
 
-/// Solves `rows`, each given with whether it goes downward, which read `gates` early.
+/// Solves `rows`, each given with whether it goes downward, which read the sorted `gates` early.
 pub(super) fn solve(
     backer: &mut Backer,
     rows: &[(u32, bool)],
@@ -70,6 +73,9 @@ pub(super) fn solve(
     let setting = backer.setting;
     if !setting.allows_cycle(|operator| rows.iter().any(|&(row, _)| backer.has(row, operator))) {
         return Err(Trouble::NeedsWalk);
+    }
+    if rows.iter().any(|&(row, is_downward)| backer.reads_own_late(row, is_downward, gates)) {
+        return Err(Trouble::NotInRows);
     }
     let least_size = if setting.objective.is_relative() { LEAST_SIZE } else { 1.0 };
     let fee = |ends: Ends| setting.fee.max(8.0 * f64::EPSILON) * ends[1].abs().max(least_size);
@@ -80,9 +86,18 @@ pub(super) fn solve(
         (Secant::default(), Secant::default(), f64::INFINITY);
     for round in 0.. {
         gates.iter().zip(&guesses).for_each(|(&gate, guess)| backer.cells[gate as usize] = *guess);
-        rows.iter().try_for_each(|&(row, is_downward)| backer.back_up(row, is_downward))?;
         results.clear();
-        results.extend(gates.iter().map(|&gate| backer.cells[gate as usize]));
+        for &(row, is_downward) in rows {
+            backer.back_up(row, is_downward)?;
+            // All other rows see the guesses, so the best moves by the cells are those of the proof.
+            let end = backer.end_of(row);
+            while let Some(&gate) = gates.get(results.len()).filter(|&&gate| gate < end) {
+                results.push(std::mem::replace(
+                    &mut backer.cells[gate as usize],
+                    guesses[results.len()],
+                ));
+            }
+        }
         let pairs = || guesses.iter().copied().zip(results.iter().copied());
         let holds = |(guess, result): (Ends, Ends)| {
             let lane_holds = |i: usize| {
@@ -106,9 +121,11 @@ pub(super) fn solve(
             }
             error_before = error;
         }
-        let middles = middles.next(pairs().map(|(guess, result)| [middle(guess), middle(result)]));
-        let radii = radii
-            .next(pairs().map(|(guess, result)| [radius(guess), radius(result) + fee(result)]));
+        let middles =
+            middles.next(&mut pairs().map(|(guess, result)| [middle(guess), middle(result)]));
+        let radii = radii.next(
+            &mut pairs().map(|(guess, result)| [radius(guess), radius(result) + fee(result)]),
+        );
         for ((guess, middle), radius) in guesses.iter_mut().zip(middles).zip(radii) {
             // `clamp` keeps a NaN, and a gate that has one must keep it.
             let (middle, radius) = (middle.clamp(-limits[0], limits[1]), radius.max(0.0));
