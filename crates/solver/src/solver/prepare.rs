@@ -66,7 +66,7 @@ impl Rival<'_> {
 
 /// How far the walk should have come by now. Rows also hold what play never reaches, so it may have
 /// very little to do. This keeps it to a few hundredths of their cost.
-fn rival_positions(Tally { lines, runs, positions }: Tally) -> u64 {
+fn rival_positions(Tally { lines, runs, positions, .. }: Tally) -> u64 {
     const SHORT_ROW: u64 = 256;
     let in_long_rows = positions.saturating_sub(SHORT_ROW * lines);
     in_long_rows / 2000 + (runs / 16).min((1 << 15) + runs / 256)

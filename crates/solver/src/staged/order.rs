@@ -209,6 +209,15 @@ impl Order {
         self.of(key).place.write(place, key);
     }
 
+    /// Changes a position's `key` to that of its line, and returns its place there.
+    #[inline(always)]
+    pub fn take_place(&self, key: &mut [u64]) -> u64 {
+        let bits = self.of(key).place;
+        let place = bits.read(key);
+        key[bits.word] ^= place << bits.shift;
+        place
+    }
+
     /// Changes a position's `key` to that of its line, and returns its place there and its level.
     #[inline(always)]
     pub fn locate(&self, key: &mut [u64]) -> (u64, i64) {
@@ -234,8 +243,8 @@ impl Order {
 #[derive(Clone, Copy)]
 pub(super) struct Viewpoint<'a> {
     order: &'a Order,
-    line: &'a [u64],
-    level: i64,
+    pub line: &'a [u64],
+    pub level: i64,
     place: Bits,
     watched: &'a [u64],
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::order::Lines;
-use super::rows::{Beyond, Brief, Writer};
+use super::rows::{Beyond, Brief, Writer, hull};
 use super::tally::Tally;
 use super::task::Setting;
 use super::trouble::Trouble;
@@ -66,20 +66,12 @@ impl Found {
     }
 }
 
-#[inline(always)]
-pub(super) fn hull(first: &Range<u32>, second: &Range<u32>) -> Range<u32> {
-    first.start.min(second.start)..first.end.max(second.end)
-}
+impl Beyond for &mut Found {
+    const HAS_VALUES: bool = false;
 
-impl Beyond<'static> for &mut Found {
     #[inline(always)]
-    fn values(
-        &mut self,
-        level: i64,
-        line: &[u64],
-        places: Range<u32>,
-    ) -> Result<&'static [Ends], Limit> {
-        self.note(level, line, Some(places)).map(|()| &[][..])
+    fn read(&mut self, level: i64, line: &[u64], place: u32) -> Result<Ends, Limit> {
+        self.note(level, line, Some(place..place + 1)).map(|()| [f64::NAN; 2])
     }
 }
 
@@ -113,12 +105,20 @@ impl Scout {
         entries: &[u64],
     ) -> Result<(), Trouble> {
         let Self { writer, positions, found, tally } = self;
-        if setting.order.lines == Lines::Rows {
-            let mut brief = Brief { setting, level, beyond: found, finished: Vec::new() };
-            return writer.write(game, entries, &mut brief).map(|own| tally.add(own));
+        let (order, mut key) = (setting.order, vec![0; writer.scribe.key.len()]);
+        if order.lines == Lines::Rows {
+            tally.add(writer.write(
+                game,
+                entries,
+                &mut Brief { setting, level, beyond: &mut *found },
+            )?);
+            for later in &writer.reach.later {
+                writer.reach.key_of_later(later, &mut key);
+                found.note(later.level, &key, Some(later.span.clone()))?;
+            }
+            return Ok(());
         }
-        let (order, scribe) = (setting.order, &mut writer.scribe);
-        let (mut key, mut count) = (vec![0; scribe.key.len()], 0);
+        let (work_before, scribe, mut count) = (writer.scribe.work, &mut writer.scribe, 0);
         positions.clear();
         for entry in entries.chunks_exact(key.len()) {
             positions.number(entry)?;
@@ -145,7 +145,8 @@ impl Scout {
             }
             count += 1;
         }
-        tally.add(Tally { lines: count as u64, runs: count as u64, positions: count as u64 });
+        let (count, work) = (count as u64, scribe.work - work_before);
+        tally.add(Tally { lines: count, runs: count, positions: count, work });
         Ok(())
     }
 }

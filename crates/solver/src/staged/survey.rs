@@ -11,7 +11,8 @@ use std::ops::Range;
 use hashbrown::HashSet;
 
 use super::order::{Lines, Order};
-use super::scout::{Scout, hull};
+use super::rows::hull;
+use super::scout::Scout;
 use super::tally::Tally;
 use super::task::Setting;
 use super::team::Team;
@@ -94,9 +95,7 @@ impl Survey {
         let mut stage = self.begin_stage(order, level)?;
         let Stage { entries, task_ends, .. } = &stage;
         let count = (entries.len() / key_words) as u64;
-        let work_so_far =
-            |scouts: &[Scout]| scouts.iter().map(|it| it.writer.scribe.work).sum::<u64>();
-        let work_before = work_so_far(&self.scouts);
+        let work_before = self.tally.work;
         // Where all is one part, solving it finds out just as much.
         if !order.is_trivial || order.lines == Lines::Rows {
             let tasks =
@@ -108,12 +107,12 @@ impl Survey {
                 |game, scout, entries| scout.explore(game, setting, level, entries),
             )?;
         }
-        stage.work = work_so_far(&self.scouts) - work_before;
         for scout in &mut self.scouts {
             stage.nearest =
                 stage.nearest.min(std::mem::replace(&mut scout.found.nearest, i64::MAX));
             self.tally.add(take(&mut scout.tally));
         }
+        stage.work = self.tally.work - work_before;
         self.work_per_entry = (stage.work / count).max(1);
         stage.discovered = self.take_new_levels()?;
         self.account.reserve(&mut self.stages, 1)?;

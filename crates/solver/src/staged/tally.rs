@@ -12,7 +12,10 @@ pub(crate) struct Tally {
     pub lines: u64,
     /// How often the rules have run, or work of the same cost.
     pub runs: u64,
+    /// Those that have a turn.
     pub positions: u64,
+    /// As a [`Scribe`](super::scribe::Scribe) counts it.
+    pub work: u64,
 }
 
 impl Tally {
@@ -24,6 +27,7 @@ impl Tally {
         self.lines += other.lines;
         self.runs += other.runs;
         self.positions += other.positions;
+        self.work += other.work;
     }
 
     #[inline]

@@ -2,7 +2,8 @@
 
 use super::kernel::{Kernel, Place, Source, Stretch};
 use super::simple::{Plan, Simple};
-use super::writer::{Home, Leaf, Turn, Writer};
+use super::turns::{Home, Leaf, Turn, slice};
+use super::writer::Writer;
 use crate::arithmetic::unit::Ends;
 use crate::budget::Budget;
 use crate::staged::shape::Operator;
@@ -15,7 +16,8 @@ const POLL_LEAVES: usize = 1 << 20;
 pub(super) struct Backer<'a> {
     pub setting: &'a Setting<'a>,
     pub writer: &'a Writer,
-    pub finished: &'a [&'a [Ends]],
+    /// For each row of a later stage that is read: a place, and the values from there on.
+    pub later: &'a [(u32, &'a [Ends])],
     /// The first cell of each row. Rows lie in the order in which they are backed up.
     pub starts: &'a [u32],
     pub cells: &'a mut [Ends],
@@ -32,62 +34,71 @@ pub(super) struct Scratch<'a> {
     pub unpolled: usize,
 }
 
+/// Whether `leaf`, which reads the row of its own `turn`, reads a cell before it is backed up.
+#[inline]
+fn is_early(is_downward: bool, (turn, leaf): (&Turn, &Leaf)) -> bool {
+    match (is_downward, leaf.slides) {
+        (false, _) => leaf.place >= turn.places.start,
+        (true, true) => leaf.place <= turn.places.start,
+        (true, false) => leaf.place < turn.places.end,
+    }
+}
+
 impl<'a> Backer<'a> {
     /// Each leaf of `row` that reads a row of the task, with its turn.
     fn inner_leaves(&self, row: u32) -> impl Iterator<Item = (&'a Turn, &'a Leaf)> + use<'a> {
         let (turns, leaves) = self.writer.turns(row);
-        let own = move |turn: &'a Turn| {
-            leaves[turn.leaves.start as usize..turn.leaves.end as usize]
-                .iter()
-                .map(move |leaf| (turn, leaf))
-        };
-        turns.iter().flat_map(own).filter(|(_, leaf)| leaf.home == Home::Row)
+        let own =
+            move |turn: &'a Turn| slice(leaves, &turn.leaves).iter().map(move |leaf| (turn, leaf));
+        turns.iter().flat_map(own).filter(|(_, leaf)| leaf.home == Home::Own)
     }
 
-    /// Whether `row` is backed up from its far end, because more of its play moves up it than down.
-    pub fn is_downward(&self, row: u32) -> bool {
-        let pull = |(turn, leaf): (&Turn, &Leaf)| {
-            let positions = if leaf.slides { turn.places.len() as i64 } else { 1 };
-            if leaf.index == row {
-                positions * leaf.place.cmp(&turn.places.start) as i64
-            } else {
-                0
-            }
-        };
-        self.writer.rows[row as usize].reads_itself
-            && self.inner_leaves(row).map(pull).sum::<i64>() > 0
+    /// The leaves of `row` that read the row itself.
+    fn own_leaves(&self, row: u32) -> impl Iterator<Item = (&'a Turn, &'a Leaf)> + use<'a> {
+        self.inner_leaves(row).filter(move |(_, leaf)| leaf.index == row)
     }
 
-    /// Whether `leaf`, of `turn` of `row`, reads a cell before it is backed up.
-    fn is_early(&self, row: u32, is_downward: bool, (turn, leaf): (&Turn, &Leaf)) -> bool {
-        match (leaf.index == row, is_downward, leaf.slides) {
-            (false, ..) => self.starts[leaf.index as usize] > self.starts[row as usize],
-            (true, false, _) => leaf.place >= turn.places.start,
-            (true, true, true) => leaf.place <= turn.places.start,
-            (true, true, false) => leaf.place < turn.places.end,
+    /// Whether `row` is backed up from its far end. That way or the other, whichever has fewer,
+    /// adds its cells that it reads before they are backed up to `gates`. None may slide.
+    pub fn direction(&self, row: u32, gates: &mut Vec<u32>) -> Result<bool, Trouble> {
+        if !self.writer.reach.rows[row as usize].reads_itself {
+            return Ok(false);
         }
+        let has_early = |is_downward| self.own_leaves(row).any(|it| is_early(is_downward, it));
+        if let Some(is_downward) = [false, true].into_iter().find(|&way| !has_early(way)) {
+            return Ok(is_downward);
+        }
+        let early_cells = |is_downward| {
+            let early = self.own_leaves(row).filter(|&it| is_early(is_downward, it));
+            let cells = early
+                .map(|(_, leaf)| (!leaf.slides).then_some(self.starts[row as usize] + leaf.place));
+            let mut cells: Vec<_> = cells.collect::<Option<_>>()?;
+            cells.sort_unstable();
+            cells.dedup();
+            (!self.reads_own_late(row, is_downward, &cells)).then_some((is_downward, cells))
+        };
+        let best =
+            [false, true].into_iter().filter_map(early_cells).min_by_key(|(_, cells)| cells.len());
+        let (is_downward, cells) = best.ok_or(Trouble::NotInRows)?;
+        gates.extend(cells);
+        Ok(is_downward)
     }
 
-    /// Adds the cells that `row` reads early. Only single ones are allowed.
-    pub fn add_early_reads(
-        &self,
-        row: u32,
-        is_downward: bool,
-        cells: &mut Vec<u32>,
-    ) -> Result<(), Trouble> {
-        for (_, leaf) in self.inner_leaves(row).filter(|&it| self.is_early(row, is_downward, it)) {
-            if leaf.slides {
-                return Err(Trouble::NotInRows);
+    /// Adds the cells that `row` reads of rows that are backed up after it. None may slide.
+    pub fn add_gates_of_others(&self, row: u32, gates: &mut Vec<u32>) -> Result<(), Trouble> {
+        for (_, leaf) in self.inner_leaves(row) {
+            match self.starts[leaf.index as usize] {
+                start if start <= self.starts[row as usize] => {}
+                _ if leaf.slides => return Err(Trouble::NotInRows),
+                start => gates.push(start + leaf.place),
             }
-            cells.push(self.starts[leaf.index as usize] + leaf.place);
         }
         Ok(())
     }
 
     /// Whether `row` reads one of the sorted `cells` that it has itself just backed up.
     pub fn reads_own_late(&self, row: u32, is_downward: bool, cells: &[u32]) -> bool {
-        let own = self.inner_leaves(row).filter(|(_, leaf)| leaf.index == row);
-        own.filter(|&it| !self.is_early(row, is_downward, it)).any(|(turn, leaf)| {
+        self.own_leaves(row).filter(|&it| !is_early(is_downward, it)).any(|(turn, leaf)| {
             let first = self.starts[row as usize] + leaf.place;
             let end = first + if leaf.slides { turn.places.len() as u32 } else { 1 };
             cells.get(cells.partition_point(|&cell| cell < first)).is_some_and(|&cell| cell < end)
@@ -96,7 +107,7 @@ impl<'a> Backer<'a> {
 
     /// The cell after the last of `row`.
     pub fn end_of(&self, row: u32) -> u32 {
-        self.starts[row as usize] + self.writer.rows[row as usize].length
+        self.starts[row as usize] + self.writer.reach.rows[row as usize].length
     }
 
     pub fn has(&self, row: u32, operator: Operator) -> bool {
@@ -108,32 +119,34 @@ impl<'a> Backer<'a> {
         let (turns, leaves) = self.writer.turns(row);
         let (start, mut turns) = (self.starts[row as usize], turns.iter());
         while let Some(turn) = if is_downward { turns.next_back() } else { turns.next() } {
-            let leaves = &leaves[turn.leaves.start as usize..turn.leaves.end as usize];
+            let leaves = slice(leaves, &turn.leaves);
             let own = start + turn.places.start..start + turn.places.end;
             let Some(shape) = turn.shape.map(|shape| self.writer.shapes.get(shape)) else {
                 self.cells[own.start as usize..own.end as usize].fill([f64::NAN; 2]);
                 continue;
             };
             let mut width = own.len();
-            if self.writer.rows[row as usize].reads_itself {
+            if self.writer.reach.rows[row as usize].reads_itself {
                 let near =
-                    leaves.iter().filter(|it| it.home == Home::Row && it.index == row && it.slides);
+                    leaves.iter().filter(|it| it.home == Home::Own && it.index == row && it.slides);
                 width = near.fold(width, |least, it| {
                     least.min(it.place.abs_diff(turn.places.start) as usize)
                 });
             }
             self.poll(own.len() * leaves.len())?;
-            let Self { setting, writer, finished, starts, cells, scratch, .. } = self;
+            let Self { setting, writer, later, starts, cells, scratch, .. } = self;
             let (total, is_chance, stored) = (setting.total(), setting.is_chance(), &writer.stored);
             let source = |leaf: &Leaf| {
                 let index = leaf.index as usize;
+                let from =
+                    |(first, values): (u32, &'a [Ends])| &values[(leaf.place - first) as usize..];
                 let place = match (leaf.home, leaf.slides) {
-                    (Home::Row, true) => Place::Near(starts[index] + leaf.place),
-                    (Home::Row, false) => {
+                    (Home::Own, true) => Place::Near(starts[index] + leaf.place),
+                    (Home::Own, false) => {
                         Place::Fixed(cells[(starts[index] + leaf.place) as usize])
                     }
-                    (Home::Finished, true) => Place::Far(finished[index]),
-                    (Home::Finished, false) => Place::Fixed(finished[index][0]),
+                    (Home::Later, true) => Place::Far(from(later[index])),
+                    (Home::Later, false) => Place::Fixed(from(later[index])[0]),
                     (Home::Stored, true) => Place::Far(&stored[index..]),
                     (Home::Stored, false) => Place::Fixed(stored[index]),
                 };

@@ -1,6 +1,7 @@
 //! Puts the rows of a task in order, by Tarjan's algorithm.
 
-use super::writer::{Home, Leaf, Writer};
+use super::turns::{Home, Leaf};
+use super::writer::Writer;
 
 const UNOPENED: u32 = 0;
 const FINISHED: u32 = u32::MAX;
@@ -35,9 +36,9 @@ impl Components {
         rows.clear();
         ends.clear();
         ranks.clear();
-        ranks.resize(writer.rows.len(), UNOPENED);
+        ranks.resize(writer.reach.rows.len(), UNOPENED);
         let (mut frames, mut opened) = (Vec::<Frame>::new(), 0);
-        for &first in &writer.reached {
+        for &first in &writer.reach.own {
             let mut unopened = (ranks[first as usize] == UNOPENED).then_some(first);
             loop {
                 if let Some(row) = unopened.take() {
@@ -47,7 +48,7 @@ impl Components {
                     frames.push(Frame { row, leaves, reaches: opened, closed: closed.len() });
                 }
                 let Some(frame) = frames.last_mut() else { break };
-                for leaf in frame.leaves.by_ref().filter(|leaf| leaf.home == Home::Row) {
+                for leaf in frame.leaves.by_ref().filter(|leaf| leaf.home == Home::Own) {
                     match ranks[leaf.index as usize] {
                         UNOPENED => {
                             unopened = Some(leaf.index);

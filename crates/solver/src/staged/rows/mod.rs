@@ -7,14 +7,15 @@ mod backer;
 mod circuit;
 mod components;
 mod kernel;
+mod reach;
 mod simple;
+mod turns;
 mod writer;
-
-use std::ops::Range;
 
 use self::backer::{Backer, Scratch};
 use self::components::{BYTES_PER_ROW, Components};
 use self::kernel::WIDEST;
+pub(super) use self::reach::hull;
 pub(super) use self::writer::{Beyond, Brief, Writer};
 use super::shelf::Shelf;
 use super::task::{Setting, Task};
@@ -26,15 +27,12 @@ use crate::game::Game;
 /// Rows start at multiples of this many cells, which is a line of the cache.
 const ALIGNED: usize = 4;
 
-impl<'a> Beyond<'a> for &'a Shelf {
+impl Beyond for &Shelf {
+    const HAS_VALUES: bool = true;
+
     #[inline(always)]
-    fn values(
-        &mut self,
-        level: i64,
-        line: &[u64],
-        places: Range<u32>,
-    ) -> Result<&'a [Ends], Limit> {
-        Ok(self.values_from(level, line, places.start as usize))
+    fn read(&mut self, level: i64, line: &[u64], place: u32) -> Result<Ends, Limit> {
+        Ok(self.values_from(level, line, place as usize)[0])
     }
 }
 
@@ -46,8 +44,6 @@ pub(super) struct RowSolver {
     starts: Vec<u32>,
     cells: Vec<Ends>,
     stack: Vec<Ends>,
-    /// How many slices of finished stages the last task read. The next likely reads as many.
-    slices: usize,
     pub positions: u64,
     pub has_cycles: bool,
     account: Account,
@@ -61,7 +57,6 @@ impl RowSolver {
             starts: Vec::new(),
             cells: Vec::new(),
             stack: Vec::new(),
-            slices: 0,
             positions: 0,
             has_cycles: false,
             account: budget.account(),
@@ -74,36 +69,37 @@ impl RowSolver {
         setting: &Setting,
         mut task: Task,
     ) -> Result<(), Trouble> {
-        let finished = Vec::with_capacity(self.slices);
-        let mut brief = Brief { setting, level: task.level, beyond: task.shelf, finished };
+        let (shelf, budget) = (task.shelf, self.account.budget().clone());
+        let mut brief = Brief { setting, level: task.level, beyond: shelf };
         self.positions += self.writer.write(game, task.entries, &mut brief)?.positions;
-        self.slices = brief.finished.len();
-        let (budget, stack_cells) =
-            (self.account.budget().clone(), WIDEST * self.writer.shapes.most_operations);
+        let (reach, stack_cells) =
+            (&self.writer.reach, WIDEST * self.writer.shapes.most_operations);
         let mut working_memory = budget.account();
-        working_memory.charge(
-            BYTES_PER_ROW * self.writer.rows.len()
-                + size_of::<Ends>() * (stack_cells + self.slices),
-        )?;
+        working_memory
+            .charge(BYTES_PER_ROW * reach.rows.len() + size_of::<Ends>() * stack_cells)?;
+        let mut line = self.writer.scribe.key.clone();
+        let later = reach.later.iter().map(|later| {
+            reach.key_of_later(later, &mut line);
+            (later.span.start, shelf.values_from(later.level, &line, later.span.start as usize))
+        });
+        let later = &later.collect::<Vec<_>>()[..];
         self.components.find(&self.writer);
         self.place_rows()?;
         self.stack.resize(stack_cells, [0.0; 2]);
         let Self { writer, components, starts, cells, stack, .. } = self;
         let skipped = (cells.as_ptr().addr().wrapping_neg() / size_of::<Ends>()) % ALIGNED;
         let (cells, scratch) = (&mut cells[skipped..], Scratch { stack, ..Scratch::default() });
-        let finished = &brief.finished[..];
-        let mut backer =
-            Backer { setting, writer, finished, starts, cells, budget: &budget, scratch };
+        let mut backer = Backer { setting, writer, later, starts, cells, budget: &budget, scratch };
         let (mut rows, mut gates, mut first) = (Vec::new(), Vec::new(), 0);
         for &end in &components.ends {
             let members = &components.rows[std::mem::replace(&mut first, end)..end];
             rows.clear();
             gates.clear();
             for &row in members {
-                let is_downward = backer.is_downward(row);
+                let is_downward = backer.direction(row, &mut gates)?;
                 rows.push((row, is_downward));
-                if members.len() > 1 || writer.rows[row as usize].reads_itself {
-                    backer.add_early_reads(row, is_downward, &mut gates)?;
+                if members.len() > 1 {
+                    backer.add_gates_of_others(row, &mut gates)?;
                 }
             }
             if gates.is_empty() {
@@ -115,7 +111,7 @@ impl RowSolver {
             self.has_cycles = true;
             circuit::solve(&mut backer, &rows, &gates)?;
         }
-        for (&row, span) in writer.reached.iter().zip(task.spans) {
+        for (&row, span) in writer.reach.own.iter().zip(task.spans) {
             let own =
                 task.values.split_off_mut(..span.len()).expect("a task has room for its spans");
             own.copy_from_slice(
@@ -127,11 +123,11 @@ impl RowSolver {
 
     /// Gives the rows their cells, in the order in which they are backed up.
     fn place_rows(&mut self) -> Result<(), Limit> {
-        self.starts.resize(self.writer.rows.len(), 0);
+        self.starts.resize(self.writer.reach.rows.len(), 0);
         let mut end = 0usize;
         for &row in &self.components.rows {
             self.starts[row as usize] = end as u32;
-            end += (self.writer.rows[row as usize].length as usize).next_multiple_of(ALIGNED);
+            end += (self.writer.reach.rows[row as usize].length as usize).next_multiple_of(ALIGNED);
         }
         u32::try_from(end).map_err(|_| Limit::Memory)?;
         if let Some(missing) = (end + ALIGNED).checked_sub(self.cells.len()) {

@@ -1,0 +1,159 @@
+//! The rows that a task has reached.
+//!
+//! They are numbered by their keys less a *context*: the bits that some kinds of position only hand
+//! on. Such a row has the same turns in every context, so they are kept from task to task. That is
+//! what a table of rerolls is to a solver written by hand.
+
+use std::ops::Range;
+
+use super::turns::{Home, Row};
+use crate::budget::{Account, Budget, Limit};
+use crate::key_index::{KeyIndex, copy_key};
+use crate::staged::order::{Order, Viewpoint};
+use crate::staged::trouble::Trouble;
+
+/// A row of a later stage.
+pub(in crate::staged) struct Later {
+    row: u32,
+    pub level: i64,
+    /// The places that hold all that the task reads of it.
+    pub span: Range<u32>,
+}
+
+pub(in crate::staged) struct Reach {
+    index: KeyIndex,
+    pub(super) rows: Vec<Row>,
+    /// Those of the task's own stage, the entries first.
+    pub(super) own: Vec<u32>,
+    pub later: Vec<Later>,
+    pub(super) context: Vec<u64>,
+    task: u64,
+    account: Account,
+}
+
+#[inline(always)]
+fn toggle(key: &mut [u64], bits: &[u64]) {
+    match (key, bits) {
+        ([word], [own]) => *word ^= own,
+        (key, _) => key.iter_mut().zip(bits).for_each(|(word, own)| *word ^= own),
+    }
+}
+
+impl Reach {
+    pub fn new(key_words: usize, budget: &Budget) -> Self {
+        Self {
+            index: KeyIndex::new(key_words, budget),
+            rows: Vec::new(),
+            own: Vec::new(),
+            later: Vec::new(),
+            context: vec![0; key_words],
+            task: 0,
+            account: budget.account(),
+        }
+    }
+
+    /// Whether most of the rows are left over from tasks before the latest.
+    pub fn is_stale(&self) -> bool {
+        self.rows.len() > 4 * (self.own.len() + self.later.len())
+    }
+
+    pub fn forget(&mut self) {
+        self.index.clear();
+        self.rows.clear();
+    }
+
+    /// Begins a task. `line` is scratch.
+    pub fn begin(&mut self, order: &Order, entries: &[u64], line: &mut [u64]) -> Result<(), Limit> {
+        self.own.clear();
+        self.later.clear();
+        self.task += 1;
+        order.context(&entries[..line.len()], &mut self.context);
+        for entry in entries.chunks_exact(line.len()) {
+            copy_key(entry, line);
+            let row = self.number(line)?;
+            self.add_own(row)?;
+        }
+        Ok(())
+    }
+
+    /// Sets `line` to the key of `row`.
+    #[inline]
+    pub fn key(&self, row: u32, line: &mut [u64]) {
+        copy_key(self.index.key(row as usize), line);
+        toggle(line, &self.context);
+    }
+
+    /// Sets `line` to the key of a `later` row.
+    pub fn key_of_later(&self, later: &Later, line: &mut [u64]) {
+        self.key(later.row, line);
+    }
+
+    /// Takes the context off `line`.
+    #[inline(always)]
+    fn number(&mut self, line: &mut [u64]) -> Result<u32, Limit> {
+        toggle(line, &self.context);
+        let row = self.index.number(line)?;
+        if row as usize == self.rows.len() {
+            self.account.reserve(&mut self.rows, 1)?;
+            self.rows.push(Row::default());
+        }
+        Ok(row)
+    }
+
+    /// Notes that `row` is of the task's own stage, unless the task has reached it before.
+    #[inline(always)]
+    pub fn add_own(&mut self, row: u32) -> Result<(), Limit> {
+        let own = &mut self.rows[row as usize];
+        if own.task != self.task {
+            (own.task, own.later) = (self.task, None);
+            self.account.reserve(&mut self.own, 1)?;
+            self.own.push(row);
+        }
+        Ok(())
+    }
+
+    /// Notes that the row that `view` is from reads these `places` of `line`, which is spoiled.
+    /// Returns the home and the index for a leaf.
+    #[inline(always)]
+    pub(super) fn read(
+        &mut self,
+        view: &Viewpoint,
+        line: &mut [u64],
+        places: Range<u32>,
+    ) -> Result<(Home, u32), Trouble> {
+        let row = self.number(line)?;
+        if self.rows[row as usize].task != self.task {
+            self.meet(view, row, line, &places)?;
+        }
+        let Some(place) = self.rows[row as usize].later else { return Ok((Home::Own, row)) };
+        let span = &mut self.later[place as usize].span;
+        *span = hull(span, &places);
+        Ok((Home::Later, place))
+    }
+
+    fn meet(
+        &mut self,
+        view: &Viewpoint,
+        row: u32,
+        line: &mut [u64],
+        places: &Range<u32>,
+    ) -> Result<(), Trouble> {
+        toggle(line, &self.context);
+        let (_, level) = view.locate(line);
+        if level == view.level && view.shares_part(line) {
+            return Ok(self.add_own(row)?);
+        } else if level <= view.level {
+            return Err(Trouble::Disorder(view.line.to_vec(), line.to_vec()));
+        }
+        let own = &mut self.rows[row as usize];
+        (own.task, own.later) = (self.task, Some(self.later.len() as u32));
+        self.account.reserve(&mut self.later, 1)?;
+        self.later.push(Later { row, level, span: places.clone() });
+        Ok(())
+    }
+}
+
+#[inline(always)]
+pub(in crate::staged) fn hull(first: &Range<u32>, second: &Range<u32>) -> Range<u32> {
+    first.start.min(second.start)..first.end.max(second.end)
+}
