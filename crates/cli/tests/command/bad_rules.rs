@@ -125,3 +125,42 @@ fn faults_before_play() {
         turn("win") + "require armies > 5, \"bring more than 5 armies\"",
     ]));
 }
+
+#[test]
+fn variables_and_loops() {
+    let function =
+        |body: &str| turn("goto front(f(mine))") + &format!("fn f(n) {{\n    {body}\n}}");
+    assert_snapshot!(reports([
+        turn("var left = mine; win"),
+        turn("mine -= 1; win"),
+        turn("for n in 1 to mine { win }; lose"),
+        function("n += 1; return n"),
+        function("var total = 0; totl += n; return total"),
+        function("var total = 0; total = n > 1; return total"),
+        function("var hand = [n]; hand -= [1]; return len(hand)"),
+        function("var hand = bag([n]); hand[0] = 1; return len(hand)"),
+        function("while n > 0 { return 1 }"),
+        function("for k in 1 to n { break }"),
+        function("var xs = [1]; xs[n] = 0; return 0"),
+    ]));
+}
+
+#[test]
+fn draws_boards_and_lengths() {
+    let hand =
+        |field: &str| format!("position p(hand: {field}) {{ goto p(hand + [1]) }}\nstart p([1])");
+    assert_snapshot!(reports([
+        turn("goto front(draw(4 to mine))"),
+        turn("goto front(len(deal(mine, [1, 2])))"),
+        turn("goto front(draw([1, 2], [mine]))"),
+        turn("goto front(draw([1, 2], [1, -mine]))"),
+        turn("goto front(draw([1, 2], [0, 0]))"),
+        turn("goto front(draw(set([1, 2]), [1, 2]))"),
+        turn("goto front(len(transpose([[1, 2], [mine]])))"),
+        turn("goto front(len(transpose([1, 2])))"),
+        turn("draw worth mine / 2"),
+        hand("bag[1 to 2] of 1 to 6"),
+        hand("bag[2 to 1] of 1 to 6"),
+        hand("list[0 to 2]"),
+    ]));
+}

@@ -15,8 +15,12 @@ const MUTANTS: u64 = 1500;
 const MUTANTS_PER_COMPILATION: u64 = 25;
 
 /// At their own sizes these games only run into the time limit. Smaller ones get as far as an answer.
-const SMALLER: [(&str, &str, &str); 2] =
-    [("pig", "target = 100", "target = 12"), ("goofspiel", "cards = 5", "cards = 3")];
+const SMALLER: [(&str, &str, &str); 4] = [
+    ("ur", "pieces = 2", "pieces = 1"),
+    ("yahtzee", "turn(set(box)", "turn(set([ones])"),
+    ("pig", "target = 100", "target = 12"),
+    ("goofspiel", "cards = 5", "cards = 3"),
+];
 /// One mutant in this many keeps its size, so that limits are met too.
 const FULL_SIZE_EVERY: u64 = 20;
 
@@ -24,7 +28,8 @@ const SPLICES: &str = "( ) [ ] { } , ; : . = == != < <= + - * / // % \" # \\ é 
     0 1 -1 0.5 1e400 64 4097 9223372036854775807 -9223372036854775808 d0 0d6 d6 99d99 [] () true \
     if else for in not and or to of let fn return goto pass win lose draw end score choose \
     chooses wins start position param const require words table sides players goal bag list set \
-    dice uniform chance min max sum count len replace subsets floor";
+    dice uniform chance min max sum count len replace subsets floor var += worth deal \
+    reverse transpose";
 
 /// SplitMix64.
 struct Random(u64);

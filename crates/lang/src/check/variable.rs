@@ -64,7 +64,7 @@ impl Checker<'_> {
             old = index(self.read(list, span), self.read(place, span), span)?;
             around.push((list, place, span));
         }
-        let mut new = self.expr(value)?;
+        let mut new = self.nested(indexes.len(), name.span, |checker| checker.expr(value))?;
         if let Some(operator) = operator {
             new = binary(*operator, old, new, name.span.to(value.span))?;
         }
