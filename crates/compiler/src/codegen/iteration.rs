@@ -1,6 +1,6 @@
 //! Loops: over the items of a sequence, and through the clauses of a generator, a `for` or a move.
 
-use bestchance_lang::{Collection, Span, Value};
+use bestchance_lang::{Collection, Value};
 use std::collections::BTreeSet;
 
 use bestchance_lang::program::{Clause, Expr, ExprKind, LocalId, Operation};
@@ -16,8 +16,8 @@ use crate::runtime::Service;
 
 /// The deepest nest of loops in one function. Register allocation takes time in the cube of it.
 const MOST_LOOPS: usize = 256;
-/// A loop is counted against the clock as a whole, and a long one also looks this often.
-const ROUNDS_PER_POLL: i64 = 1 << 12;
+/// A loop's rounds are counted against the clock this many at a time, and the rest before it starts.
+const ROUNDS_PER_TICK: i64 = 1 << 10;
 
 /// How a loop is generated.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,15 +79,14 @@ impl<'u, 'p> Emitter<'u, 'p> {
         let (zero, end) = (self.constant(0), self.value(length));
         let outer_loops = self.open_loops;
         if !matches!(form, Form::Items(_)) || walk != Walk::Distinct {
-            self.tick(length);
+            let odd_rounds = self.builder.ins().band_imm_u(end, ROUNDS_PER_TICK - 1);
+            self.tick(Word::Live(odd_rounds));
         }
         let (index, next, finished) = self.open_loop(zero, end, None);
-        if !self.bounds[end].lie_within(0, ROUNDS_PER_POLL) {
-            let round = self.builder.ins().band_imm_u(index, ROUNDS_PER_POLL - 1);
-            let is_due = self.builder.ins().icmp_imm_u(IntCC::Equal, round, ROUNDS_PER_POLL - 1);
-            self.rarely(is_due, |this| {
-                this.request(Service::Poll, Span::default(), &[]);
-            });
+        if !self.bounds[end].lie_within(0, ROUNDS_PER_TICK - 1) {
+            let round = self.builder.ins().band_imm_u(index, ROUNDS_PER_TICK - 1);
+            let is_due = self.builder.ins().icmp_imm_u(IntCC::Equal, round, ROUNDS_PER_TICK - 1);
+            self.rarely(is_due, |this| this.tick(Word::Known(ROUNDS_PER_TICK as u64)));
         }
         let item = self.item(indexed, index);
         if walk == Walk::Distinct {

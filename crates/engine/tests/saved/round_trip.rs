@@ -99,7 +99,7 @@ fn finest() -> Options {
 fn every_built_in_game() {
     for game in BUILT_IN {
         let settings: &[&str] = match game.name {
-            "blackjack" => &["splits=0"],
+            "blackjack" => &["splits=1"],
             "risk" => &["attackers=4", "defenders=3", "defender_picks=true"],
             "twenty48" => &["target=16"],
             "ur" => &["pieces=1"],
@@ -109,7 +109,9 @@ fn every_built_in_game() {
             "shut_the_box" => &["tiles=6"],
             _ => &[],
         };
-        let rules = game.rules.replace("start turn(set(box), 0,", "start turn(set([sixes]), 50,");
+        // No parameter makes Yahtzee or blackjack's deck small.
+        let rules = (game.rules.replace("start turn(set(box), 0,", "start turn(set([sixes]), 50,"))
+            .replace("list(ace to 10) + [10, 10, 10]", "[ace, 8, 10, 10]");
         for options in [rounded(), finest(), exact()] {
             let shelf = Shelf::new(&rules, settings);
             let first = shelf.save(options, &Budget::unlimited()).unwrap();
