@@ -14,6 +14,9 @@ use crate::value::Value;
 
 pub(super) type Run<T> = Result<T, Interrupt>;
 
+/// How one round of a loop ends.
+type Round = Run<ControlFlow<()>>;
+
 pub(super) struct Machine<'a> {
     pub functions: &'a [Function],
     pub oracle: &'a mut dyn Oracle,
@@ -156,8 +159,8 @@ impl Machine<'_> {
         clauses: &[Clause],
         repeats: Repeats,
         locals: &mut [Value],
-        visit: &mut dyn FnMut(&mut Self, &mut [Value]) -> Run<ControlFlow<()>>,
-    ) -> Run<ControlFlow<()>> {
+        visit: &mut dyn FnMut(&mut Self, &mut [Value]) -> Round,
+    ) -> Round {
         let Some((clause, further)) = clauses.split_first() else { return visit(self, locals) };
         let value = self.evaluate(clause.expr(), locals)?;
         match clause {
