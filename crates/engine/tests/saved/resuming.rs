@@ -210,9 +210,9 @@ fn a_limit_keeps_the_checkpoint() {
 #[test]
 fn a_solve_that_ran_out_of_memory_resumes_with_more() {
     let whole =
-        Whole::new(built_in("conquest", &["armies=40", "opponent=15,15,15"]), rounded()).unwrap();
+        Whole::new(built_in("conquest", &["armies=60", "opponent=20,20,20"]), rounded()).unwrap();
     fs::remove_file(whole.shelf.checkpoint()).unwrap();
-    assert!(!whole.shelf.save_eagerly(rounded(), &Budget::new(None, 600_000)).0);
+    assert!(!whole.shelf.save_eagerly(rounded(), &Budget::new(None, 2_000_000)).0);
     let partial = fs::read(whole.shelf.checkpoint()).unwrap();
     assert!(
         partial.len() < whole.checkpoint.len() && whole.resume(&partial).starts_with("resuming")
