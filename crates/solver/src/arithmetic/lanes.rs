@@ -2,7 +2,7 @@
 //!
 //! A NaN stands for a position whose rules go wrong. Everything here hands it on.
 
-use super::unit::{Plain, Unit};
+use super::unit::{Ends, Plain, Unit};
 
 /// The relative error of one rounding, 2^-53, with slack for the products of such errors. The
 /// slack lasts for 2^40 outcomes, which is more than a tape can hold.
@@ -35,6 +35,15 @@ pub fn subtract<U: Unit>(u: U, left: U::Vector, right: U::Vector) -> U::Vector {
 #[inline(always)]
 pub fn relative_error(outcomes: f64) -> f64 {
     (outcomes + 2.0) * ROUNDING
+}
+
+/// What [`Mean::finish_chance`] must be told of a mean with so many outcomes. Both are exact.
+///
+/// A term is rounded at most `outcomes + 3` times: as a weight, as a product, in `outcomes` sums,
+/// and when it is widened. Each `EPSILON` allows for two, and a few more cover their products.
+pub fn widening(outcomes: usize) -> Ends {
+    let share = (outcomes / 2 + outcomes / 1024 + 3) as f64 * f64::EPSILON;
+    [1.0 - share, 1.0 + share]
 }
 
 /// The running sums of a weighted mean.
@@ -80,14 +89,18 @@ impl<U: Unit> Mean<U> {
         u.lesser(hull, u.add(sum, margin))
     }
 
-    /// As [`finish`](Self::finish), where every outcome lies in 0..=1: nothing cancels, and the
-    /// hull reaches no further than 1.
+    /// A mean for [`finish_chance`](Self::finish_chance). It starts with the margin for underflow.
     #[inline(always)]
-    pub fn finish_chance(self, relative_error: f64) -> U::Vector {
+    pub fn of_chances(u: U) -> Self {
+        Self { sum: u.splat(2.0 * UNDERFLOW), ..Self::new(u) }
+    }
+
+    /// As [`finish`](Self::finish), where every outcome lies in 0..=1. Nothing cancels, so one
+    /// product with the [`widening`] does it, and a row whose cells wait for each other is quicker.
+    #[inline(always)]
+    pub fn finish_chance(self, widening: Ends) -> U::Vector {
         let Self { u, sum, hull } = self;
-        let margin =
-            u.add(u.multiply(u.size(sum), u.splat(relative_error)), u.splat(2.0 * UNDERFLOW));
-        u.lesser(hull, u.add(sum, margin))
+        u.lesser(hull, u.multiply(sum, u.repeat(widening)))
     }
 }
 

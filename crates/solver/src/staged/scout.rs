@@ -73,6 +73,11 @@ impl Beyond for &mut Found {
     fn read(&mut self, level: i64, line: &[u64], place: u32) -> Result<Ends, Limit> {
         self.note(level, line, Some(place..place + 1)).map(|()| [f64::NAN; 2])
     }
+
+    #[inline(always)]
+    fn read_again(&mut self, level: i64) {
+        self.nearest = self.nearest.min(level);
+    }
 }
 
 pub(super) struct Scout {

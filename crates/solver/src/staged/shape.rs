@@ -32,6 +32,7 @@ pub(super) struct Operation {
     pub inner: usize,
     /// For a mean.
     pub relative_error: f64,
+    pub widening: Ends,
 }
 
 #[derive(Default)]
@@ -99,7 +100,8 @@ impl Shape {
         let leaves = self.leaves.len() - before;
         let (inner, relative_error) =
             (operands.len() - leaves, lanes::relative_error(operands.len() as f64));
-        self.operations.push(Operation { operator, leaves, inner, relative_error });
+        let widening = lanes::widening(operands.len());
+        self.operations.push(Operation { operator, leaves, inner, relative_error, widening });
     }
 
     pub fn has(&self, operator: Operator) -> bool {
@@ -124,7 +126,7 @@ impl Shape {
             let below = top - operation.inner * U::WIDTH;
             let inner = stack[below..top].chunks_exact(U::WIDTH);
             let result = if operation.operator == Operator::Mean {
-                let mut mean = Mean::new(u);
+                let mut mean = if is_chance { Mean::of_chances(u) } else { Mean::new(u) };
                 for (leaf, weight) in own.iter().zip(weights) {
                     mean.include(*weight, read(leaf));
                 }
@@ -134,7 +136,7 @@ impl Shape {
                 }
                 weights = &weights[operation.inner..];
                 match is_chance {
-                    true => mean.finish_chance(operation.relative_error),
+                    true => mean.finish_chance(operation.widening),
                     false => mean.finish(operation.relative_error),
                 }
             } else if operation.operator == Operator::Sum {

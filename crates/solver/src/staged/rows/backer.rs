@@ -152,7 +152,7 @@ impl<'a> Backer<'a> {
                 };
                 Source { place, passes: leaf.passes }
             };
-            if scratch.plan.make(shape, leaves.iter().map(source), total) {
+            if scratch.plan.make(shape, leaves.iter().map(source), setting) {
                 if width < own.len() {
                     scratch.plan.put_last(own.start);
                 }

@@ -6,6 +6,7 @@
 mod backer;
 mod circuit;
 mod components;
+mod gather;
 mod kernel;
 mod reach;
 mod simple;
@@ -14,9 +15,10 @@ mod writer;
 
 use self::backer::{Backer, Scratch};
 use self::components::{BYTES_PER_ROW, Components};
+pub(super) use self::gather::{Beyond, Brief};
 use self::kernel::WIDEST;
 pub(super) use self::reach::hull;
-pub(super) use self::writer::{Beyond, Brief, Writer};
+pub(super) use self::writer::Writer;
 use super::shelf::Shelf;
 use super::task::{Setting, Task};
 use super::trouble::Trouble;

@@ -7,6 +7,7 @@ use super::kernel::{Place, Source, Stretch, load};
 use crate::arithmetic::lanes::{self, Best, Mean};
 use crate::arithmetic::unit::{Ends, Plain, Unit, Vectored};
 use crate::staged::shape::{Operator, Shape};
+use crate::staged::task::Setting;
 
 struct Roll {
     /// The outcomes that do not slide.
@@ -15,6 +16,7 @@ struct Roll {
     far_end: usize,
     near_end: usize,
     relative_error: f64,
+    widening: Ends,
 }
 
 /// A turn made ready for one run.
@@ -35,12 +37,14 @@ impl<'a> Plan<'a> {
         &mut self,
         shape: &Shape,
         mut sources: impl Iterator<Item = Source<'a>>,
-        total: Ends,
+        setting: &Setting,
     ) -> bool {
         self.rolls.clear();
         self.far.clear();
         self.near.clear();
         self.choice = None;
+        let start = if setting.is_chance() { Mean::of_chances(Plain) } else { Mean::new(Plain) };
+        let total = setting.total();
         let mut weights = shape.weights.iter().copied();
         for (place, operation) in shape.operations.iter().enumerate() {
             let is_roll = operation.operator == Operator::Mean && operation.inner == 0;
@@ -49,7 +53,7 @@ impl<'a> Plan<'a> {
                 return false;
             }
             let maximises = operation.operator == Operator::Max;
-            let (mut fixed, mut best) = (Mean::new(Plain), Best::new(Plain, maximises));
+            let (mut fixed, mut best) = (start, Best::new(Plain, maximises));
             for source in sources.by_ref().take(operation.leaves) {
                 // A choice comes last, when no weights are left.
                 let weight = weights.next().unwrap_or(1.0);
@@ -70,6 +74,7 @@ impl<'a> Plan<'a> {
                     far_end,
                     near_end,
                     relative_error: operation.relative_error,
+                    widening: operation.widening,
                 }),
                 false => self.choice = Some(best),
             }
@@ -147,9 +152,5 @@ fn mean<U: Unit>(
     for (weight, first) in near {
         mean.include(*weight, load(u, cells, *first as usize + step));
     }
-    if is_chance {
-        mean.finish_chance(roll.relative_error)
-    } else {
-        mean.finish(roll.relative_error)
-    }
+    if is_chance { mean.finish_chance(roll.widening) } else { mean.finish(roll.relative_error) }
 }

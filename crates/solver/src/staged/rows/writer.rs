@@ -1,9 +1,9 @@
 //! Writes the turns of a task's rows: its entries, and all that they lead to within their stage.
 
+use super::gather::{Beyond, Brief, Gatherer};
 use super::reach::Reach;
 use super::turns::{Home, Leaf, Row, Turn, Turns};
-use crate::arithmetic::lanes;
-use crate::arithmetic::unit::{Ends, Plain};
+use crate::arithmetic::unit::Ends;
 use crate::budget::{Account, Budget, Limit};
 use crate::fraction::Ratio;
 use crate::game::Game;
@@ -11,25 +11,8 @@ use crate::staged::amounts::Amounts;
 use crate::staged::scribe::{Run, Scribe};
 use crate::staged::shape::Shapes;
 use crate::staged::tally::Tally;
-use crate::staged::task::Setting;
 use crate::staged::trouble::Trouble;
 use crate::tape::{Kind, NodeId};
-
-/// Later stages, as successors that cross rows see them.
-pub(in crate::staged) trait Beyond {
-    /// Whether values are wanted, and not just which rows are read.
-    const HAS_VALUES: bool;
-
-    /// The value at `place` of `line`, if there are values.
-    fn read(&mut self, level: i64, line: &[u64], place: u32) -> Result<Ends, Limit>;
-}
-
-/// What the turns of one task are written for.
-pub(in crate::staged) struct Brief<'a, B> {
-    pub setting: &'a Setting<'a>,
-    pub level: i64,
-    pub beyond: B,
-}
 
 pub(in crate::staged) struct Writer {
     pub scribe: Scribe,
@@ -42,8 +25,7 @@ pub(in crate::staged) struct Writer {
     kept: Turns,
     /// The key of the row that is being written.
     line: Vec<u64>,
-    /// What the key of a successor that crosses rows gains at each step.
-    step: Vec<u64>,
+    gatherer: Gatherer,
     tally: Tally,
     account: Account,
 }
@@ -63,7 +45,7 @@ impl Writer {
             fresh: Turns::default(),
             kept: Turns::default(),
             line: vec![0; key_words],
-            step: vec![0; key_words],
+            gatherer: Gatherer::new(key_words, budget),
             tally: Tally::default(),
             account: budget.account(),
         }
@@ -169,7 +151,7 @@ impl Writer {
         shape: Option<u32>,
         brief: &mut Brief<B>,
     ) -> Result<u64, Trouble> {
-        let Self { scribe, shapes, reach, stored, fresh, line, step, account, .. } = self;
+        let Self { scribe, shapes, reach, stored, fresh, line, gatherer, account, .. } = self;
         let (order, is_long, mut gathered) = (brief.setting.order, run.length > 1, 0);
         let view = order.seen_from(line, brief.level);
         let (mut next, end) = (NodeId(0), scribe.tape.end());
@@ -204,8 +186,8 @@ impl Writer {
             } else if node.crosses() && is_long {
                 fresh.leaves.push(in_store(stored, true)?);
                 account.reserve(stored, run.length as usize)?;
-                scribe.step(game, order, (run, id), step)?;
-                gather(scribe, (run, id), step, brief, stored)?;
+                scribe.step(game, order, (run, id), &mut gatherer.step)?;
+                gatherer.gather(scribe, (run, id), brief, stored)?;
                 gathered += 1;
             } else {
                 let place = order.take_place(node.payload);
@@ -222,39 +204,4 @@ impl Writer {
             }
         }
     }
-}
-
-/// Stores a value for each position of the run, from the successor at `node`, whose key moves
-/// across rows by `step`.
-fn gather<B: Beyond>(
-    scribe: &mut Scribe,
-    (run, node): (Run, NodeId),
-    step: &[u64],
-    brief: &mut Brief<B>,
-    stored: &mut Vec<Ends>,
-) -> Result<(), Trouble> {
-    let (order, total, node) =
-        (brief.setting.order, brief.setting.total(), scribe.tape.node_mut(node));
-    let (passes, key) = (node.kind() == Kind::Pass, node.payload);
-    for count in 0..run.length {
-        let (place, level) = order.locate(key);
-        if level < brief.level {
-            order.move_to(run.first + count, &mut scribe.key);
-            return Err(Trouble::Disorder(scribe.key.clone(), key.to_vec()));
-        } else if level == brief.level || place >= u32::MAX.into() {
-            return Err(Trouble::NotInRows);
-        }
-        let value = brief.beyond.read(level, key, place as u32)?;
-        if B::HAS_VALUES {
-            stored.push(if passes { lanes::subtract(Plain, total, value) } else { value });
-        }
-        if place > 0 {
-            order.move_to(place, key);
-        }
-        match (&mut *key, step) {
-            ([word], [step]) => *word = word.wrapping_add(*step),
-            _ => key.iter_mut().zip(step).for_each(|(word, step)| *word = word.wrapping_add(*step)),
-        }
-    }
-    scribe.spend(8 * run.length)
 }
