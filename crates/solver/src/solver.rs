@@ -37,7 +37,7 @@ pub enum Path {
     Hash,
     /// As `Hash`, but [`Solver::prepare`] solves even a small game by stages of positions.
     Stages,
-    /// The same, by stages of rows where they can be used at all.
+    /// The same, by stages of rows.
     RowStages,
 }
 

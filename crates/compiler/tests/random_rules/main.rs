@@ -14,8 +14,8 @@ use bestchance_compiler::Compiled;
 use bestchance_lang::program::Position;
 use bestchance_lang::{Fault, FaultKind, Interpreted, Program, Source};
 use bestchance_solver::{
-    Bounds, Budget, Exact, Fraction, FractionPool, Game, Halt, Intervals, Kind, NodeId, Path,
-    Solver, Stop, Tape, WideIntervals, Worth,
+    Bounds, Budget, Crew, Exact, Fraction, FractionPool, Game, Halt, Intervals, Kind, NodeId, Path,
+    Prepared, Solver, Stop, Tape, WideIntervals, Worth,
 };
 
 use self::generator::Choices;
@@ -30,6 +30,8 @@ struct Coverage {
     turns: usize,
     faulty_turns: usize,
     long_runs: usize,
+    crossings: usize,
+    staged: usize,
     solved: usize,
     solved_in_a_table: usize,
     refused: usize,
@@ -102,12 +104,22 @@ fn turn_of<G: Game>(
 /// Each position of the run that `tape` was promised for must really have that turn.
 fn check_run(game: &mut Compiled, key: &[u64], tape: &Tape, run: u64, coverage: &mut Coverage) {
     let (row, mut key) = (game.row(key), key.to_vec());
+    let mut gains = HashMap::new();
     for step in 1..run.min(row.length - row.place) {
         coverage.long_runs += usize::from(step == 1);
         game.move_in_row(&mut key, row.place + step);
         let (own, _) = turn_of(game, &key, &Budget::unlimited()).expect("a run holds no fault");
         assert_eq!(own.end(), tape.end());
         for node in tape.nodes() {
+            if tape.crosses(node) {
+                let pairs = own.key(node).iter().zip(tape.key(node));
+                let gain: Vec<_> = pairs.map(|(now, first)| now.wrapping_sub(*first)).collect();
+                let each = gains.entry(node).or_insert_with(|| gain.clone());
+                assert!(each.iter().map(|word| word.wrapping_mul(step)).eq(gain));
+                assert_eq!(own.kind(node), tape.kind(node));
+                coverage.crossings += 1;
+                continue;
+            }
             let slid = if tape.slides(node) { step } else { 0 };
             let cells = if game.table_cells().is_some() { slid } else { 0 };
             assert_eq!((own.kind(node), own.tag(node)), (tape.kind(node), tape.tag(node) + cells));
@@ -218,6 +230,18 @@ fn compare_values(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mu
         let wide = Solver::new(compiled, short, path, &budget).value(compiled, &start);
         assert!(agrees(wide.unwrap().bounds(&short)), "on {path:?}");
     }
+    for path in [Path::Stages, Path::RowStages] {
+        let mut solver = Solver::new(compiled, Intervals, path, &budget);
+        let (roots, crew) = ([start.clone()], Crew { twin: &|| None, stack_bytes: 0 });
+        if (is_small || path == Path::Stages)
+            && solver.prepare(compiled, &roots, 1e-9, &crew) != Prepared::Walked
+        {
+            let bounds = solver.settled(compiled, &start).unwrap().bounds(&Intervals);
+            let is_right = matches!(&expected, Ok(Worth::Finite(value)) if bounds.contains(value));
+            assert!(is_right, "on {path:?}");
+            coverage.staged += 1;
+        }
+    }
     coverage.solved += usize::from(expected.is_ok());
     coverage.solved_in_a_table += usize::from(expected.is_ok() && is_small);
     coverage.refused += usize::from(expected.is_err());
@@ -263,6 +287,7 @@ fn compare_games_in_turn(first_seed: u64) {
         coverage;
     let games = game_count() as usize / 2;
     assert!(turns > 5 * games && faulty_turns > games / 10 && long_runs > games);
+    assert!(coverage.crossings > games / 10 && coverage.staged > games / 2);
     assert!(solved > games / 2 && solved_in_a_table > games / 5 && refused > games / 50);
 }
 

@@ -8,6 +8,7 @@ mod keep;
 mod language;
 mod mutations;
 mod numbers;
+mod stages;
 mod support;
 mod table_games;
 mod unreachable;

@@ -208,3 +208,73 @@ impl Instructions {
 
 #[cfg(target_arch = "x86_64")]
 mod x86;
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+    use crate::arithmetic::lanes::{self, Best, Mean};
+
+    /// Every formula of [`lanes`] on two slices, with the results one after another.
+    struct Formulas<'a>(&'a [Ends], &'a [Ends]);
+
+    impl Vectored for Formulas<'_> {
+        type Output = Vec<Vec<Ends>>;
+
+        #[inline(always)]
+        fn run<U: Unit>(self, u: U) -> Self::Output {
+            let mut results = vec![self.0.to_vec(); 7];
+            for first in (0..self.0.len()).step_by(U::WIDTH) {
+                let own = first..first + U::WIDTH;
+                let (a, b) = (u.load(&self.0[own.clone()]), u.load(&self.1[own.clone()]));
+                let (mut mean, mut max, mut min) =
+                    (Mean::new(u), Best::new(u, true), Best::new(u, false));
+                for (weight, value) in [(0.3, a), (0.7, b)] {
+                    mean.include(weight, value);
+                    max.include(value);
+                    min.include(value);
+                }
+                let vectors = [
+                    lanes::add(u, a, b),
+                    lanes::subtract(u, a, b),
+                    mean.finish(lanes::relative_error(2.0)),
+                    mean.finish_chance(lanes::widening(2)),
+                    max.finish(),
+                    min.finish(),
+                    u.divide(a, u.add(u.size(b), u.splat(1.0))),
+                ];
+                for (vector, result) in vectors.into_iter().zip(&mut results) {
+                    u.store(vector, &mut result[own.clone()]);
+                }
+            }
+            results
+        }
+    }
+
+    #[test]
+    fn every_unit_gives_the_same_bits_and_hands_a_nan_on() {
+        let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(0);
+        let mut interval = |_| {
+            let lower =
+                [0.0, 1.0, f64::NAN, 1e-310, random.random(), -9.0 * random.random::<f64>()];
+            let lower = lower[random.random_range(0..6)];
+            [-lower, lower + [0.0, 1e-16, 0.5][random.random_range(0..3)]]
+        };
+        let [a, b] = [(); 2].map(|()| (0..1024).map(&mut interval).collect::<Vec<_>>());
+        let bits = |results: Vec<Vec<Ends>>| {
+            let lanes = results.concat().into_flattened().into_iter();
+            lanes.map(|lane| (!lane.is_nan()).then(|| lane.to_bits())).collect::<Vec<_>>()
+        };
+        let expected = bits(Formulas(&a, &b).run(Plain));
+        for (lane, result) in expected.iter().enumerate() {
+            let place = lane / 2 % a.len();
+            assert_eq!(result.is_none(), (a[place][0] + b[place][0]).is_nan());
+        }
+        for instructions in Instructions::available() {
+            for most in [1, 2, 4, 8, 16] {
+                assert_eq!(bits(instructions.at_most(most, Formulas(&a, &b))), expected);
+            }
+        }
+    }
+}

@@ -107,12 +107,12 @@ impl Solver<Intervals> {
         if is_over && unwalked.is_empty() && self.walk.keys.is_empty() {
             return Prepared::Walked;
         }
-        let suits_walk = path == Path::Automatic
-            && !self.has_cycles()
-            && game.table_cells().is_some_and(|cells| cells <= SMALL_TABLE);
-        if matches!(result, Err(Trouble::NotInRows | Trouble::Limit(Limit::Memory)))
-            && !is_over
-            && !suits_walk
+        let suits_walk =
+            !self.has_cycles() && game.table_cells().is_some_and(|it| it <= SMALL_TABLE);
+        let tries_positions =
+            path == Path::Stages || path == Path::Automatic && !is_over && !suits_walk;
+        if tries_positions
+            && matches!(result, Err(Trouble::NotInRows | Trouble::Limit(Limit::Memory)))
         {
             result = staged.solve(game, Lines::Positions, &mut |_, _| Ok(()));
         }

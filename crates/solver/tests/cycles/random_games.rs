@@ -4,8 +4,9 @@
 //! `RANDOM_GAMES` sets how many games each test plays.
 
 use bestchance_solver::{
-    Bounds, Budget, Enclosing, Exact, Factored, FixedIntervals, Fraction, Intervals, Measure,
-    Modular, Objective, Ordered, Path, Precision, Prime, Side, Solver, Stop, WideIntervals, Worth,
+    Bounds, Budget, Crew, Enclosing, Exact, Factored, FixedIntervals, Fraction, Intervals, Measure,
+    Modular, Objective, Ordered, Path, Precision, Prepared, Prime, Side, Solver, Stop,
+    WideIntervals, Worth,
 };
 
 use crate::enumeration::{Enumeration, Value};
@@ -34,6 +35,7 @@ struct Coverage {
     gaps: usize,
     residues: usize,
     near_ties: usize,
+    swept: usize,
 }
 
 /// Shows the game if a test fails on it.
@@ -100,6 +102,23 @@ fn solve_rounded<A: Enclosing + Copy>(
     })
 }
 
+/// One solve of every position by the tuned path, unless that leaves the game to the walk.
+fn solve_by_stages(game: &mut Trees) -> Option<Solved> {
+    let roots: Vec<_> = (0..game.turns.len() as u64).map(|position| vec![position]).collect();
+    let mut solver = Solver::new(game, Intervals, Path::Stages, &Budget::unlimited());
+    let prepared = solver.prepare(game, &roots, 1e-9, &Crew { twin: &|| None, stack_bytes: 0 });
+    let cycles = Some(prepared == Prepared::Swept).filter(|_| prepared != Prepared::Walked)?;
+    let mut solved = Solved { ends: Vec::new(), plays: Plays::new(), cycles, has_gap: false };
+    for position in 0..roots.len() {
+        let (root, plays) = game.appraise(&mut solver, position).unwrap();
+        solved.plays.extend(plays);
+        solved
+            .ends
+            .push(Some(Intervals.fractions(root.worth.finite().unwrap()).map(Value::Finite)));
+    }
+    Some(solved)
+}
+
 fn every_way(game: &mut Trees, seed: u64, is_exact_too: bool) -> Vec<Solved> {
     let path = [Path::Table, Path::Hash, Path::Rows][seed as usize % 3];
     let mut ways = vec![solve_rounded(game, Intervals, path, 1e-9)];
@@ -157,7 +176,7 @@ fn check(objective: Objective, choices: Choices) -> Coverage {
     for seed in 0..games {
         let mut game = generator::game(objective, choices, seed);
         let _suspect = Suspect(seed, format!("{:?}", game.turns));
-        let ways = every_way(&mut game, seed, choices != Choices::Hidden);
+        let mut ways = every_way(&mut game, seed, choices != Choices::Hidden);
         if let Some(exact) = ways.last().filter(|_| choices != Choices::Hidden) {
             // Small primes divide denominators, and let unequal values have equal residues.
             let small = [2, 3, 5, 7, 11][seed as usize % 5];
@@ -167,6 +186,10 @@ fn check(objective: Objective, choices: Choices) -> Coverage {
             let rough = residues_agree(&mut game, Intervals, (1 << 62) - 57, exact);
             coverage.residues += usize::from(rough);
             coverage.near_ties += usize::from(near && !rough);
+        }
+        if let Some(staged) = solve_by_stages(&mut game) {
+            coverage.swept += usize::from(staged.cycles);
+            ways.push(staged);
         }
         let oracle = Enumeration::new(&game);
         let refused = (objective == POINTS).then(|| oracle.scores_for_ever());
@@ -221,12 +244,14 @@ impl Coverage {
 #[test]
 fn one_player_chances() {
     let seen = check(SOLITAIRE, Choices::Open);
+    assert!(seen.swept > seen.games / 100, "{seen:?}");
     seen.assert_common(&[seen.cycles, seen.certain, seen.residues]);
 }
 
 #[test]
 fn two_player_chances() {
     let seen = check(CONTEST, Choices::Open);
+    assert!(seen.swept > seen.games / 100, "{seen:?}");
     seen.assert_common(&[seen.cycles, seen.certain, seen.stalled, seen.residues]);
 }
 
@@ -241,7 +266,7 @@ fn one_player_scores() {
     for objective in [HIGHEST, LOWEST] {
         let seen = check(objective, Choices::Open);
         seen.assert_common(&[seen.cycles, seen.stalled, seen.unbounded, seen.residues]);
-        assert!(seen.near_ties > 0, "{seen:?}");
+        assert!(seen.near_ties > 0 && seen.swept > seen.games / 100, "{seen:?}");
     }
 }
 

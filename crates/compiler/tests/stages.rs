@@ -1,0 +1,198 @@
+//! Holds the tuned path against the walk, on random games with long rows.
+//!
+//! `RANDOM_GAMES` sets how many games are played.
+
+use std::sync::Arc;
+
+use bestchance_compiler::Compiled;
+use bestchance_lang::Source;
+use bestchance_solver::{
+    Budget, Crew, Enclosing, Fraction, Game, Intervals, Measure, Path, Precision, Prepared, Solver,
+    WideIntervals, Worth,
+};
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+const GAMES: u64 = 400;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Solitaire,
+    Contest,
+    Points,
+    Highest,
+    Lowest,
+}
+
+/// Writes games of two kinds of position. `x` makes the rows, and `round` rises. A `side` position
+/// hands `round` and `tag` on without looking at them.
+struct Generator {
+    random: Pcg64Mcg,
+    goal: Goal,
+    has_cycles: bool,
+    /// Which way play moves within a row.
+    way: &'static str,
+}
+
+impl Generator {
+    fn among(&mut self, options: &[&'static str]) -> &'static str {
+        options.choose(&mut self.random).unwrap()
+    }
+
+    fn ending(&mut self) -> String {
+        match self.goal {
+            Goal::Solitaire | Goal::Contest => self.among(&["win", "lose", "draw"]).to_owned(),
+            _ => format!("score {}; end", self.among(&["0", "3", "-2", "1/3"])),
+        }
+    }
+
+    fn go(&mut self) -> &'static str {
+        let can_pass = matches!(self.goal, Goal::Contest | Goal::Points);
+        if can_pass { self.among(&["goto", "goto", "pass"]) } else { "goto" }
+    }
+
+    /// A step to `target`, whose `x` is `place`. Now and then nothing keeps that within its range.
+    fn step(&mut self, place: String, target: &str) -> String {
+        let (go, ending) = (self.go(), self.ending());
+        match self.random.random_ratio(1, 25) {
+            true => format!("{go} {}", target.replace('@', &place)),
+            false => format!(
+                "if {place} not in 0 to top {{ {ending} }}; {go} {}",
+                target.replace('@', &place)
+            ),
+        }
+    }
+
+    fn leaf(&mut self, is_side: bool) -> String {
+        let (way, by) = (self.way, self.among(&["1", "2", "2", "3", "5", "17"]));
+        let (along, any_way) =
+            (format!("x {way} {by}"), format!("x {} {by}", self.among(&["+", "-", "* 0 +"])));
+        match (is_side, self.random.random_range(0..9)) {
+            (true, 0..3) => "goto side(round, tag, x, left - 1)".to_owned(),
+            (true, 3) => format!("{} side(round, tag, min(x + 1, top), left - 1)", self.go()),
+            (true, 4) => self.step(along, "side(round, tag, @, left)"),
+            (true, _) => self.step(any_way, "last(round, tag, @)"),
+            (_, 0) => self.ending(),
+            (_, 1 | 2) => self.step(along, "main(round, tag, @, other)"),
+            (_, 3) => self.step(any_way, "main(round + 1, 2 - tag, @, other)"),
+            (_, 4) => self.step("top - x".to_owned(), "main(round + 2, tag, @, 0)"),
+            (_, 5) => format!(
+                "if x > 9 {{ {} }}; {} main(round + 1, tag, 4, x)",
+                self.ending(),
+                self.go()
+            ),
+            (_, 6 | 7) if self.has_cycles => {
+                let (tag, place) =
+                    (self.among(&["tag", "2 - tag"]), self.among(&["0", "0", "top", "x"]));
+                format!(
+                    "if d3 == 1 {{ {} }}; {} main(round, {tag}, {place}, other)",
+                    self.ending(),
+                    self.go()
+                )
+            }
+            _ => self.step(any_way, "side(round, tag, @, 2)"),
+        }
+    }
+
+    fn tree(&mut self, depth: usize, is_side: bool) -> String {
+        let is_scored = !matches!(self.goal, Goal::Solitaire | Goal::Contest);
+        let kind = if depth < 3 { self.random.random_range(0..5 + 3 * depth) } else { 9 };
+        let mut branch = || self.tree(depth + 1, is_side);
+        match kind {
+            0 | 1 => format!("choose {{ a {{ {} }}; b {{ {} }} }}", branch(), branch()),
+            2 => format!("if chance(2/7) {{ {} }} else {{ {} }}", branch(), branch()),
+            3 => format!(
+                "if d3 == 1 {{ {} }} else if x < 21 {{ {} }} else {{ {} }}",
+                branch(),
+                branch(),
+                branch()
+            ),
+            4 if is_scored && !is_side => format!("score tag - 2/3; {}", branch()),
+            4 => format!("if chance(0.9) {{ {} }} else {{ {} }}", branch(), branch()),
+            _ => self.leaf(is_side),
+        }
+    }
+}
+
+fn rules(seed: u64) -> String {
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    let (goal, heading) = [
+        (Goal::Solitaire, ""),
+        (Goal::Contest, "players 2"),
+        (Goal::Points, "players 2; goal highest score"),
+        (Goal::Highest, "goal highest score"),
+        (Goal::Lowest, "goal lowest score"),
+    ][seed as usize % 5];
+    let (top, has_cycles) = (random.random_range(12..70), random.random());
+    let way = if random.random() { "+" } else { "-" };
+    let mut generator = Generator { random, goal, has_cycles, way };
+    let (main, side) = (generator.tree(0, false), generator.tree(0, true));
+    let (ending, go) = (generator.ending(), generator.go());
+    format!(
+        "{heading}
+        const top = {top}
+        position main(round: 0 to 5, tag: 0 to 2, x: 0 to top, other: 0 to 9) {{
+            if round + other / 4 > 3 {{ {ending} }}
+            {main}
+        }}
+        position side(round: 0 to 5, tag: 0 to 2, x: 0 to top, left: 0 to 2) {{
+            if left == 0 {{ goto last(round, tag, x) }}
+            {side}
+        }}
+        position last(round: 0 to 5, tag: 0 to 2, x: 0 to top) {{
+            {go} main(round + 1, (tag + round) % 3, x, tag)
+        }}
+        position first {{ goto main(0, d3 - 1, top // 2 + d2, 0) }}
+        start first"
+    )
+}
+
+#[derive(Debug, Default)]
+struct Coverage {
+    /// By positions and by rows: without cycles, and with.
+    solved: [[usize; 2]; 2],
+    refused: usize,
+}
+
+fn compare(rules: &str, coverage: &mut Coverage) {
+    let program = bestchance_lang::check(&Source::file("rows.game", rules), &[]);
+    let (program, budget) =
+        (Arc::new(program.unwrap_or_else(|it| panic!("{it}"))), Budget::unlimited());
+    let mut game = Compiled::new(program, &budget).unwrap();
+    let (roots, wide) = (game.starts(), WideIntervals::new(120));
+    let truth = Solver::new(&game, wide, Path::Hash, &budget).value(&mut game, &roots[0]);
+    let truth = truth.ok().and_then(|worth| Some(wide.fractions(worth.finite()?)));
+    coverage.refused += usize::from(truth.is_none());
+    for (path, solved) in [Path::Stages, Path::RowStages].into_iter().zip(&mut coverage.solved) {
+        let mut solver = Solver::new(&game, Intervals, path, &budget);
+        let prepared =
+            solver.prepare(&mut game, &roots, 1e-9, &Crew { twin: &|| None, stack_bytes: 0 });
+        if prepared == Prepared::Walked {
+            continue;
+        }
+        solved[usize::from(prepared == Prepared::Swept)] += 1;
+        let Some([least, most]) = &truth else { panic!("{path:?} solves\n{rules}") };
+        let Ok(Worth::Finite(value)) = solver.settled(&mut game, &roots[0]) else { unreachable!() };
+        let ([lower, upper], bounds) = (Intervals.fractions(&value), Intervals.bounds(&value));
+        let is_certain = least == most && [Fraction::ZERO, Fraction::ONE].contains(least);
+        let must_meet = is_certain && game.objective().measure == Measure::Chance;
+        assert!(
+            lower <= *most
+                && *least <= upper
+                && bounds.meets(Precision::Mixed(1e-10))
+                && (!must_meet || lower == upper),
+            "{path:?} gives {bounds:?} for {least}\n{rules}"
+        );
+    }
+}
+
+#[test]
+fn stages_agree_with_the_walk() {
+    let games = std::env::var("RANDOM_GAMES").map_or(GAMES, |games| games.parse().unwrap());
+    let mut coverage = Coverage::default();
+    (0..games).for_each(|seed| compare(&rules(seed), &mut coverage));
+    println!("{coverage:?}");
+    let mut counts = coverage.solved.into_iter().flatten().chain([coverage.refused]);
+    assert!(counts.all(|count| count as u64 > games / 50), "{coverage:?}");
+}
