@@ -156,7 +156,8 @@ impl Emitter<'_, '_> {
         let is_boxed = |item: &Form| matches!(item, Form::Word(_)) || item.is_known();
         let is_small =
             || items.iter().map(|item| item.words().len()).sum::<usize>() <= NESTED_WORDS;
-        if items.len() <= SHORT && !items.iter().all(is_boxed) && is_small() {
+        // An item that is not boxed now may be boxed at every use.
+        if items.len() <= SHORT && self.is_roomy() && !items.iter().all(is_boxed) && is_small() {
             return Form::Nested(items);
         }
         let items: Vec<_> = items.iter().map(|item| self.boxed(item)).collect();
