@@ -1,6 +1,7 @@
 //! Puts a question to the solver, and values the decisions that it is about.
 
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use bestchance_compiler::Compiled;
 use bestchance_lang::program::{Chooser, Players};
@@ -13,6 +14,8 @@ use crate::answer::{Answer, Decision};
 use crate::moves::ranked_moves;
 use crate::opening::{Listed, Opener, Opening};
 use crate::turn::Turn;
+
+const REPRIEVE: Duration = Duration::from_millis(100);
 
 /// Why a question has no answer.
 pub(crate) enum Unanswered {
@@ -46,7 +49,14 @@ pub(crate) struct Inquiry<'a, A: Enclosing> {
 impl<A: Enclosing> Inquiry<'_, A> {
     pub fn answer(&mut self, question: &Question) -> Result<Answer, Unanswered> {
         let key = self.game.key(&question.position);
-        let turn = self.opener().describe(&key)?;
+        // The tuned path may have used the time up. This turn is needed for the bounds reached.
+        let reprieve = self
+            .budget
+            .check_time()
+            .is_err()
+            .then(|| self.budget.reprieve(Instant::now() + REPRIEVE));
+        let turn = Opener { game: self.game, budget: reprieve.as_ref().unwrap_or(self.budget) }
+            .describe(&key)?;
         let named = match &question.seen[..] {
             [] => None,
             wanted => Some(turn.decision_seeing(wanted).map_err(Unanswered::Unclear)?),
@@ -76,16 +86,12 @@ impl<A: Enclosing> Inquiry<'_, A> {
         Ok(answer)
     }
 
-    fn opener(&mut self) -> Opener<'_> {
-        Opener { game: self.game, budget: self.budget }
-    }
-
     fn add_first_decisions(
         &mut self,
         turn: Rc<Turn>,
         answer: &mut Answer,
     ) -> Result<(), Unanswered> {
-        let opening = self.opener().opening(turn, u64::MAX)?;
+        let opening = Opener { game: self.game, budget: self.budget }.opening(turn, u64::MAX)?;
         let mut valued = |it: Listed| self.decision(&it.turn, it.node, it.place, &it.scored);
         match opening {
             Opening::Straight(first) => answer.decision = first.map(valued).transpose()?,

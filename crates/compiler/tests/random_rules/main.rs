@@ -287,7 +287,7 @@ fn compare_games_in_turn(first_seed: u64) {
         coverage;
     let games = game_count() as usize / 2;
     assert!(turns > 5 * games && faulty_turns > games / 10 && long_runs > games);
-    assert!(coverage.crossings > games / 10 && coverage.staged > games / 2);
+    assert!(coverage.staged > games / 2);
     assert!(solved > games / 2 && solved_in_a_table > games / 5 && refused > games / 50);
 }
 
@@ -309,6 +309,23 @@ fn hidden_choices() {
     let games = games as usize;
     assert!(turns > 5 * games && long_runs > games && solved > games / 4);
     assert!(matrices > 2 * games && missing_hidden_moves > games / 100);
+}
+
+#[test]
+fn successors_that_cross_rows() {
+    let rules = "position p(a: -3 to 9, b, x: 0 to 20) {
+            if b > 30 or b < -9 { win }
+            choose {
+                up if x < 15 { goto p(min(9, x - 3), b + 40, x + 1) }
+                down { goto p(a, b - x, 20 - x) }
+                out { goto p(12 - x, x + 20, 3) }
+            }
+        }
+        start p(0, 0, uniform(0, 20))";
+    let (program, mut coverage) = (accepted(rules).unwrap(), Coverage::default());
+    let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
+    compare_turns(&program, &mut compiled, &mut coverage);
+    assert!(coverage.crossings > 100 && coverage.faulty_turns > 0, "{coverage:?}");
 }
 
 /// The program of `rules`, or else nothing, once the refusal has been rendered.

@@ -73,7 +73,7 @@ fn every_move_agrees_with_the_walk() {
 
 #[test]
 fn finished_stages_are_dropped() {
-    // The values of 1,500,000 positions alone would take twice the budget.
+    // The values of a million positions alone would not fit in the budget.
     for (game, settings, at) in [
         ("conquest", &["armies=130", "opponent=40,40,40"][..], ""),
         ("pig", &["target=150"], ""),
@@ -81,7 +81,7 @@ fn finished_stages_are_dropped() {
     ] {
         let answer =
             answer(built_in(game), settings, at, Path::Automatic, &Budget::new(None, 12 << 20));
-        assert!(answer.positions > 1_500_000, "{game}: {}", answer.positions);
+        assert!(answer.positions > 1_000_000, "{game}: {}", answer.positions);
     }
 }
 

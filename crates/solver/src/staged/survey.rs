@@ -23,6 +23,10 @@ use crate::game::Game;
 /// The work that a task should have: enough to repay handing it out, and little enough for its
 /// scratch memory to stay in the cache. It takes whole parts, so it may have much more.
 const TASK_WORK: u64 = 1 << 14;
+/// A long, thin game is left to the walk, as a stage costs as much as this many positions do. The
+/// first few are free, since play spreads out slowly.
+const POSITIONS_PER_STAGE: u64 = 16;
+const FREE_STAGES: u64 = 1 << 10;
 /// About what the lists of a level take beyond their items.
 const LEVEL_BYTES: usize = 256;
 
@@ -120,7 +124,9 @@ impl Survey {
         if order.lines == Lines::Rows {
             self.tally.check_rows_pay()?;
         }
-        Ok(true)
+        let pays =
+            self.stages.len() as u64 <= FREE_STAGES + self.tally.positions / POSITIONS_PER_STAGE;
+        if pays { Ok(true) } else { Err(Trouble::NeedsWalk) }
     }
 
     /// Queues the levels that no scout had met before the latest stage, and returns them.

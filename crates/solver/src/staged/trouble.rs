@@ -8,7 +8,8 @@ pub(crate) enum Trouble {
     Disorder(Vec<u64>, Vec<u64>),
     /// Rows are not worth their cost, or cannot be solved one after another.
     NotInRows,
-    /// The game needs the walk's methods: it has a fault, a hidden choice or a stubborn cycle.
+    /// The game needs the walk's methods: it is thin, or has a fault, a hidden choice or a stubborn
+    /// cycle.
     NeedsWalk,
     Limit(Limit),
 }
