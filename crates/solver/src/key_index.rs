@@ -110,6 +110,26 @@ impl KeyIndex {
         }
     }
 
+    /// The slot that a search for `key` reads first. Searches branch on what they read, and so wait
+    /// for memory one at a time. Glancing at several keys beforehand makes those waits overlap.
+    #[inline(always)]
+    pub fn glance(&self, key: &[u64]) -> u32 {
+        self.slots.get(probe(key, self.slots.len().wrapping_sub(1)).0).copied().unwrap_or(0)
+    }
+
+    /// Likewise, a word of the key that the search reads next, after that `slot`.
+    #[inline(always)]
+    pub fn glance_behind(&self, slot: u32) -> u64 {
+        let number = (slot as usize & self.slots.len().wrapping_sub(1)).saturating_sub(1);
+        self.keys.get(number * self.key_words).copied().unwrap_or(0)
+    }
+
+    /// Keeps only the keys. None can be found or added after this.
+    pub fn drop_slots(&mut self) {
+        self.account.release(self.slots.len() * size_of::<u32>());
+        self.slots = Vec::new();
+    }
+
     /// The number of `key`. A new key gets the next one.
     #[inline(always)]
     pub fn number(&mut self, key: &[u64]) -> Result<u32, Limit> {

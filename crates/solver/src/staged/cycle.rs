@@ -11,18 +11,13 @@
 //! their strategy narrows the expected interval by a fixed amount at each turn, so it leaves too,
 //! and strategies that never leave do not count.
 
+use super::pace::{self, Change, Pace, SETTLED};
 use super::records::{self, Reader};
 use super::scribe::Scribe;
 use super::trouble::Trouble;
-use crate::arithmetic::lanes::ROUNDING;
 use crate::arithmetic::unit::{Ends, Unit, Vectored};
 use crate::budget::Budget;
 
-/// Sweeps are given up unless this many make the changes that many times smaller.
-const PATIENCE: usize = 128;
-const LEAST_PROGRESS: f64 = 4.0;
-/// The fee where values are wanted to a share of their size, and that is next to nothing.
-const LEAST_FEE: f64 = 1e-290;
 /// Records swept between two reports of the work.
 const REPORTED_RECORDS: usize = 1 << 12;
 
@@ -35,48 +30,21 @@ pub(super) struct Cycle<'a> {
     pub scribe: &'a mut Scribe,
 }
 
-/// How one sweep changed the values.
-struct Change {
-    /// The largest change, in fees.
-    largest: f64,
-    /// The squared length of the vector of changes, and its product with that of the sweep before.
-    square: f64,
-    product: f64,
-}
-
 impl Cycle<'_> {
-    /// Gives each member's cell bounds that hold.
-    pub fn solve(mut self, budget: &Budget) -> Result<(), Trouble> {
+    /// Gives each member's cell bounds that hold, and counts the members.
+    pub fn solve(mut self, budget: &Budget) -> Result<usize, Trouble> {
         let members = self.begin()?;
         let (mut changes, mut account) = (Vec::new(), budget.account());
         account.reserve(&mut changes, members)?;
         changes.resize(members, 0.0);
-        let (mut square_before, mut largest_before) = (0.0, f64::INFINITY);
-        for sweep in 0.. {
+        let mut pace = Pace::new();
+        loop {
             let change = self.reader.setting.instructions.singly(Sweep(&mut self, &mut changes))?;
-            if change.largest <= 0.5 && self.holds()? {
+            if change.largest <= SETTLED && self.holds()? {
                 break;
             }
-            if sweep % PATIENCE == 0 {
-                // It is false for NaN too.
-                let advances =
-                    change.largest * LEAST_PROGRESS < largest_before && change.largest > 0.0;
-                if sweep > 0 && !advances {
-                    return Err(Trouble::NeedsWalk);
-                }
-                largest_before = change.largest;
-            }
-            // Once the changes only shrink by a steady ratio, all those to come can be summed.
-            let ratio = change.product / square_before;
-            let stray = 1.0 - ratio * change.product / change.square;
-            square_before = change.square;
-            if ratio > 0.0
-                && ratio < 1.0
-                && 16.0 * stray < (1.0 - ratio).powi(2)
-                && change.largest > 4.0
-            {
-                self.leap(&changes, ratio / (1.0 - ratio));
-                square_before = 0.0;
+            if let Some(times) = pace.leap_after(&change)? {
+                self.leap(&changes, times);
             }
         }
         if self.reader.setting.is_chance() {
@@ -85,7 +53,7 @@ impl Cycle<'_> {
                 self.cells[record.cell] = [minus_lower.min(-0.0), upper.min(1.0)];
             }
         }
-        Ok(())
+        Ok(members)
     }
 
     /// Checks that the proof applies, gives every member a first guess, and counts them.
@@ -139,15 +107,14 @@ impl Vectored for Sweep<'_, '_> {
     fn run<U: Unit>(self, u: U) -> Self::Output {
         let Self(Cycle { records, cells, reader, scribe }, changes) = self;
         let (setting, cells, stack) = (reader.setting, &mut **cells, &mut *reader.stack);
-        let least_size = u.splat(if setting.objective.is_relative() { LEAST_FEE } else { 1.0 });
+        let least_size = u.splat(pace::least_size(setting));
         let (mut all, shifts) = (records::all(records, reader.shapes), [[0.0; 2], setting.total()]);
         let (mut largest, mut square, mut product) = (u.splat(0.0), 0.0, 0.0);
         let mut lanes = [[0.0; 2]];
         for changes in changes.chunks_mut(REPORTED_RECORDS) {
             for (before, record) in changes.iter_mut().zip(&mut all) {
                 let estimate = records::estimate(u, record, cells, &shifts, stack);
-                // The fee must also outweigh the rounding of the check.
-                let share = setting.fee + 8.0 * ROUNDING * (record.leaves.len() as u32 + 2) as f64;
+                let share = pace::fee_share(setting, record.leaves.len());
                 let old = u.repeat(cells[record.cell]);
                 let fee = u.multiply(u.splat(share), u.greater(u.size(old), least_size));
                 let value = u.add(estimate, fee);

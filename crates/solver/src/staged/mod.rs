@@ -8,12 +8,18 @@
 //! This path gives bounds that hold, or gives up. The walk is its slow twin, and does all the rest.
 
 mod amounts;
+mod bulk;
 mod cycle;
 mod descent;
+mod idle;
 mod infer;
+mod list;
+mod lookout;
 mod order;
+mod pace;
 mod positions;
 mod records;
+mod relay;
 mod rows;
 mod scout;
 mod scribe;
@@ -93,7 +99,8 @@ impl<'a, G: Game + Send> Staged<'a, G> {
         watch: &mut dyn FnMut(&mut G, Tally) -> Result<(), Trouble>,
     ) -> Result<Solved, Trouble> {
         let (objective, instructions) = (game.objective(), Instructions::fastest());
-        let setting = Setting { order, objective, fee: self.fee, instructions };
+        let idle = self.team.idle.clone();
+        let setting = Setting { order, objective, fee: self.fee, instructions, idle };
         let mut survey = Survey::new(order, self.roots, self.budget)?;
         while survey.advance(game, &mut self.team, &setting)? {
             self.budget.report_positions(survey.tally.positions);

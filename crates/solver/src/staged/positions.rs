@@ -2,8 +2,10 @@
 //!
 //! Every position and every other value that a turn reads has a *cell*. A turn is kept as a
 //! [record](super::records) while its position is unfinished, and is dropped when it is solved.
+//! A task that turns out to have a large component is begun again, in [bulk].
 
 use super::amounts::Amounts;
+use super::bulk::{self, Tools};
 use super::cycle::Cycle;
 use super::records::{self, HEAD, Reader};
 use super::scribe::Scribe;
@@ -23,6 +25,8 @@ const UNOPENED: f64 = -1.0;
 const NOWHERE: u32 = u32::MAX;
 /// Scratch memory beyond this is given back after each task.
 const KEPT_BYTES: usize = 4 << 20;
+/// A task is begun again only if it has solved no more positions than this for each unfinished one.
+const MOST_WASTE: u32 = 16;
 
 /// An open position.
 struct Frame {
@@ -104,6 +108,8 @@ pub(super) struct PositionSolver {
     /// The records of the open positions, and of those that are closed but unfinished.
     open: Vec<u32>,
     closed: Vec<u32>,
+    /// How many those positions are.
+    unfinished: u32,
     stack: Vec<Ends>,
     pub positions: u64,
     pub has_cycles: bool,
@@ -124,6 +130,7 @@ impl PositionSolver {
             frames: Vec::new(),
             open: Vec::new(),
             closed: Vec::new(),
+            unfinished: 0,
             stack: Vec::new(),
             positions: 0,
             has_cycles: false,
@@ -138,33 +145,71 @@ impl PositionSolver {
         task: Task,
     ) -> Result<(), Trouble> {
         let key_words = self.scribe.key.len();
-        for entry in task.entries.chunks_exact(key_words) {
+        let positions = match self.search(game, setting, &task)? {
+            Some(positions) => {
+                task.values.copy_from_slice(&self.cells.values[..task.values.len()]);
+                positions
+            }
+            None => {
+                self.start_afresh(key_words);
+                self.has_cycles = true;
+                let Self { scribe, shapes, amounts, account, .. } = self;
+                let budget = account.budget();
+                bulk::solve(game, task, &mut Tools { setting, scribe, shapes, amounts, budget })?
+            }
+        };
+        self.positions += u64::from(positions);
+        if self.account.held() + self.cells.account.held() > KEPT_BYTES {
+            self.start_afresh(key_words);
+        }
+        self.shapes.trim();
+        self.cells.clear();
+        Ok(())
+    }
+
+    /// Gives all scratch memory back.
+    fn start_afresh(&mut self, key_words: usize) {
+        let Self { positions, has_cycles, .. } = *self;
+        *self = Self { positions, has_cycles, ..Self::new(key_words, self.account.budget()) };
+    }
+
+    /// Solves the entries, and counts the positions. It gives up if bulk will do better.
+    fn search(
+        &mut self,
+        game: &mut impl Game,
+        setting: &Setting,
+        task: &Task,
+    ) -> Result<Option<u32>, Trouble> {
+        for entry in task.entries.chunks_exact(self.scribe.key.len()) {
             self.cells.of_position(entry)?;
         }
         let mut opened = 0u32;
+        self.unfinished = 0;
         for entry in 0..task.values.len() {
             let mut unopened = self.cells.values[entry][0].is_nan().then_some(entry);
             while unopened.is_some() || !self.frames.is_empty() {
                 match unopened {
                     Some(cell) => {
                         self.cells.values[cell][1] = f64::from(opened);
-                        opened += 1;
-                        self.open(game, setting, &task, cell)?;
+                        (opened, self.unfinished) = (opened + 1, self.unfinished + 1);
+                        self.open(game, setting, task, cell)?;
                     }
                     None => self.close(setting)?,
                 }
                 unopened = self.next_unopened();
+                if self.unfinished >= bulk::LARGE && self.suits_bulk(opened) {
+                    return Ok(None);
+                }
             }
         }
-        task.values.copy_from_slice(&self.cells.values[..task.values.len()]);
-        self.positions += u64::from(opened);
-        if self.account.held() + self.cells.account.held() > KEPT_BYTES {
-            let Self { positions, has_cycles, .. } = *self;
-            *self = Self { positions, has_cycles, ..Self::new(key_words, self.account.budget()) };
-        }
-        self.shapes.trim();
-        self.cells.clear();
-        Ok(())
+        Ok(Some(opened))
+    }
+
+    /// Whether the newest open position leads so far back that its component is likely to be large.
+    fn suits_bulk(&self, opened: u32) -> bool {
+        let reaches = self.frames.last().map_or(NOWHERE, |frame| frame.reaches);
+        opened.saturating_sub(reaches) >= bulk::LARGE
+            && (opened - self.unfinished) / MOST_WASTE <= self.unfinished
     }
 
     /// Writes the record of the position in `cell`.
@@ -235,6 +280,7 @@ impl PositionSolver {
                 &self.cells.values,
                 setting.is_chance(),
             );
+            self.unfinished -= 1;
             self.open.truncate(start as usize);
             return Ok(());
         }
@@ -252,7 +298,8 @@ impl PositionSolver {
         }
         self.has_cycles = true;
         let (records, cells) = (&self.closed[closed as usize..], &mut self.cells.values[..]);
-        Cycle { records, cells, reader, scribe: &mut self.scribe }.solve(self.account.budget())?;
+        let cycle = Cycle { records, cells, reader, scribe: &mut self.scribe };
+        self.unfinished -= cycle.solve(self.account.budget())? as u32;
         self.closed.truncate(closed as usize);
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
+use super::lookout::{Lookout, MANY_POSITIONS};
 use super::order::Lines;
 use super::rows::{Beyond, Brief, Writer};
 use super::tally::Tally;
@@ -124,6 +125,11 @@ impl Scout {
             positions.number(entry)?;
         }
         while count < positions.len() {
+            if positions.len() >= MANY_POSITIONS {
+                Lookout { order, level, positions, found }.finish(count, game, scribe, setting)?;
+                count = positions.len();
+                break;
+            }
             copy_key(positions.key(count), &mut key);
             scribe.write(game, order, &key, 0)?;
             let view = order.seen_from(&key, level);

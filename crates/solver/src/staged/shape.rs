@@ -203,6 +203,11 @@ impl Shapes {
         is_full
     }
 
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.shapes.len()
+    }
+
     #[inline(always)]
     pub fn get(&self, number: u32) -> &Shape {
         &self.shapes[number as usize]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::idle::Idle;
 use super::order::Order;
 use super::shape::Operator;
 use super::shelf::Shelf;
@@ -15,6 +16,7 @@ pub(super) struct Setting<'a> {
     /// What each position on a cycle gives away, as a share of its value.
     pub fee: f64,
     pub instructions: Instructions,
+    pub idle: Idle,
 }
 
 impl Setting<'_> {

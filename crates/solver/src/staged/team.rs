@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
+use super::idle::Idle;
 use super::trouble::Trouble;
 use crate::budget::Budget;
 
@@ -33,6 +34,7 @@ pub(super) struct Team<'a, G> {
     twins: Vec<Twin<G>>,
     pool: Option<ThreadPool>,
     work: u64,
+    pub idle: Idle,
 }
 
 /// The tasks that are still to be handed out, and the earliest that has failed.
@@ -44,7 +46,7 @@ struct Queue<I> {
 impl<'a, G: Send> Team<'a, G> {
     pub fn new(crew: &'a Crew<'a, G>, budget: &Budget) -> Self {
         let twins = (1..budget.threads()).map(|_| Twin::Unmade).collect();
-        Self { crew, twins, pool: None, work: 0 }
+        Self { crew, twins, pool: None, work: 0, idle: Idle::new(budget.threads() - 1) }
     }
 
     /// Does every task, which are about this much `work` in all. `scratch` has an item for each
@@ -74,10 +76,12 @@ impl<'a, G: Send> Team<'a, G> {
                 }
             }
         };
-        let (serve, make) = (&serve, self.crew.twin);
-        pool.in_place_scope(|scope| {
+        let (serve, make, idle) = (&serve, self.crew.twin, &self.idle);
+        let resting = pool.in_place_scope(|scope| {
             for (twin, scratch) in self.twins.iter_mut().zip(others).take(helpers) {
+                let working = idle.work();
                 scope.spawn(move |_| {
+                    let _working = working;
                     if matches!(twin, Twin::Unmade) {
                         *twin = make().map_or(Twin::Failed, Twin::Made);
                     }
@@ -87,7 +91,9 @@ impl<'a, G: Send> Team<'a, G> {
                 });
             }
             serve(game, own);
+            idle.rest()
         });
+        drop(resting);
         let queue = queue.into_inner().expect("the scope hands a panic on");
         queue.failure.map_or(Ok(()), |(_, trouble)| Err(trouble))
     }
