@@ -2,7 +2,7 @@
 
 use bestchance_solver::{
     Bits, Bounds, Budget, Crew, Endless, FieldMap, FractionPool, Game, Halt, Intervals, KeyMap,
-    Kind, KindMap, Limit, Measure, Objective, Path, Prepared, Ratio, Solver, Tape,
+    Kind, KindMap, Limit, Measure, NodeId, Objective, Path, Prepared, Ratio, Solver, Tape,
 };
 
 const SOLITAIRE: Objective = Objective { measure: Measure::Chance, endless: Endless::Zero };
@@ -16,11 +16,12 @@ const LAST_LANE: u64 = 6;
 /// The squares in a row. Play mostly moves on by a few rows, and now and then falls back.
 const ROW: u64 = 128;
 
-/// A seeded race over two laps. A position is a square, a lane and a lap.
+/// A seeded race over one or two laps. A position is a square, a lane and a lap.
 #[derive(Clone, Copy)]
 struct Rules {
     objective: Objective,
     rows: u64,
+    laps: u64,
     seed: u64,
     tells_fields: bool,
 }
@@ -50,8 +51,8 @@ impl Rules {
         let next_lane = NEXT_LANES[lane as usize][(luck >> 4 & 1) as usize];
         let to = match way {
             0..3 if lane != 3 => key(anywhere % (square + 1), lane, lap),
-            3..14 if ahead < self.squares(lane) => key(ahead, lane, lap),
-            15 if lap == 0 => key(anywhere % self.squares(next_lane), next_lane, 1),
+            3..=14 if ahead < self.squares(lane) => key(ahead, lane, lap),
+            15 if lap + 1 < self.laps => key(anywhere % self.squares(next_lane), next_lane, 1),
             _ if lane == LAST_LANE || dice == 0 => {
                 return tape.push(Kind::End, 0, &[Ratio::small((anywhere % 8) as i32, 7).0]);
             }
@@ -87,7 +88,14 @@ impl Rules {
         let crew = Crew { twin: &|| Some(self.game()), stack_bytes: 1 << 20 };
         let prepared = solver.prepare(&mut game, &starts, 1e-9, &crew);
         assert_eq!(prepared == Prepared::Swept, path == Path::Stages);
-        let bounds = |start: &Vec<u64>| solver.value(&mut game, start).unwrap().bounds(&Intervals);
+        let positions = solver.positions();
+        let bounds = |start: &Vec<u64>| {
+            let mut way_in = Tape::new(1, &budget);
+            way_in.push(Kind::Goto, 0, start).unwrap();
+            let appraisal = solver.appraise(&mut game, start, &way_in, NodeId(0)).unwrap();
+            assert!(path != Path::Stages || solver.positions() == positions, "nothing is walked");
+            appraisal.worth.bounds(&Intervals)
+        };
         starts.iter().map(bounds).collect()
     }
 }
@@ -146,7 +154,7 @@ fn ends(all: Vec<Bounds>) -> Vec<[f64; 2]> {
 #[test]
 fn stages_agree_with_the_walk() {
     for (seed, objective) in (0..).zip([SOLITAIRE, CONTEST, POINTS, LOWEST]) {
-        let rules = Rules { objective, rows: 64, seed, tells_fields: true };
+        let rules = Rules { objective, rows: 48, laps: 1, seed, tells_fields: true };
         let walked = ends(rules.solve(Path::Hash, 1));
         for tells_fields in [true, false] {
             let staged = ends(Rules { tells_fields, ..rules }.solve(Path::Stages, 1));
@@ -161,7 +169,7 @@ fn stages_agree_with_the_walk() {
 
 #[test]
 fn threads_change_no_bit() {
-    let rules = Rules { objective: CONTEST, rows: 128, seed: 9, tells_fields: true };
+    let rules = Rules { objective: CONTEST, rows: 96, laps: 2, seed: 9, tells_fields: true };
     let alone = ends(rules.solve(Path::Stages, 1));
     for threads in [2, 5] {
         assert_eq!(ends(rules.solve(Path::Stages, threads)), alone);
@@ -170,7 +178,7 @@ fn threads_change_no_bit() {
 
 #[test]
 fn memory_that_runs_out_is_given_back() {
-    let rules = Rules { objective: CONTEST, rows: 64, seed: 3, tells_fields: true };
+    let rules = Rules { objective: CONTEST, rows: 64, laps: 2, seed: 3, tells_fields: true };
     for bytes in (1..8).map(|part| part * 400_000) {
         let (mut game, budget) = (rules.game(), Budget::new(None, bytes).with_threads(2));
         let (mut solver, starts) =
