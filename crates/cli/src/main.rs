@@ -1,6 +1,7 @@
 //! The `bestchance` command. It only translates: from arguments and contest input to the engine,
 //! and from answers to text.
 
+mod allocator;
 mod arguments;
 mod commands;
 mod json;
@@ -20,6 +21,7 @@ use crate::arguments::Command;
 
 fn main() -> ExitCode {
     let started = Instant::now();
+    allocator::return_large_blocks();
     let command = Command::parse();
     let (wants_json, is_judge) = (command.wants_json(), matches!(command, Command::Judge { .. }));
     let (output, status) = match supervise::run(command, started) {
