@@ -1,4 +1,4 @@
-//! The border between Rust and generated code. All `unsafe` of the project is here.
+//! The border between Rust and generated code. All `unsafe` of the engine is here.
 //!
 //! Generated code touches only this memory, each part under the stated rule:
 //!

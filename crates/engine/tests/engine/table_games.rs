@@ -2,7 +2,9 @@
 
 use bestchance_engine::{Budget, Options, Path, Solution};
 
-use crate::support::{Exactly, PATHS, built_in, program, question, ratio, solve, with_ending};
+use crate::support::{
+    Exactly, PATHS, built_in, program, question, ratio, solve, start, with_ending,
+};
 
 #[track_caller]
 fn assert_near(rules: &str, settings: &[&str], path: Path, known: f64, rounding: f64) {
@@ -117,4 +119,27 @@ fn the_last_turns_of_yahtzee() {
             assert!((value - values[rule]).abs() < 1e-9, "{joker} at {card}: {value}");
         }
     }
+}
+
+#[track_caller]
+fn assert_full_game(game: &str, settings: &[&str], known: f64, rounding: f64) {
+    let (program, budget) =
+        (program(built_in(game), settings), Budget::unlimited().with_threads(2));
+    let mut solution = Solution::new(&program, Options::default(), &budget).unwrap();
+    let value = solution.ask(&start(&program)).unwrap().bounds.middle();
+    assert!((value - known).abs() <= rounding, "{settings:?}: {value}");
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn the_whole_of_yahtzee() {
+    assert_full_game("yahtzee", &[], 254.587_728_7, 5e-8);
+    assert_full_game("yahtzee", &["joker=free"], 254.589_609_5, 5e-8);
+    assert_full_game("yahtzee", &["joker=none"], 245.870_774_5, 5e-8);
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn ur_with_four_pieces() {
+    assert_full_game("ur", &["pieces=4"], 0.516_159_233_56, 1e-11);
 }

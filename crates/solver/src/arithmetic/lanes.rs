@@ -112,7 +112,7 @@ pub struct Best<U: Unit> {
     signs: U::Vector,
     /// With those signs turned, so that more is better in both lanes.
     turned: U::Vector,
-    /// Has every bit of a NaN once one has been included, and none before.
+    /// The sum of all values, which is NaN once one of them is. Values are far too small to overflow.
     poison: U::Vector,
 }
 
@@ -133,7 +133,7 @@ impl<U: Unit> Best<U> {
     #[inline(always)]
     pub fn include(&mut self, value: U::Vector) {
         let u = self.u;
-        self.poison = u.or(self.poison, u.subtract(value, value));
+        self.poison = u.add(self.poison, value);
         self.include_number(value);
     }
 
@@ -145,6 +145,8 @@ impl<U: Unit> Best<U> {
 
     #[inline(always)]
     pub fn finish(self) -> U::Vector {
-        self.u.or(self.u.xor(self.turned, self.signs), self.poison)
+        let Self { u, signs, turned, poison } = self;
+        // A number less itself has no bits, and a NaN less itself has those of a NaN.
+        u.or(u.xor(turned, signs), u.subtract(poison, poison))
     }
 }

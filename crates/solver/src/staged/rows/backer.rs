@@ -4,7 +4,8 @@ use super::kernel::{Kernel, Place, Source, Stretch};
 use super::simple::{Plan, Simple};
 use super::turns::{Home, Leaf, Turn, slice};
 use super::writer::Writer;
-use crate::arithmetic::unit::Ends;
+use crate::arithmetic::lanes;
+use crate::arithmetic::unit::{Ends, Plain};
 use crate::budget::Budget;
 use crate::staged::shape::Operator;
 use crate::staged::task::Setting;
@@ -152,7 +153,21 @@ impl<'a> Backer<'a> {
                 };
                 Source { place, passes: leaf.passes }
             };
-            if scratch.plan.make(shape, leaves.iter().map(source), setting) {
+            if own.len() == 1 {
+                let read = |leaf: &Leaf| {
+                    let Place::Fixed(value) = source(leaf).place else {
+                        unreachable!("only long runs slide")
+                    };
+                    if leaf.passes { lanes::subtract(Plain, total, value) } else { value }
+                };
+                cells[own.start as usize] =
+                    shape.value(Plain, leaves, read, scratch.stack, is_chance);
+                continue;
+            }
+            let firsts = leaves.iter().map(|leaf| starts[leaf.index as usize] + leaf.place);
+            if turn.is_plain && scratch.plan.make_plain(shape, firsts, setting)
+                || scratch.plan.make(shape, leaves.iter().map(source), setting)
+            {
                 if width < own.len() {
                     scratch.plan.put_last(own.start);
                 }

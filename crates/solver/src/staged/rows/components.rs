@@ -37,6 +37,7 @@ impl Components {
         ends.clear();
         ranks.clear();
         ranks.resize(writer.reach.rows.len(), UNOPENED);
+        let ranks = &mut ranks[..];
         let (mut frames, mut opened) = (Vec::<Frame>::new(), 0);
         for &first in &writer.reach.own {
             let mut unopened = (ranks[first as usize] == UNOPENED).then_some(first);
@@ -48,15 +49,17 @@ impl Components {
                     frames.push(Frame { row, leaves, reaches: opened, closed: closed.len() });
                 }
                 let Some(frame) = frames.last_mut() else { break };
-                for leaf in frame.leaves.by_ref().filter(|leaf| leaf.home == Home::Own) {
+                let (mut leaves, mut reaches) = (frame.leaves.clone(), frame.reaches);
+                for leaf in leaves.by_ref().filter(|leaf| leaf.home == Home::Own) {
                     match ranks[leaf.index as usize] {
                         UNOPENED => {
                             unopened = Some(leaf.index);
                             break;
                         }
-                        rank => frame.reaches = frame.reaches.min(rank),
+                        rank => reaches = reaches.min(rank),
                     }
                 }
+                (frame.leaves, frame.reaches) = (leaves, reaches);
                 let Some(frame) = frames.pop_if(|_| unopened.is_none()) else { continue };
                 closed.push(frame.row);
                 match frames.last_mut() {

@@ -3,6 +3,7 @@
 use crate::arithmetic::lanes;
 use crate::arithmetic::unit::{Ends, Plain};
 use crate::budget::{Account, Budget, Limit};
+use crate::key_index::KeyIndex;
 use crate::staged::scribe::{Run, Scribe};
 use crate::staged::task::Setting;
 use crate::staged::trouble::Trouble;
@@ -27,32 +28,30 @@ pub(in crate::staged) struct Brief<'a, B> {
     pub beyond: B,
 }
 
-/// The cache is set up after this many reads, and has that many slots.
-const READS_BEFORE_CACHE: u64 = 1 << 17;
-const CACHE_BITS: u32 = 17;
-/// This many steps in a row have neighbouring slots.
-const NEIGHBOUR_BITS: u32 = 4;
+/// The steps that are cached side by side, and how many such blocks are kept.
+const BLOCK: usize = 32;
+const MOST_BLOCKS: usize = 1 << 14;
 
-#[derive(Clone, Copy)]
-struct Slot {
-    key: u64,
-    level: i64,
-    value: Ends,
-}
-
-/// Each step reads from another stage, which misses the processor's caches several times. So
-/// values are cached side by side here, where keys are one word long.
+/// Each step reads from another stage, which misses the processor's caches several times. So what
+/// has been read is kept side by side here, where keys are one word long.
 pub(super) struct Gatherer {
     /// What the successor's key gains at each step.
     pub step: Vec<u64>,
-    cache: Vec<Slot>,
-    reads: u64,
+    /// Numbers the blocks, by how far their keys are rotated and by what those then have in common.
+    blocks: KeyIndex,
+    /// For each block, a bit for each step that has been read.
+    known: Vec<u32>,
+    /// For each step of each block: its level in a survey, and else its value.
+    levels: Vec<i64>,
+    values: Vec<Ends>,
     account: Account,
 }
 
 impl Gatherer {
     pub fn new(key_words: usize, budget: &Budget) -> Self {
-        Self { step: vec![0; key_words], cache: Vec::new(), reads: 0, account: budget.account() }
+        let (step, blocks, account) =
+            (vec![0; key_words], KeyIndex::new(2, budget), budget.account());
+        Self { step, blocks, known: Vec::new(), levels: Vec::new(), values: Vec::new(), account }
     }
 
     /// Stores a value for each position of the run, from the successor at `node`.
@@ -63,36 +62,35 @@ impl Gatherer {
         brief: &mut Brief<B>,
         stored: &mut Vec<Ends>,
     ) -> Result<(), Trouble> {
-        self.reads += run.length;
-        let is_due =
-            self.reads > READS_BEFORE_CACHE && self.step.len() == 1 && self.cache.is_empty();
-        if is_due && self.account.reserve(&mut self.cache, 1 << CACHE_BITS).is_ok() {
-            self.cache.resize(1 << CACHE_BITS, Slot { key: 0, level: i64::MIN, value: [0.0; 2] });
-        }
         let (node, first) = (scribe.tape.node_mut(node), stored.len());
-        let (passes, key, rotation) =
-            (node.kind() == Kind::Pass, node.payload, self.step[0].trailing_zeros());
+        let (passes, key) = (node.kind() == Kind::Pass, node.payload);
+        // This brings the field that moves to the low end of the word.
+        let (rotation, mut latest) = (self.step[0].trailing_zeros(), None);
         for count in 0..run.length {
             let turned = key[0].rotate_right(rotation);
-            let block =
-                (turned >> NEIGHBOUR_BITS).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - CACHE_BITS);
-            let value =
-                match self.cache.get_mut((block ^ (turned % (1 << NEIGHBOUR_BITS))) as usize) {
-                    Some(slot) if slot.key == key[0] && slot.level > brief.level => {
-                        brief.beyond.read_again(slot.level);
-                        slot.value
-                    }
-                    slot => {
-                        let Some(read) = read(key, brief)? else {
-                            brief.setting.order.move_to(run.first + count, &mut scribe.key);
-                            return Err(Trouble::Disorder(scribe.key.clone(), key.to_vec()));
-                        };
-                        slot.into_iter().for_each(|slot| *slot = read);
-                        read.value
-                    }
-                };
-            if B::HAS_VALUES {
-                stored.push(value);
+            let (name, offset) = (turned / BLOCK as u64, turned as usize % BLOCK);
+            let block = match latest {
+                Some((own, block)) if own == name => block,
+                _ => latest.insert((name, self.block::<B>([rotation.into(), name])?)).1,
+            };
+            let (place, is_known) =
+                (block * BLOCK + offset, (self.known[block] >> offset) & 1 == 1);
+            // Once there are values, the survey has checked every level.
+            if is_known && B::HAS_VALUES {
+                stored.push(self.values[place]);
+            } else if is_known && self.levels[place] > brief.level {
+                brief.beyond.read_again(self.levels[place]);
+            } else if let Some((level, value)) = read(key, brief)? {
+                self.known[block] |= u32::from(key.len() == 1) << offset;
+                if B::HAS_VALUES {
+                    self.values[place] = value;
+                    stored.push(value);
+                } else {
+                    self.levels[place] = level;
+                }
+            } else {
+                brief.setting.order.move_to(run.first + count, &mut scribe.key);
+                return Err(Trouble::Disorder(scribe.key.clone(), key.to_vec()));
             }
             match (&mut *key, &self.step[..]) {
                 ([word], [step]) => *word = word.wrapping_add(*step),
@@ -110,10 +108,31 @@ impl Gatherer {
         }
         scribe.spend(8 * run.length)
     }
+
+    /// The number of the block with this name. All others may be dropped to make room for it.
+    fn block<B: Beyond>(&mut self, name: [u64; 2]) -> Result<usize, Limit> {
+        if self.known.len() == MOST_BLOCKS {
+            self.blocks.clear();
+            self.known.clear();
+        }
+        let block = self.blocks.number(&name)? as usize;
+        if block == self.known.len() {
+            self.known.push(0);
+        }
+        if B::HAS_VALUES && self.values.len() == block * BLOCK {
+            self.account.reserve(&mut self.values, BLOCK)?;
+            self.values.extend([[0.0; 2]; BLOCK]);
+        } else if !B::HAS_VALUES && self.levels.len() == block * BLOCK {
+            self.account.reserve(&mut self.levels, BLOCK)?;
+            self.levels.extend([0; BLOCK]);
+        }
+        Ok(block)
+    }
 }
 
-/// What later stages have for the position `key`, unless it is of an earlier one.
-fn read<B: Beyond>(key: &mut [u64], brief: &mut Brief<B>) -> Result<Option<Slot>, Trouble> {
+/// The level and the value of the position `key`, unless it is of an earlier stage.
+#[inline(never)]
+fn read<B: Beyond>(key: &mut [u64], brief: &mut Brief<B>) -> Result<Option<(i64, Ends)>, Trouble> {
     let (place, level) = brief.setting.order.locate(key);
     if level < brief.level {
         return Ok(None);
@@ -122,5 +141,5 @@ fn read<B: Beyond>(key: &mut [u64], brief: &mut Brief<B>) -> Result<Option<Slot>
     }
     let value = brief.beyond.read(level, key, place as u32)?;
     brief.setting.order.move_to(place, key);
-    Ok(Some(Slot { key: key[0], level, value }))
+    Ok(Some((level, value)))
 }

@@ -95,6 +95,12 @@ impl RowSolver {
         let (mut rows, mut gates, mut first) = (Vec::new(), Vec::new(), 0);
         for &end in &components.ends {
             let members = &components.rows[std::mem::replace(&mut first, end)..end];
+            if let &[row] = members
+                && !writer.reach.rows[row as usize].reads_itself
+            {
+                backer.back_up(row, false)?;
+                continue;
+            }
             rows.clear();
             gates.clear();
             for &row in members {

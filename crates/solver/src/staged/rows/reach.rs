@@ -6,11 +6,16 @@
 
 use std::ops::Range;
 
-use super::turns::{Home, Row};
+use super::turns::{Home, Leaf, Row};
 use crate::budget::{Account, Budget, Limit};
 use crate::key_index::{KeyIndex, copy_key};
 use crate::staged::order::{Order, Viewpoint};
 use crate::staged::trouble::Trouble;
+
+/// What the present task has found a row to be: one of these, or else its place among the later ones.
+type Visit = u32;
+const UNSEEN: Visit = Visit::MAX;
+const OWN: Visit = Visit::MAX - 1;
 
 /// A row of a later stage.
 pub(in crate::staged) struct Later {
@@ -23,11 +28,12 @@ pub(in crate::staged) struct Later {
 pub(in crate::staged) struct Reach {
     index: KeyIndex,
     pub(super) rows: Vec<Row>,
+    /// For each row. They lie apart from the rows, as they are read for every leaf.
+    visits: Vec<Visit>,
     /// Those of the task's own stage, the entries first.
     pub(super) own: Vec<u32>,
     pub later: Vec<Later>,
     pub(super) context: Vec<u64>,
-    task: u64,
     account: Account,
 }
 
@@ -44,10 +50,10 @@ impl Reach {
         Self {
             index: KeyIndex::new(key_words, budget),
             rows: Vec::new(),
+            visits: Vec::new(),
             own: Vec::new(),
             later: Vec::new(),
             context: vec![0; key_words],
-            task: 0,
             account: budget.account(),
         }
     }
@@ -60,13 +66,14 @@ impl Reach {
     pub fn forget(&mut self) {
         self.index.clear();
         self.rows.clear();
+        self.visits.clear();
     }
 
     /// Begins a task. `line` is scratch.
     pub fn begin(&mut self, order: &Order, entries: &[u64], line: &mut [u64]) -> Result<(), Limit> {
         self.own.clear();
         self.later.clear();
-        self.task += 1;
+        self.visits.fill(UNSEEN);
         order.context(&entries[..line.len()], &mut self.context);
         for entry in entries.chunks_exact(line.len()) {
             copy_key(entry, line);
@@ -96,18 +103,32 @@ impl Reach {
         if row as usize == self.rows.len() {
             self.account.reserve(&mut self.rows, 1)?;
             self.rows.push(Row::default());
+            self.account.reserve(&mut self.visits, 1)?;
+            self.visits.push(UNSEEN);
         }
         Ok(row)
     }
 
     /// Notes that `row` is of the task's own stage, unless the task has reached it before.
     #[inline(always)]
-    pub fn add_own(&mut self, row: u32) -> Result<(), Limit> {
-        let own = &mut self.rows[row as usize];
-        if own.task != self.task {
-            (own.task, own.later) = (self.task, None);
+    fn add_own(&mut self, row: u32) -> Result<(), Limit> {
+        if self.visits[row as usize] == UNSEEN {
+            self.visits[row as usize] = OWN;
             self.account.reserve(&mut self.own, 1)?;
             self.own.push(row);
+        }
+        Ok(())
+    }
+
+    /// As [`add_own`](Self::add_own), for the rows of these leaves.
+    #[inline]
+    pub(super) fn add_all_own(&mut self, leaves: &[Leaf]) -> Result<(), Limit> {
+        self.account.reserve(&mut self.own, leaves.len())?;
+        let visits = &mut self.visits[..];
+        for leaf in leaves {
+            if std::mem::replace(&mut visits[leaf.index as usize], OWN) == UNSEEN {
+                self.own.push(leaf.index);
+            }
         }
         Ok(())
     }
@@ -122,10 +143,13 @@ impl Reach {
         places: Range<u32>,
     ) -> Result<(Home, u32), Trouble> {
         let row = self.number(line)?;
-        if self.rows[row as usize].task != self.task {
+        if self.visits[row as usize] == UNSEEN {
             self.meet(view, row, line, &places)?;
         }
-        let Some(place) = self.rows[row as usize].later else { return Ok((Home::Own, row)) };
+        let place = self.visits[row as usize];
+        if place == OWN {
+            return Ok((Home::Own, row));
+        }
         let span = &mut self.later[place as usize].span;
         *span = hull(span, &places);
         Ok((Home::Later, place))
@@ -145,8 +169,7 @@ impl Reach {
         } else if level <= view.level {
             return Err(Trouble::Disorder(view.line.to_vec(), line.to_vec()));
         }
-        let own = &mut self.rows[row as usize];
-        (own.task, own.later) = (self.task, Some(self.later.len() as u32));
+        self.visits[row as usize] = self.later.len() as Visit;
         self.account.reserve(&mut self.later, 1)?;
         self.later.push(Later { row, level, span: places.clone() });
         Ok(())

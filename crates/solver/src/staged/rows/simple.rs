@@ -6,7 +6,7 @@
 use super::kernel::{Place, Source, Stretch, load};
 use crate::arithmetic::lanes::{self, Best, Mean};
 use crate::arithmetic::unit::{Ends, Plain, Unit, Vectored};
-use crate::staged::shape::{Operator, Shape};
+use crate::staged::shape::{Operation, Operator, Shape};
 use crate::staged::task::Setting;
 
 struct Roll {
@@ -39,12 +39,8 @@ impl<'a> Plan<'a> {
         mut sources: impl Iterator<Item = Source<'a>>,
         setting: &Setting,
     ) -> bool {
-        self.rolls.clear();
-        self.far.clear();
-        self.near.clear();
-        self.choice = None;
-        let start = if setting.is_chance() { Mean::of_chances(Plain) } else { Mean::new(Plain) };
-        let total = setting.total();
+        self.clear();
+        let (start, total) = (start_mean(setting), setting.total());
         let mut weights = shape.weights.iter().copied();
         for (place, operation) in shape.operations.iter().enumerate() {
             let is_roll = operation.operator == Operator::Mean && operation.inner == 0;
@@ -67,19 +63,52 @@ impl<'a> Plan<'a> {
                     _ => return false,
                 }
             }
-            let (far_end, near_end) = (self.far.len(), self.near.len());
             match is_roll {
-                true => self.rolls.push(Roll {
-                    fixed,
-                    far_end,
-                    near_end,
-                    relative_error: operation.relative_error,
-                    widening: operation.widening,
-                }),
+                true => self.end_roll(fixed, operation),
                 false => self.choice = Some(best),
             }
         }
         true
+    }
+
+    /// As [`make`](Self::make), sooner, for a turn of one operation whose leaves all slide along
+    /// the task's cells from these on.
+    #[inline(always)]
+    pub fn make_plain(
+        &mut self,
+        shape: &Shape,
+        firsts: impl Iterator<Item = u32>,
+        setting: &Setting,
+    ) -> bool {
+        let [operation] = &shape.operations[..] else { return false };
+        self.clear();
+        if operation.operator == Operator::Mean {
+            self.near.extend(shape.weights.iter().copied().zip(firsts));
+            self.end_roll(start_mean(setting), operation);
+        } else {
+            // A sum has an amount among its leaves, so this is a choice.
+            self.near.extend(firsts.map(|first| (1.0, first)));
+            self.choice = Some(Best::new(Plain, operation.operator == Operator::Max));
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.rolls.clear();
+        self.far.clear();
+        self.near.clear();
+        self.choice = None;
+    }
+
+    #[inline(always)]
+    fn end_roll(
+        &mut self,
+        fixed: Mean<Plain>,
+        &Operation { relative_error, widening, .. }: &Operation,
+    ) {
+        let (far_end, near_end) = (self.far.len(), self.near.len());
+        self.rolls.push(Roll { fixed, far_end, near_end, relative_error, widening });
     }
 
     /// Has each roll read its nearest cells last, so that less of it waits for them.
@@ -90,6 +119,11 @@ impl<'a> Plan<'a> {
             start = roll.near_end;
         }
     }
+}
+
+#[inline(always)]
+fn start_mean(setting: &Setting) -> Mean<Plain> {
+    if setting.is_chance() { Mean::of_chances(Plain) } else { Mean::new(Plain) }
 }
 
 pub(super) struct Simple<'a> {

@@ -33,6 +33,8 @@ pub(super) struct Turn {
     pub shape: Option<u32>,
     /// Among those of its row.
     pub leaves: Range<u32>,
+    /// Whether every leaf slides along a row of the task, and does not pass.
+    pub is_plain: bool,
 }
 
 #[derive(Default)]
@@ -60,10 +62,6 @@ pub(super) fn slice<'a, T>(items: &'a [T], range: &Range<u32>) -> &'a [T] {
 
 #[derive(Clone, Default)]
 pub(super) struct Row {
-    /// The latest task that has reached it.
-    pub task: u64,
-    /// If it is of a later stage: its place among those that the task reads.
-    pub later: Option<u32>,
     /// Whether its turns are those of an earlier task.
     pub is_kept: bool,
     pub turns: Range<u32>,

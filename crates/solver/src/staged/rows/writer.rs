@@ -79,7 +79,7 @@ impl Writer {
                 let leaves = self.kept.of(own).1;
                 self.tally.add(own.tally);
                 self.scribe.spend(leaves.len() as u64)?;
-                leaves.iter().try_for_each(|leaf| self.reach.add_own(leaf.index))?;
+                self.reach.add_all_own(leaves)?;
             } else {
                 self.write_row(game, row, brief)?;
             }
@@ -113,7 +113,10 @@ impl Writer {
             }
             let leaves = start..narrow(self.fresh.leaves.len() - first_leaf)?;
             self.account.reserve(&mut self.fresh.turns, 1)?;
-            self.fresh.turns.push(Turn { places: place..place + run.length as u32, shape, leaves });
+            let own = &self.fresh.leaves[first_leaf + start as usize..];
+            let is_plain = own.iter().all(|it| it.home == Home::Own && it.slides && !it.passes);
+            let places = place..place + run.length as u32;
+            self.fresh.turns.push(Turn { places, shape, leaves, is_plain });
             place += run.length as u32;
             tally.runs += 1;
             tally.check_rows_pay()?;
@@ -136,8 +139,7 @@ impl Writer {
         let last = |count: usize, end: usize| narrow(end).map(|end| end - count as u32..end);
         let (turns, leaves) =
             (last(turn_count, all.turns.len())?, last(leaf_count, all.leaves.len())?);
-        let own = &mut reach.rows[row as usize];
-        *own = Row { is_kept, turns, leaves, length, tally, reads_itself, ..*own };
+        reach.rows[row as usize] = Row { is_kept, turns, leaves, length, tally, reads_itself };
         Ok(())
     }
 
