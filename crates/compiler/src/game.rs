@@ -82,6 +82,17 @@ impl Game for Compiled {
         key_map(&self.program, &self.code.runtime().layout)
     }
 
+    fn is_quick(&mut self, key: &[u64], tape: &mut Tape) -> bool {
+        /// Some tens of milliseconds.
+        const QUICK_STEPS: u64 = 1 << 22;
+        let end = tape.end();
+        self.code.allow(Some(QUICK_STEPS));
+        let result = self.code.run(key, tape, false);
+        self.code.allow(None);
+        tape.set_end(end);
+        !matches!(result, Err(Halt::Limit(_)))
+    }
+
     fn starts(&self) -> Vec<Vec<u64>> {
         self.program.starts.iter().map(|start| self.key(start)).collect()
     }

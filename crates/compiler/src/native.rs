@@ -169,6 +169,11 @@ impl Code {
         &self.runtime
     }
 
+    /// Allows about this many more `steps` of work, or any number.
+    pub fn allow(&mut self, steps: Option<u64>) {
+        self.runtime.allow(steps);
+    }
+
     pub fn take_notes(&mut self) -> Vec<crate::runtime::Note> {
         self.runtime.take_notes()
     }

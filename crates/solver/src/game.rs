@@ -179,6 +179,12 @@ pub trait Game {
         KeyMap::opaque()
     }
 
+    /// Whether writing the turn at `key` takes only a moment, which is all that this takes. Rows
+    /// ask before they go where play may not. What is on `tape` stays.
+    fn is_quick(&mut self, _key: &[u64], _tape: &mut Tape) -> bool {
+        true
+    }
+
     /// The keys of the positions where play may begin.
     fn starts(&self) -> Vec<Vec<u64>>;
 

@@ -67,11 +67,14 @@ struct Tally {
     solved: u64,
     unsolved: u64,
     unpolled_words: usize,
+    /// Whether the rules are slow at an end of a row.
+    is_costly: bool,
 }
 
 impl Tally {
     fn pays(&self) -> bool {
-        self.expansions <= SLOW_START + self.expanded_positions / POSITIONS_PER_RUN
+        !self.is_costly
+            && self.expansions <= SLOW_START + self.expanded_positions / POSITIONS_PER_RUN
             && self.unsolved <= (SLOW_START + self.solved) * UNSOLVED_PER_SOLVED
     }
 }
@@ -149,6 +152,12 @@ impl<'a, A: Ordered> Rows<'a, A> {
             turns,
             at: turns,
         });
+        if self.tally.expansions < SLOW_START {
+            self.tally.is_costly = [0, row.length - 1].into_iter().any(|place| {
+                game.move_in_row(key, place);
+                !game.is_quick(key, &mut self.tape)
+            });
+        }
         let mut place = 0;
         while place < row.length && self.tally.pays() {
             game.move_in_row(key, place);

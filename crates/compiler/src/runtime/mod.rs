@@ -74,6 +74,7 @@ pub struct Runtime {
     memo: Memo,
     tabulations: Vec<Tabulation>,
     fuel: i64,
+    polls_left: u64,
     /// Pays for `pending`.
     account: Account,
     notes_account: Account,
@@ -93,6 +94,7 @@ impl Runtime {
             memo: Memo::new(budget),
             tabulations: Vec::new(),
             fuel: FUEL,
+            polls_left: u64::MAX,
             account: budget.account(),
             notes_account: budget.account(),
         }
@@ -133,6 +135,17 @@ impl Runtime {
             return Ok(());
         }
         self.fuel = FUEL;
+        self.poll()
+    }
+
+    /// Fails once the time is up, or the polls that are allowed.
+    fn poll(&mut self) -> Result<(), Limit> {
+        self.polls_left = self.polls_left.checked_sub(1).ok_or(Limit::Time)?;
         self.budget().check_time()
+    }
+
+    /// Allows about this many more `steps` of work, or any number.
+    pub fn allow(&mut self, steps: Option<u64>) {
+        self.polls_left = steps.map_or(u64::MAX, |steps| steps / FUEL as u64);
     }
 }

@@ -146,7 +146,7 @@ impl Runtime {
             Service::Recall => Ok(self.recall(a, b)),
             Service::Draw => self.draw(a),
             Service::Record => self.record(a),
-            Service::Poll => Ok(self.budget().check_time().map(|()| 0)?),
+            Service::Poll => Ok(self.poll().map(|()| 0)?),
             Service::Fail(kind) => fault(kind.clone()),
             Service::BadIndex => fault(FaultKind::BadIndex(a as i64, b as usize)),
             Service::Missing => fault(FaultKind::Missing((a as i64).to_string())),

@@ -120,3 +120,35 @@ fn an_order_that_fails_late_is_found_out() {
     }
     assert_eq!(staged[0].positions, walked.positions);
 }
+
+/// Rows would never end, or fill the memory, or roll 200 dice. Play reaches a few thousand positions.
+#[test]
+fn what_play_never_reaches_costs_little() {
+    for rules in [
+        "position shop(gold: 0 to 30, owned: set of 1 to 24) {
+            if len(owned) == 3 and gold == 0 { win }
+            choose {
+                buy(item in 1 to 24) if gold >= 1 and item not in owned { goto shop(gold - 1, owned + [item]) }
+                sell(item in owned) { if d2 == 1 { lose }; goto shop(min(30, gold + 1), owned - [item]) }
+            }
+        }
+        start shop(3, set([]))",
+        "position p(x: 0 to 100000000, lap: 0 to 2) {
+            if x < 8000 { goto p(x + d6, lap) }
+            if lap < 2 { goto p(0, lap + 1) }
+            if x == 8000 { win } else { lose }
+        }
+        start p(0, 0)",
+        "position p(pool: 1 to 200, a: 0 to 40, b: 0 to 40) {
+            if a == 40 { win }
+            if b == 40 { lose }
+            if max(dice(pool, 6)) > 4 { goto p(1, a + 1, b) }
+            goto p(min(pool + 1, b % 4 + 1), a, b + 1)
+        }
+        start p(1, 0, 0)",
+    ] {
+        let [own, walked] = [Path::Automatic, Path::Hash].map(|path| answer(rules, &[], "", path, &Budget::unlimited()));
+        assert!(!own.bounds.is_below(&walked.bounds) && !walked.bounds.is_below(&own.bounds));
+        assert!(own.positions == walked.positions && own.positions > 2048, "{}", own.positions);
+    }
+}

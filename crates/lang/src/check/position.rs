@@ -43,7 +43,10 @@ impl Checker<'_> {
         let Ident { name, span } = field.name.clone();
         // One number beyond the range must be free, to stand for an absent item.
         let is_full = |(low, high): (i64, i64)| low < high && high.abs_diff(low) >= u64::MAX - 1;
-        if shortest.is_some() && range.is_none_or(is_full) {
+        if shortest.is_some() && range.is_some_and(is_full) {
+            let message = format!("`{name}` varies in length, and its range is too wide for that");
+            return Err(Diagnostic::at(span, message).help("leave out at least two numbers"));
+        } else if shortest.is_some() && range.is_none() {
             let message = format!("`{name}` varies in length, so its items need a range");
             return Err(Diagnostic::at(span, message).help("add one, such as `of 1 to 6`"));
         }

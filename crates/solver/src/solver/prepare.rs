@@ -65,11 +65,14 @@ impl Rival<'_> {
 }
 
 /// How far the walk should have come by now. Rows also hold what play never reaches, so it may have
-/// very little to do. This keeps it to a few hundredths of their cost.
-fn rival_positions(Tally { lines, runs, positions, .. }: Tally) -> u64 {
+/// very little to do. This keeps it to a few hundredths of their time, or of their memory.
+fn rival_positions(tally: Tally) -> u64 {
     const SHORT_ROW: u64 = 256;
-    let in_long_rows = positions.saturating_sub(SHORT_ROW * lines);
-    in_long_rows / 2000 + (runs / 16).min((1 << 15) + runs / 256)
+    const SMALL_TASK: u64 = 1 << 20;
+    let runs = tally.runs + tally.wasted_runs;
+    let in_long_rows = tally.cells.saturating_sub(SHORT_ROW * tally.lines);
+    let in_large_task = tally.most_cells.saturating_sub(SMALL_TASK);
+    in_long_rows / 2000 + in_large_task / 32 + (runs / 16).min((1 << 15) + runs / 256)
 }
 
 impl Solver<Intervals> {

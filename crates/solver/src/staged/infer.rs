@@ -73,6 +73,23 @@ impl Sample {
         Ok(())
     }
 
+    /// Whether the rules are quick at both ends of some of the sample's rows. Play may stay far from
+    /// an end, where a turn could roll hundreds of dice.
+    pub fn has_quick_rows(&self, game: &mut impl Game, map: &KeyMap, tape: &mut Tape) -> bool {
+        let order = Order::new(map, Lines::Rows, &[], &[]);
+        let mut counts = vec![0usize; map.kinds.len()];
+        self.keys.chunks_exact(self.key_words).all(|key| {
+            let count = &mut counts[map.kind.read(key) as usize];
+            *count += 1;
+            !count.is_power_of_two()
+                || [0, order.length(key) - 1].into_iter().all(|place| {
+                    let mut key = key.to_vec();
+                    order.move_to(place, &mut key);
+                    game.is_quick(&key, tape)
+                })
+        })
+    }
+
     /// The finest order that the sample allows, with short sums of at most `most_terms` gauges.
     /// With no terms, it is the trivial one.
     pub fn order(&self, map: &KeyMap, lines: Lines, most_terms: usize) -> Order {

@@ -36,7 +36,7 @@ pub(crate) use self::descent::Solved;
 use self::infer::Sample;
 pub(crate) use self::order::Lines;
 use self::order::Order;
-use self::survey::Survey;
+use self::survey::{Survey, Watch};
 pub(crate) use self::tally::Tally;
 use self::task::Setting;
 pub use self::team::Crew;
@@ -66,13 +66,12 @@ impl<'a, G: Game + Send> Staged<'a, G> {
         Self { roots, fee, team: Team::new(crew, budget), budget }
     }
 
-    /// Solves by these `lines`. After each stage of the survey `watch` sees how far that has come,
-    /// and may end it.
+    /// Solves by these `lines`.
     pub fn solve(
         &mut self,
         game: &mut G,
         lines: Lines,
-        watch: &mut dyn FnMut(&mut G, Tally) -> Result<(), Trouble>,
+        watch: &mut Watch<G>,
     ) -> Result<Solved, Trouble> {
         let (map, key_words) = (game.key_map(), game.key_words());
         if lines == Lines::Rows && map.kinds.iter().all(|kind| kind.row.is_none()) {
@@ -81,6 +80,9 @@ impl<'a, G: Game + Send> Staged<'a, G> {
         let mut tape = Tape::new(key_words, self.budget);
         let mut sample = Sample::new(key_words);
         sample.play(game, self.roots, &mut tape)?;
+        if lines == Lines::Rows && !sample.has_quick_rows(game, &map, &mut tape) {
+            return Err(Trouble::NotInRows);
+        }
         let mut result = Err(Trouble::NeedsWalk);
         for most_terms in TERMS_AT_EACH_TRY {
             result = self.solve_in_order(game, &sample.order(&map, lines, most_terms), watch);
@@ -96,15 +98,14 @@ impl<'a, G: Game + Send> Staged<'a, G> {
         &mut self,
         game: &mut G,
         order: &Order,
-        watch: &mut dyn FnMut(&mut G, Tally) -> Result<(), Trouble>,
+        watch: &mut Watch<G>,
     ) -> Result<Solved, Trouble> {
         let (objective, instructions) = (game.objective(), Instructions::fastest());
         let idle = self.team.idle.clone();
         let setting = Setting { order, objective, fee: self.fee, instructions, idle };
         let mut survey = Survey::new(order, self.roots, self.budget)?;
-        while survey.advance(game, &mut self.team, &setting)? {
+        while survey.advance(game, &mut self.team, &setting, watch)? {
             self.budget.report_positions(survey.tally.positions);
-            watch(game, survey.tally)?;
         }
         let descent = Descent::new(&setting, survey.finish(), game.key_words(), self.budget);
         let solved = descent.solve(game, &mut self.team, self.roots)?;

@@ -157,7 +157,7 @@ impl Scout {
             count += 1;
         }
         let (count, work) = (count as u64, scribe.work - work_before);
-        tally.add(Tally { lines: count, runs: count, positions: count, work });
+        tally.add(Tally { lines: count, runs: count, positions: count, work, ..Tally::default() });
         Ok(())
     }
 }

@@ -27,8 +27,12 @@ const TASK_WORK: u64 = 1 << 14;
 /// first few are free, since play spreads out slowly.
 const POSITIONS_PER_STAGE: u64 = 16;
 const FREE_STAGES: u64 = 1 << 10;
+const FIRST_MOST_RUNS: u64 = 1 << 15;
 /// About what the lists of a level take beyond their items.
 const LEVEL_BYTES: usize = 256;
+
+/// Sees how far a survey has come, now and then, and may end it.
+pub(super) type Watch<'a, G> = dyn FnMut(&mut G, Tally) -> Result<(), Trouble> + 'a;
 
 pub(super) struct Stage {
     pub level: i64,
@@ -59,6 +63,8 @@ pub(super) struct Survey {
     key_words: usize,
     /// In the latest stage.
     work_per_entry: u64,
+    /// How often a task of rows may run the rules before the watch gets a turn.
+    most_runs: u64,
 }
 
 impl Survey {
@@ -75,6 +81,7 @@ impl Survey {
             scouts: (0..budget.threads()).map(scout).collect(),
             key_words,
             work_per_entry: TASK_WORK,
+            most_runs: FIRST_MOST_RUNS,
         };
         for mut root in roots.iter().cloned() {
             let (place, level) = order.locate(&mut root);
@@ -93,6 +100,7 @@ impl Survey {
         game: &mut G,
         team: &mut Team<G>,
         setting: &Setting,
+        watch: &mut Watch<G>,
     ) -> Result<bool, Trouble> {
         let Some(Reverse(level)) = self.waiting.pop() else { return Ok(false) };
         let (order, key_words) = (setting.order, self.key_words);
@@ -101,15 +109,27 @@ impl Survey {
         let count = (entries.len() / key_words) as u64;
         let work_before = self.tally.work;
         // Where all is one part, solving it finds out just as much.
-        if !order.is_trivial || order.lines == Lines::Rows {
+        let mut is_explored = order.is_trivial && order.lines == Lines::Positions;
+        while !is_explored {
             let tasks =
                 tasks(task_ends).map(|task| &entries[task.start * key_words..task.end * key_words]);
-            team.each(
+            self.scouts.iter_mut().for_each(|scout| scout.writer.most_runs = self.most_runs);
+            let result = team.each(
                 (game, &mut self.scouts),
                 count * self.work_per_entry,
                 tasks,
                 |game, scout, entries| scout.explore(game, setting, level, entries),
-            )?;
+            );
+            is_explored = !matches!(result, Err(Trouble::Unfinished));
+            if is_explored {
+                result?;
+            } else {
+                // What the scouts have noted will only be noted again.
+                self.scouts.iter_mut().for_each(|scout| scout.tally = Tally::default());
+                self.tally.wasted_runs += self.most_runs;
+                self.most_runs = self.most_runs.saturating_mul(4);
+                watch(game, self.tally)?;
+            }
         }
         for scout in &mut self.scouts {
             stage.nearest =
@@ -124,6 +144,7 @@ impl Survey {
         if order.lines == Lines::Rows {
             self.tally.check_rows_pay()?;
         }
+        watch(game, self.tally)?;
         let pays =
             self.stages.len() as u64 <= FREE_STAGES + self.tally.positions / POSITIONS_PER_STAGE;
         if pays { Ok(true) } else { Err(Trouble::NeedsWalk) }

@@ -12,6 +12,11 @@ pub(crate) struct Tally {
     pub lines: u64,
     /// How often the rules have run, or work of the same cost.
     pub runs: u64,
+    /// Runs of tasks that were begun again.
+    pub wasted_runs: u64,
+    /// The lengths of the rows: of all, and of those of the largest task.
+    pub cells: u64,
+    pub most_cells: u64,
     /// Those that have a turn.
     pub positions: u64,
     /// As a [`Scribe`](super::scribe::Scribe) counts it.
@@ -28,6 +33,8 @@ impl Tally {
         self.runs += other.runs;
         self.positions += other.positions;
         self.work += other.work;
+        self.cells += other.cells;
+        self.most_cells = self.most_cells.max(other.most_cells);
     }
 
     #[inline]

@@ -6,6 +6,8 @@ use crate::budget::Limit;
 pub(crate) enum Trouble {
     /// The order does not hold on the step from the first key to the second.
     Disorder(Vec<u64>, Vec<u64>),
+    /// A task of the survey has run the rules as often as it was allowed to.
+    Unfinished,
     /// Rows are not worth their cost, or cannot be solved one after another.
     NotInRows,
     /// The game needs the walk's methods: it is thin, or has a fault, a hidden choice or a stubborn

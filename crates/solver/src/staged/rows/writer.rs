@@ -17,6 +17,8 @@ use crate::tape::{Kind, NodeId};
 pub(in crate::staged) struct Writer {
     pub scribe: Scribe,
     pub reach: Reach,
+    /// A task that runs the rules more often is left unfinished.
+    pub most_runs: u64,
     pub(super) shapes: Shapes,
     amounts: Amounts,
     /// Amounts, and values gathered from many rows.
@@ -39,6 +41,7 @@ impl Writer {
         Self {
             scribe: Scribe::new(key_words, budget),
             reach: Reach::new(key_words, budget),
+            most_runs: u64::MAX,
             shapes: Shapes::new(budget),
             amounts: Amounts::default(),
             stored: Vec::new(),
@@ -84,8 +87,11 @@ impl Writer {
                 self.write_row(game, row, brief)?;
             }
             self.tally.check_rows_pay()?;
+            if self.tally.runs > self.most_runs {
+                return Err(Trouble::Unfinished);
+            }
         }
-        Ok(self.tally)
+        Ok(Tally { most_cells: self.tally.cells, ..self.tally })
     }
 
     fn write_row<B: Beyond>(
@@ -99,7 +105,7 @@ impl Writer {
         let length = u32::try_from(order.length(&self.line)).map_err(|_| Trouble::NotInRows)?;
         let (first_turn, first_leaf) = (self.fresh.turns.len(), self.fresh.leaves.len());
         let (mut place, mut tally, work_before) =
-            (0, Tally { lines: 1, ..Tally::default() }, self.scribe.work);
+            (0, Tally { lines: 1, cells: length.into(), ..Tally::default() }, self.scribe.work);
         while place < length {
             let run = self.scribe.write(game, order, &self.line, place.into())?;
             let (start, mut shape) = (narrow(self.fresh.leaves.len() - first_leaf)?, None);
