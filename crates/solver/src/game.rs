@@ -146,6 +146,14 @@ pub struct Row {
     pub length: u64,
 }
 
+/// Places to try in a row of `length`, ever further apart, and its last. A turn can be slow in the
+/// middle of a row, and fail at once at its end.
+pub(crate) fn landmarks(length: u64) -> impl Iterator<Item = u64> {
+    let next =
+        move |&place: &u64| (place + 1 < length).then(|| (place + 1 + place / 4).min(length - 1));
+    std::iter::successors(Some(0), next)
+}
+
 /// A zero-sum game of chance. A position is a key of [`key_words`](Self::key_words) words, and
 /// equal positions have equal keys.
 pub trait Game {

@@ -7,7 +7,7 @@
 use crate::arithmetic::Ordered;
 use crate::backup::{Backup, Turn};
 use crate::budget::{Account, Budget, Limit};
-use crate::game::{Game, Halt};
+use crate::game::{Game, Halt, landmarks};
 use crate::plan::{Plan, Source};
 use crate::store::{Mark, Store, room_in_block};
 use crate::stretch::Stretch;
@@ -18,6 +18,8 @@ use crate::tape::{Kind, NodeId, Tape};
 const POSITIONS_PER_RUN: u64 = 4;
 const UNSOLVED_PER_SOLVED: u64 = 4;
 const SLOW_START: u64 = 1 << 12;
+/// Until the rules have run this often, each row is first tried for slow turns.
+const PROBED_EXPANSIONS: u64 = 64;
 /// Tape words backed up between two looks at the clock.
 const POLL_WORDS: usize = 1 << 18;
 /// A shorter run does not repay setting a stretch up, and a longer stretch outgrows the cache.
@@ -67,7 +69,7 @@ struct Tally {
     solved: u64,
     unsolved: u64,
     unpolled_words: usize,
-    /// Whether the rules are slow at an end of a row.
+    /// Whether the rules are slow somewhere in a row.
     is_costly: bool,
 }
 
@@ -152,8 +154,8 @@ impl<'a, A: Ordered> Rows<'a, A> {
             turns,
             at: turns,
         });
-        if self.tally.expansions < SLOW_START {
-            self.tally.is_costly = [0, row.length - 1].into_iter().any(|place| {
+        if self.tally.expansions < PROBED_EXPANSIONS {
+            self.tally.is_costly = landmarks(row.length).any(|place| {
                 game.move_in_row(key, place);
                 !game.is_quick(key, &mut self.tape)
             });

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::order::{Fingerprint, Formula, Gauge, Lines, Order};
 use crate::budget::Limit;
-use crate::game::{Game, Halt};
+use crate::game::{Game, Halt, landmarks};
 use crate::key_map::{FieldMap, KeyMap};
 use crate::tape::{NodeId, Tape};
 
@@ -73,8 +73,8 @@ impl Sample {
         Ok(())
     }
 
-    /// Whether the rules are quick at both ends of some of the sample's rows. Play may stay far from
-    /// an end, where a turn could roll hundreds of dice.
+    /// Whether the rules are quick all along some of the sample's rows. Play may stay far from
+    /// the places where a turn could roll hundreds of dice.
     pub fn has_quick_rows(&self, game: &mut impl Game, map: &KeyMap, tape: &mut Tape) -> bool {
         let order = Order::new(map, Lines::Rows, &[], &[]);
         let mut counts = vec![0usize; map.kinds.len()];
@@ -82,7 +82,7 @@ impl Sample {
             let count = &mut counts[map.kind.read(key) as usize];
             *count += 1;
             !count.is_power_of_two()
-                || [0, order.length(key) - 1].into_iter().all(|place| {
+                || landmarks(order.length(key)).all(|place| {
                     let mut key = key.to_vec();
                     order.move_to(place, &mut key);
                     game.is_quick(&key, tape)
