@@ -142,6 +142,10 @@ impl Game for Compiled {
         self.code.run(key, tape, false)
     }
 
+    fn faulty_run(&self) -> u64 {
+        self.code.faulty_run
+    }
+
     fn copier(&self) -> Option<Copier> {
         let (program, stops, budget) =
             (self.program.clone(), self.stops_at_warnings, self.budget.clone());

@@ -11,8 +11,8 @@
 //!   never after a request without reading the directory again.
 #![allow(unsafe_code)]
 
-use bestchance_lang::Fault;
 use bestchance_lang::program::RuleId;
+use bestchance_lang::{Fault, FaultKind};
 use bestchance_solver::{Halt, NodeId, Tape};
 use cranelift_jit::JITModule;
 use cranelift_module::FuncId;
@@ -144,6 +144,8 @@ pub struct Code {
     entries: Vec<Entry>,
     sites: Vec<Site>,
     runtime: Runtime,
+    /// After a fault: for how many positions of the row the turn has it.
+    pub faulty_run: u64,
     _module: Module,
 }
 
@@ -163,7 +165,7 @@ impl Code {
         };
         let entries = turns.iter().map(entry).collect();
         runtime.heap.keep_all();
-        Self { entries, sites, runtime, _module: module }
+        Self { entries, sites, runtime, faulty_run: 1, _module: module }
     }
 
     pub fn runtime(&self) -> &Runtime {
@@ -222,6 +224,9 @@ impl Code {
         unsafe { self.entries[rule](&raw mut call) };
         call.reclaim_tape();
         let Some(halt) = call.halt else { return Ok(call.registers.run) };
+        // A sum that overflows may not at the next position, and has not shortened the run.
+        let overflows = matches!(*halt, Halt::Fault(Fault { kind: FaultKind::Overflow, .. }));
+        self.faulty_run = if overflows { 1 } else { call.registers.run };
         self.runtime.abandon_turn();
         Err(*halt)
     }

@@ -23,7 +23,8 @@ pub use bestchance_lang::{
 pub use bestchance_prism as prism;
 pub use bestchance_saved::{Checkpointing, discard_drafts};
 pub use bestchance_solver::{
-    Bounds, Budget, Endless, Fraction, Limit, Measure, Method, Owner, Prime, STACK_BYTES, Side,
+    Bounds, Budget, Endless, Fraction, Limit, Measure, Method, Owner, Phase, Prime, Progress,
+    STACK_BYTES, Side,
 };
 pub use game::files::{Family, Loaded, Proved, Verified, is_built_in, verify};
 pub use game::output::{OutputFile, save_target};

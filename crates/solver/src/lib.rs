@@ -19,6 +19,7 @@ mod sink;
 mod task;
 
 pub use backup::appraise::{Appraisal, Menu, Valued};
+pub use budget::progress::{Phase, Progress};
 pub use budget::{Account, Budget, Limit};
 pub use model::fraction::{Fraction, FractionPool, Ratio, fraction_bytes};
 pub use model::game::{

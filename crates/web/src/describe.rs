@@ -3,37 +3,96 @@
 use bestchance_engine::{
     Outline, Player, Players, Program, Question, Source, Type, Value as Datum,
 };
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 /// The most boxes and options in the form of one parameter, and of all together. Types and values
 /// share their parts, so a short text can hold more than a page could show.
 const MOST_EACH: usize = 5_000;
 const MOST_IN_ALL: usize = 50_000;
 
-/// Each parameter's name, comment, type and value. One that is too large has no type or value.
-pub fn parameters(program: &Program) -> Value {
+/// A parameter. One that is too large has no type or value.
+#[derive(Clone, Serialize)]
+pub struct Parameter {
+    name: String,
+    comment: Option<String>,
+    r#type: Option<Shape>,
+    value: Option<Value>,
+}
+
+/// A type, as far as its form depends on it.
+#[derive(Clone, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Shape {
+    Integer,
+    Fraction,
+    Bool,
+    Text,
+    Word { words: Vec<String> },
+    Sequence { item: Box<Shape> },
+    Tuple { items: Vec<Shape> },
+    Record { parts: Vec<Part> },
+}
+
+#[derive(Clone, Serialize)]
+struct Part {
+    name: String,
+    r#type: Shape,
+}
+
+/// A kind of position.
+#[derive(Serialize)]
+pub struct Kind {
+    name: String,
+    fields: Vec<Field>,
+}
+
+/// What a field can hold. Numbers are strings.
+#[derive(Serialize)]
+struct Field {
+    name: String,
+    sequence: bool,
+    length: Option<usize>,
+    range: Option<[String; 2]>,
+    words: Option<Vec<String>>,
+}
+
+/// A position by the items of each field, and what has been seen in its turn.
+#[derive(Serialize)]
+pub struct Place {
+    name: String,
+    fields: Vec<Vec<String>>,
+    seen: Vec<Seen>,
+}
+
+#[derive(Serialize)]
+struct Seen {
+    name: String,
+    value: String,
+}
+
+pub fn parameters(program: &Program) -> Vec<Parameter> {
     let outline = Outline::of(&program.source);
     let mut left = MOST_IN_ALL;
     let each = program.parameters.iter().map(|parameter| {
         let allowed = left.min(MOST_EACH);
         let mut form = Form { outline: &outline, room: allowed };
-        let (ty, value) =
+        let (r#type, value) =
             form.ty(&parameter.ty).zip(form.value(&parameter.value, &parameter.ty)).unzip();
         left -= allowed - form.room;
-        let comment = outline.comment(&parameter.name);
-        json!({"name": *parameter.name, "comment": comment, "type": ty, "value": value})
+        let comment = outline.comment(&parameter.name).map(|it| it.to_string());
+        Parameter { name: parameter.name.to_string(), comment, r#type, value }
     });
     each.collect()
 }
 
 /// What the one or two players are called.
-pub fn players(program: &Program) -> Value {
+pub fn players(program: &Program) -> Vec<String> {
     let count = if program.players == Players::One { 1 } else { 2 };
-    [Player::First, Player::Second][..count].iter().map(|it| it.name(program)).collect()
+    [Player::First, Player::Second][..count].iter().map(|it| it.name(program).to_owned()).collect()
 }
 
-/// Each kind of position, with what its fields can hold. Numbers are strings.
-pub fn positions(program: &Program) -> Value {
+pub fn positions(program: &Program) -> Vec<Kind> {
     const MOST_FIELDS: usize = 2_000;
     const MOST_WORDS: usize = 100;
     let mut fields = 0;
@@ -45,23 +104,23 @@ pub fn positions(program: &Program) -> Value {
         let fields = rule.fields.iter().map(|field| {
             let item = if field.ty.is_compound() { field.ty.part(0) } else { &field.ty };
             let words = field.range.filter(|_| !item.is_number()).map(|(low, high)| {
-                Value::from_iter((low..=high).take(MOST_WORDS).map(|it| Datum::Int(it).show(item)))
+                (low..=high).take(MOST_WORDS).map(|it| Datum::Int(it).show(item)).collect()
             });
-            json!({
-                "name": *field.name,
-                "sequence": field.ty.is_compound(),
-                "length": field.length.filter(|_| field.shortest.is_none()),
-                "range": field.range.map(|ends| <[_; 2]>::from(ends).map(|end| end.to_string())),
-                "words": words,
-            })
+            Field {
+                name: field.name.to_string(),
+                sequence: field.ty.is_compound(),
+                length: field.length.filter(|_| field.shortest.is_none()),
+                range: field.range.map(|ends| <[_; 2]>::from(ends).map(|end| end.to_string())),
+                words,
+            }
         });
-        json!({"name": *rule.name, "fields": Value::from_iter(fields)})
+        Kind { name: rule.name.to_string(), fields: fields.collect() }
     });
     each.collect()
 }
 
 /// The parts of `place`, which is written as `at` takes it.
-pub fn place(program: &Program, place: &str) -> Option<Value> {
+pub fn place(program: &Program, place: &str) -> Option<Place> {
     let Question { position, seen } =
         Question::parse(program, &Source::argument("at", place)).ok()?;
     let rule = program.rule(position.rule);
@@ -69,11 +128,11 @@ pub fn place(program: &Program, place: &str) -> Option<Value> {
         Datum::Items(items) => items.iter().map(|item| item.show(field.ty.part(0))).collect(),
         _ => vec![value.show(&field.ty)],
     });
-    let seen = seen.iter().map(|(name, given)| {
-        json!({"name": **name, "value": given.source.text()[given.span.start..given.span.end]})
+    let seen = seen.iter().map(|(name, given)| Seen {
+        name: name.to_string(),
+        value: given.source.text()[given.span.start..given.span.end].to_owned(),
     });
-    let (fields, seen) = (Value::from_iter(fields), Value::from_iter(seen));
-    Some(json!({"name": *rule.name, "fields": fields, "seen": seen}))
+    Some(Place { name: rule.name.to_string(), fields: fields.collect(), seen: seen.collect() })
 }
 
 struct Form<'a> {
@@ -100,27 +159,26 @@ impl Form<'_> {
         }
     }
 
-    fn ty(&mut self, ty: &Type) -> Option<Value> {
+    fn ty(&mut self, ty: &Type) -> Option<Shape> {
         self.spend(1)?;
         Some(match ty {
-            Type::Int | Type::Nothing => json!({"kind": "integer"}),
-            Type::Fraction => json!({"kind": "fraction"}),
-            Type::Bool => json!({"kind": "bool"}),
-            Type::Text => json!({"kind": "text"}),
+            Type::Int | Type::Nothing => Shape::Integer,
+            Type::Fraction => Shape::Fraction,
+            Type::Bool => Shape::Bool,
+            Type::Text => Shape::Text,
             Type::Word(set) => {
                 self.spend(set.words.len())?;
-                json!({"kind": "word", "words": Value::from_iter(set.words.iter().map(|it| &**it))})
+                Shape::Word { words: set.words.iter().map(|it| it.to_string()).collect() }
             }
-            Type::Sequence(_, item) => json!({"kind": "sequence", "item": self.ty(item)?}),
+            Type::Sequence(_, item) => Shape::Sequence { item: self.ty(item)?.into() },
             Type::Tuple(parts) => {
-                let items: Option<Value> = parts.iter().map(|part| self.ty(part)).collect();
-                json!({"kind": "tuple", "items": items?})
+                Shape::Tuple { items: parts.iter().map(|it| self.ty(it)).collect::<Option<_>>()? }
             }
             Type::Record(_) | Type::Table(..) => {
                 let parts = self.parts(ty).into_iter().map(|(name, place)| {
-                    Some(json!({"name": name, "type": self.ty(ty.part(place))?}))
+                    Some(Part { name: name.to_owned(), r#type: self.ty(ty.part(place))? })
                 });
-                json!({"kind": "record", "parts": parts.collect::<Option<Value>>()?})
+                Shape::Record { parts: parts.collect::<Option<_>>()? }
             }
         })
     }
@@ -130,7 +188,7 @@ impl Form<'_> {
         const BYTES_PER_BOX: usize = 50;
         self.spend(1)?;
         let text = match (value, ty) {
-            (_, Type::Bool) => return Some(json!(value.int() != 0)),
+            (_, Type::Bool) => return Some(Value::Bool(value.int() != 0)),
             (_, Type::Record(_) | Type::Table(..)) => {
                 let parts = self.parts(ty).into_iter().map(|(name, place)| {
                     Some((name, self.value(&value.items()[place], ty.part(place))?))
@@ -145,6 +203,6 @@ impl Form<'_> {
             _ => value.show(ty),
         };
         self.spend(text.len() / BYTES_PER_BOX)?;
-        Some(json!(text))
+        Some(Value::String(text))
     }
 }

@@ -65,7 +65,10 @@ pub fn run(lease: Lease, job: impl Job, time: Duration) -> Response {
 #[derive(Serialize)]
 struct Progress {
     status: Status,
+    phase: &'static str,
+    /// Those of the phase so far, and in all if that is known.
     positions: u64,
+    total: Option<u64>,
     bytes: usize,
     seconds: f64,
     seconds_left: Option<f64>,
@@ -113,12 +116,15 @@ impl Watch {
     }
 
     fn progress(&self) -> Progress {
+        let progress = self.budget.progress();
         Progress {
             status: Status::Running,
-            positions: self.budget.positions(),
+            phase: progress.phase.name(),
+            positions: progress.done,
+            total: progress.total,
             bytes: self.budget.bytes(),
             seconds: self.started.elapsed().as_secs_f64(),
-            seconds_left: self.budget.time_left().map(|left| left.as_secs_f64()),
+            seconds_left: progress.time_left().map(|left| left.as_secs_f64()),
             cells: self.cells.get(),
         }
     }

@@ -142,7 +142,7 @@ impl Emitter<'_, '_> {
         holds
     }
 
-    fn sliding_within(&mut self, x: Word, low: Word, high: Word) -> Word {
+    pub fn sliding_within(&mut self, x: Word, low: Word, high: Word) -> Word {
         let (below, above) = (self.sliding_less(x, low), self.sliding_less(high, x));
         let outside = self.builder.ins().bor(below, above);
         Word::Live(self.builder.ins().bxor_imm_u(outside, 1))

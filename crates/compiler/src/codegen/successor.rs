@@ -97,7 +97,7 @@ impl<'p> Emitter<'_, 'p> {
                 .range
                 .is_none_or(|(low, high)| self.bounds[value].lie_within(low, high));
             if place < items.len() && !fits {
-                self.check_range(value, field, failure, span);
+                self.check_range(value, slope, field, failure, span);
             }
             let above = self.builder.ins().iadd_imm_s(value, field.low().wrapping_neg());
             if let Some(slope) = slope {
@@ -155,7 +155,14 @@ impl<'p> Emitter<'_, 'p> {
         next.key[slot.word] = self.builder.ins().bor(next.key[slot.word], shifted);
     }
 
-    fn check_range(&mut self, item: ir::Value, field: &FieldLayout, failure: Service, span: Span) {
+    fn check_range(
+        &mut self,
+        item: ir::Value,
+        slope: Option<ir::Value>,
+        field: &FieldLayout,
+        failure: Service,
+        span: Span,
+    ) {
         let Some((low, high)) = field.field.range else { return };
         let above = self.builder.ins().iadd_imm_s(item, low.wrapping_neg());
         let most = self.constant(high.abs_diff(low));
@@ -163,6 +170,14 @@ impl<'p> Emitter<'_, 'p> {
             true => self.builder.ins().icmp(IntCC::UnsignedGreaterThan, above, most),
             false => self.constant(1),
         };
-        self.fail_if(outside, failure, span, &[Word::Live(item)]);
+        let Some(slope) = slope else {
+            return self.fail_if(outside, failure, span, &[Word::Live(item)]);
+        };
+        self.rarely(outside, |this| {
+            // This ends the run where the item would come back into its range.
+            let [low, high] = [low, high].map(|end| Word::Known(end as u64));
+            this.sliding_within(Word::Sliding([item, slope]), low, high);
+            this.request(failure, span, &[Word::Live(item)]);
+        });
     }
 }

@@ -30,6 +30,7 @@ struct Coverage {
     turns: usize,
     faulty_turns: usize,
     long_runs: usize,
+    long_faulty_runs: usize,
     crossings: usize,
     solved: usize,
     solved_in_rows: usize,
@@ -153,6 +154,16 @@ fn check_run(game: &mut Compiled, key: &[u64], tape: &Tape, run: u64, coverage: 
     }
 }
 
+/// The rules must go wrong all along the run that they have just promised to.
+fn check_faulty_run(game: &mut Compiled, key: &[u64], coverage: &mut Coverage) {
+    let (_, place, length) = row_of(game, key);
+    for step in 1..game.faulty_run().min(length - place).min(100) {
+        coverage.long_faulty_runs += usize::from(step == 1);
+        let key = moved(game, key, step);
+        assert!(turn_of(game, &key, &Budget::unlimited()).is_err(), "{step} along the run");
+    }
+}
+
 /// Compares the turns at the reachable positions. Returns whether that was all of them.
 fn compare_turns(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mut Coverage) -> bool {
     let unlimited = Budget::unlimited();
@@ -173,6 +184,7 @@ fn compare_turns(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mut
         }
         let (Ok((actual, run)), Some((expected, _))) = (actual, expected) else {
             coverage.faulty_turns += 1;
+            check_faulty_run(compiled, &key, coverage);
             continue;
         };
         coverage.turns += 1;
@@ -283,6 +295,7 @@ fn compare_games_in_turn(first_seed: u64) {
     let Coverage { turns, faulty_turns, long_runs, solved, solved_in_rows, refused, .. } = coverage;
     let games = game_count() as usize / 2;
     assert!(turns > 5 * games && faulty_turns > games / 10 && long_runs > games);
+    assert!(coverage.long_faulty_runs > games / 50);
     assert!(solved > games / 2 && solved_in_rows > games / 5 && refused > games / 50);
 }
 

@@ -189,12 +189,18 @@ fn some_play(game: &mut Compiled) -> Vec<Vec<u64>> {
     keys.into_iter().step_by(3).collect()
 }
 
-#[test]
-fn stages_agree_with_one_task() {
+/// Compares the games that `rules` gives for some seeds, and tells how many those were.
+fn compare_games(rules: fn(u64) -> String) -> (u64, Coverage) {
     let games = std::env::var("RANDOM_GAMES").map_or(GAMES, |games| games.parse().unwrap());
     let mut coverage = Coverage::default();
-    (0..games).for_each(|seed| compare(&rules(seed, false), &mut coverage));
+    (0..games).for_each(|seed| compare(&rules(seed), &mut coverage));
     println!("{coverage:?}");
+    (games, coverage)
+}
+
+#[test]
+fn stages_agree_with_one_task() {
+    let (games, coverage) = compare_games(|seed| rules(seed, false));
     let counts = coverage.solved.into_iter().flat_map(|[plain, swept, _]| [plain, swept]);
     let mut counts =
         counts.chain([coverage.refused, coverage.from_frontier, coverage.naive, coverage.residues]);
@@ -203,20 +209,14 @@ fn stages_agree_with_one_task() {
 
 #[test]
 fn stages_agree_with_one_task_among_hidden_choices_stalls_and_traps() {
-    let games = std::env::var("RANDOM_GAMES").map_or(GAMES, |games| games.parse().unwrap());
-    let mut coverage = Coverage::default();
-    (0..games).for_each(|seed| compare(&rules(seed, true), &mut coverage));
-    println!("{coverage:?}");
+    let (games, coverage) = compare_games(|seed| rules(seed, true));
     let mut counts = coverage.solved.into_iter().flatten().chain([coverage.infinite]);
     assert!(counts.all(|count| count as u64 > games / 50), "{coverage:?}");
 }
 
 #[test]
 fn stages_agree_with_one_task_where_cells_wait_for_their_neighbours() {
-    let games = std::env::var("RANDOM_GAMES").map_or(GAMES, |games| games.parse().unwrap());
-    let mut coverage = Coverage::default();
-    (0..games).for_each(|seed| compare(&battle(seed), &mut coverage));
-    println!("{coverage:?}");
+    let (games, coverage) = compare_games(battle);
     let [_, [by_rows, ..]] = coverage.solved;
     assert!(by_rows as u64 > games / 2 && coverage.refused > 0, "{coverage:?}");
 }
@@ -260,5 +260,60 @@ fn stages_agree_with_one_task_where_play_is_slow_to_leave() {
             assert!(swept.lower() <= whole.upper() && whole.lower() <= swept.upper(), "{rules}");
             assert!([swept, whole].iter().all(|it| it.meets(Precision::Mixed(1e-9))), "{rules}");
         }
+    }
+}
+
+/// Three boards, each too large to search depth first, of which only the middle one needs the analysis.
+#[test]
+fn one_odd_component_of_a_large_task_is_analysed_alone() {
+    for (goal, each, ending, oddity) in [
+        (
+            "",
+            "",
+            "if d100 > x { win }; lose",
+            "wait if x == 7 and board == 2 { goto at(x, y, board) }",
+        ),
+        (
+            "goal lowest score",
+            "score 1",
+            "end",
+            "drop if x == 7 and board == 2 { goto at(x, y, 3) }",
+        ),
+    ] {
+        let rules = format!(
+            "{goal}
+            position at(x: 0 to 69, y: 0 to 69, board: 0 to 3) {{
+                {each}
+                if board == 3 {{ goto at(x, y, 3) }}
+                choose {{
+                    step {{
+                        if d8 > 1 {{ goto at((x + d2) % 70, (y + 3 * d2) % 70, board) }}
+                        if board == 0 {{ {ending} }}
+                        goto at(y, x, [0, 2, 0][board])
+                    }}
+                    {oddity}
+                }}
+            }}
+            start at(20, 0, 1)"
+        );
+        let budget = Budget::unlimited();
+        let program = bestchance_lang::check(&Source::file("odd.game", &rules), &[], &budget);
+        let mut game = Compiled::new(Arc::new(program.unwrap()), &budget).unwrap();
+        let ways = [(Method::OneTask, true), (Method::Automatic, true), (Method::Automatic, false)];
+        let [whole, kept, bare] = ways.map(|(method, keeps_frontier)| {
+            let policy = Policy { method, precision: 1e-9, keeps_frontier };
+            let (mut solver, roots) =
+                (Solver::new(&game, Intervals, policy, &budget), game.starts());
+            solver.solve(&mut game, &Roots::of(roots.clone())).unwrap();
+            let findings = solver.findings();
+            assert_eq!(
+                [findings.is_analysed, findings.is_iterated],
+                [true, method != Method::OneTask]
+            );
+            solver.settled(&mut game, &roots[0]).unwrap().bounds(&Intervals)
+        });
+        assert_eq!(kept, bare, "{rules}");
+        assert!(kept.lower() <= whole.upper() && whole.lower() <= kept.upper(), "{rules}");
+        assert!(kept.meets(Precision::Mixed(1e-9)), "{rules}");
     }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use bestchance_lang::program::Position;
 use bestchance_lang::{Program, Question, Setting, Source};
 use bestchance_saved::{Checkpoint, Checkpointing, EncodedBounds, Head, Key, Target, Writer};
-use bestchance_solver::{Budget, Number, Precision, Roots, Solver, Stop, with_solver};
+use bestchance_solver::{
+    Budget, Number, Phase, Precision, Progress, Roots, Solver, Stop, with_solver,
+};
 
 use super::journal::{self, CheckpointJournal, format_of, numbers_of, rung_of};
 use super::{Keep, Options, Solution, unclosed};
@@ -54,6 +56,7 @@ pub(crate) fn solve_and_save(
     checkpoint.suspend();
     let (answer, game) = (answer?, &mut solution.game);
     head.numbers = checkpoint.numbers();
+    budget.report(Progress::new(Phase::Saving, answer.positions));
     let written = Writer::new(target, &head, game.keys().row_fields(), budget)
         .and_then(|writer| journal::write(game, &mut checkpoint, writer, budget));
     match written {

@@ -6,7 +6,7 @@ use bestchance_lang::program::{Players, Position, Rule};
 use bestchance_lang::{Program, Question};
 use bestchance_solver::{
     Account, Cell, Choice, Decided, Intervals, Levels, Limit, Listed, Listing, NodeId, Numbered,
-    Play, Pool, RowFollower, Side,
+    Phase, Play, Pool, Progress, RowFollower, Side,
 };
 
 use super::in_order::{InOrder, Outlet, Take};
@@ -78,7 +78,7 @@ impl Strategy {
                         .try_for_each(|key| tour.entry(key, || ()).map(drop))?;
                     positions += own.positions;
                 }
-                budget.report_positions(positions);
+                budget.report(Progress::new(Phase::Following, positions));
             }
         }
         Ok(())

@@ -1,10 +1,12 @@
 //! Plays seeded games through the interpreter, which shares no code with what the solver ran.
 
+use std::time::Instant;
+
 use bestchance_lang::program::{DecisionId, Position};
 use bestchance_lang::{
     Diagnostic, Ending, Interrupt, LegalMove, Oracle, Span, Throw, Value, play_turn,
 };
-use bestchance_solver::{Endless, Game, Measure};
+use bestchance_solver::{Endless, Game, Measure, Phase, Progress};
 use foldhash::HashMap;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
@@ -24,6 +26,7 @@ const LONG_GAME: u64 = 2000;
 /// More than a game's score loses by being added up in doubles, as a share of it.
 const ROUNDING: f64 = 1e-12;
 const MOST_REMEMBERED: usize = 1 << 17;
+const GAMES_PER_REPORT: u64 = 16;
 
 /// The outcome of some games, for the player of a [`StrategyProfile`].
 #[derive(Clone, Debug)]
@@ -100,7 +103,12 @@ impl Strategy {
             failure: None,
         };
         let (mut sample, mut results, mut endless) = (Sample::default(), [0; 3], 0);
-        for _ in 0..games {
+        let began = Instant::now();
+        for done in 0..games {
+            if done % GAMES_PER_REPORT == 0 {
+                let progress = Progress::new(Phase::Simulating, done).of(games);
+                table.induced.strategy.budget().report(progress.at_pace(began, done, games - done));
+            }
             let (payoff, has_ended) = table.play(strategies)?;
             match has_ended {
                 true => results[usize::from(payoff < 1.0) + usize::from(payoff <= 0.0)] += 1,

@@ -7,8 +7,8 @@
 use std::sync::Arc;
 
 use bestchance_solver::{
-    Account, Budget, Game, Inflow, Kind, Ladder, Levels, Limit, Mass, Numbered, Passage, Pool,
-    RowFollower,
+    Account, Budget, Game, Inflow, Kind, Ladder, Levels, Limit, Mass, Numbered, Passage, Phase,
+    Pool, Progress, RowFollower,
 };
 
 use super::chain::{Chain, Scope, Watcher};
@@ -212,7 +212,7 @@ pub(super) fn tour<M: Mass, S: Study<M>>(
                     tour.entry(exits.key(number), Vec::new)?.push(parcel);
                 }
             }
-            budget.report_positions(positions);
+            budget.report(Progress::new(Phase::Following, positions));
         }
         account.release(leg.entries.loads.iter().flatten().map(bytes).sum());
         states_per_line = ((positions - before) as usize / leg.entries.loads.len()).max(1);

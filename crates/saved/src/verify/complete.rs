@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use bestchance_lang::program::{DecisionId, Position};
 use bestchance_lang::{Unfolder, Value};
 use bestchance_solver::{
-    Account, Arithmetic, Budget, Fraction, Intervals, Limit, Numeral, Play, Side, Storable,
-    WideIntervals, Worth,
+    Account, Arithmetic, Budget, Fraction, Intervals, Limit, Numeral, Phase, Play, Progress, Side,
+    Storable, WideIntervals, Worth,
 };
 
 use super::claims::Gain;
@@ -158,7 +158,7 @@ impl Opener<'_, '_> {
         if !is_stored {
             self.states[place as usize] = State::Done;
         }
-        budget.report_positions(table.len() as u64);
+        budget.report(Progress::new(Phase::Exploring, table.len() as u64));
         Ok(self.table.replace(place, record)?)
     }
 }

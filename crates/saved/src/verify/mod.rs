@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use bestchance_lang::Unfolder;
 use bestchance_lang::program::{Position, Program};
-use bestchance_solver::{Account, Budget, Fraction, Numeral, Worth};
+use bestchance_solver::{Account, Budget, Fraction, Numeral, Phase, Progress, Worth};
 
 use self::component::Component;
 use self::table::{Place, Table};
@@ -192,7 +192,7 @@ impl Search<'_> {
         self.proof.trusted += count * u64::from(component.judge()?);
         self.proof.on_cycles += count * u64::from(is_cycle);
         self.proof.positions += count;
-        budget.report_positions(self.proof.positions);
+        budget.report(Progress::new(Phase::Verifying, self.proof.positions));
         for turn in self.unfinished.drain(first..) {
             self.visits[turn.place as usize] = Visit::Proved;
         }

@@ -4,10 +4,13 @@
 
 pub(crate) mod clock;
 pub(crate) mod list;
+pub(crate) mod progress;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use self::progress::Progress;
 
 /// The limit that stopped a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,10 +37,9 @@ pub struct Budget {
 #[derive(Debug, Default)]
 struct Counters {
     bytes: AtomicUsize,
-    positions: AtomicU64,
     polls: AtomicU64,
     is_interrupted: AtomicBool,
-    expected_end: Mutex<Option<Instant>>,
+    progress: Mutex<Progress>,
 }
 
 impl Budget {
@@ -108,25 +110,22 @@ impl Budget {
         self.counters.bytes.load(Relaxed)
     }
 
-    /// The positions reached by the solver that reported last. Any thread may ask.
+    /// What was reported last. Any thread may ask.
+    pub fn progress(&self) -> Progress {
+        *self.counters.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Notes how far the job has come.
+    pub fn report(&self, progress: Progress) {
+        *self.counters.progress.lock().unwrap_or_else(PoisonError::into_inner) = progress;
+    }
+
+    /// The positions that the job is known to have reached.
     pub fn positions(&self) -> u64 {
-        self.counters.positions.load(Relaxed)
-    }
-
-    /// Notes how many positions the job has reached.
-    pub fn report_positions(&self, positions: u64) {
-        self.counters.positions.store(positions, Relaxed);
-    }
-
-    /// How much longer the job expects to take, if it can tell. Any thread may ask.
-    pub fn time_left(&self) -> Option<Duration> {
-        (*self.counters.expected_end.lock().ok()?)?.checked_duration_since(Instant::now())
-    }
-
-    /// Notes how much longer the job expects to take.
-    pub fn report_time_left(&self, left: Option<Duration>) {
-        if let Ok(mut end) = self.counters.expected_end.lock() {
-            *end = left.and_then(|left| Instant::now().checked_add(left));
+        match self.progress() {
+            progress if progress.phase.counts_games() => 0,
+            Progress { done: 0, total: Some(total), .. } => total,
+            progress => progress.done,
         }
     }
 

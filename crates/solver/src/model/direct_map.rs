@@ -4,14 +4,18 @@
 
 use crate::budget::{Account, Budget};
 
-/// The work of a turn, as an [`Expander`](crate::task::expander::Expander) counts it, from which it is wide.
-pub(crate) const WIDE_TURN: u64 = 96;
 /// The bits of the longest keys. Their directory takes 16 MiB, of which little is touched.
 pub(crate) const MOST_KEY_BITS: u32 = 27;
 const PAGE: usize = 32;
 /// The most memory for one cache, and the most of the budget, as a divisor.
 const MOST_BYTES: usize = 48 << 20;
 const BUDGET_PART: usize = 16;
+
+/// Whether so many `turns` are wide, if they take this `work`, as an
+/// [`Expander`](crate::task::expander::Expander) counts it.
+pub(crate) fn are_wide(work: u64, turns: u64) -> bool {
+    work >= 96 * turns
+}
 
 pub(crate) struct DirectMap<T> {
     /// For each page of keys, where it starts. The first page is blank, and stands for all that are missing.

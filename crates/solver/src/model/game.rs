@@ -198,6 +198,12 @@ pub trait Game {
         self.expand(key, tape).map_err(Halt::unexplained)
     }
 
+    /// After a fault: for how many positions of the row, from that one on, the rules go wrong. It may be
+    /// understated, and may pass the end of the row.
+    fn faulty_run(&self) -> u64 {
+        1
+    }
+
     /// What makes a copy of the game for another thread. Without one, the game is solved on one thread.
     fn copier(&self) -> Option<Copier> {
         None
@@ -246,6 +252,10 @@ impl<P: DerefMut<Target: Game>> Game for Erased<P> {
 
     fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<()>> {
         self.0.expand_unexplained(key, tape)
+    }
+
+    fn faulty_run(&self) -> u64 {
+        self.0.faulty_run()
     }
 
     fn copier(&self) -> Option<Copier> {

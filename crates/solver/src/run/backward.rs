@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::mem::take;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::budget::Limit;
-use crate::model::direct_map::{DirectMap, WIDE_TURN};
+use crate::budget::progress::{Phase, Progress};
+use crate::model::direct_map::{DirectMap, are_wide};
 use crate::model::game::{AnyGame, GameCopy};
 use crate::model::key_index::KeyIndex;
 use crate::model::trouble::Trouble;
@@ -60,8 +61,9 @@ impl<A: Number> Backward<'_, '_, A> {
             Vec::from_iter((0..budget.threads()).map(|_| Worker::new(self.arithmetic.clone())));
         let (began, mut unneeded) = (Instant::now(), BTreeSet::new());
         let (mut work_left, mut work_done, mut positions) = (tally.work, 0, 0);
+        budget.report(Progress::new(Phase::Solving, 0).of(tally.positions));
         // A value that owns memory is not worth copying.
-        if tally.work >= WIDE_TURN * tally.positions && !std::mem::needs_drop::<A::Cell>() {
+        if are_wide(tally.work, tally.positions) && !std::mem::needs_drop::<A::Cell>() {
             let new = |bits| DirectMap::new(bits, Cell::of(None), budget);
             self.frontier.direct = self.setting.order.direct_bits(game.key_words()).and_then(new);
         }
@@ -93,9 +95,8 @@ impl<A: Number> Backward<'_, '_, A> {
                 self.findings.positions = positions;
                 self.close(open, &mut unneeded)?;
             }
-            budget.report_positions(positions);
-            let seconds_left = began.elapsed().as_secs_f64() * work_left as f64 / work_done as f64;
-            budget.report_time_left(Duration::try_from_secs_f64(seconds_left).ok());
+            let progress = Progress::new(Phase::Solving, positions).of(tally.positions);
+            budget.report(progress.at_pace(began, work_done, work_left));
         }
         self.frontier.trim(0);
         self.frontier.direct = None;

@@ -3,9 +3,12 @@
 
 pub(crate) mod backward;
 mod estimate;
+mod knowledge;
 pub(crate) mod ladder;
+mod one_task;
 mod plan;
 pub(crate) mod policy;
 pub(crate) mod solver;
+mod stages;
 mod ties;
 pub(crate) mod trace;

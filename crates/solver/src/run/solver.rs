@@ -4,7 +4,7 @@ use std::iter::once;
 use std::sync::Arc;
 
 use super::estimate::estimate;
-use super::plan::Knowledge;
+use super::knowledge::Knowledge;
 use super::policy::Policy;
 use super::trace::Trace;
 use crate::backup::Turn;

@@ -2,7 +2,7 @@
 
 use super::entries::Found;
 use super::positions::PositionExplorer;
-use crate::model::direct_map::{DirectMap, WIDE_TURN};
+use crate::model::direct_map::{DirectMap, are_wide};
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;
 use crate::model::order::Lines;
@@ -66,7 +66,7 @@ impl Explorer {
             setting,
         )?;
         let (count, work) = (positions.len() as u64, writer.expander.clock.work - work_before);
-        if found.noted.is_none() && work >= WIDE_TURN * count {
+        if found.noted.is_none() && are_wide(work, count) {
             let new = |bits| DirectMap::new(bits, i64::MIN, setting.budget);
             found.noted = order.direct_bits(key.len()).and_then(new);
         }

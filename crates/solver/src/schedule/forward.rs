@@ -13,6 +13,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::census::Census;
 use super::explorer::Explorer;
+use crate::budget::progress::{Phase, Progress};
 use crate::budget::{Account, Limit};
 use crate::model::game::{AnyGame, GameCopy};
 use crate::model::order::{Lines, Order};
@@ -78,6 +79,10 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
+    pub fn level_and_entries(&self) -> (i64, &[u64]) {
+        (self.level, &self.entries)
+    }
+
     /// How many values its entries have.
     pub fn cells(&self) -> usize {
         match self.spans[..] {
@@ -157,7 +162,7 @@ impl Forward {
             if self.stages.len() as u64 > FREE_STAGES + paid {
                 return Err(Trouble::ThinStages);
             }
-            setting.budget.report_positions(positions);
+            setting.budget.report(Progress::new(Phase::Exploring, positions));
         }
         Ok(())
     }

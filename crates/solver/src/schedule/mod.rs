@@ -16,7 +16,7 @@ pub(crate) mod way_back;
 use std::sync::Arc;
 
 use self::census::Census;
-use self::forward::{Forward, IsKnown, Schedule};
+use self::forward::{Forward, IsKnown, Schedule, Stage};
 use self::infer::Sample;
 use crate::budget::Budget;
 use crate::model::game::{AnyGame, GameCopy};
@@ -106,7 +106,8 @@ impl<'a> Scheduler<'a> {
         let mut census = census.as_mut().filter(|_| order.lines == Lines::Rows);
         let result = forward.run(game, (pool, &setting), is_known, &mut census);
         if let Err(Trouble::NoValue(_, key)) = &result {
-            self.play = way_back::play_to(game, (&order, &forward.stages), roots, key, budget)?;
+            let stages = forward.stages.iter().map(Stage::level_and_entries);
+            self.play = way_back::play_to(game, (&order, stages), roots, key, budget)?;
         }
         result.map(|()| forward.finish(order.clone()))
     }

@@ -28,19 +28,18 @@ pub(super) struct Steps {
     keys: List<u64>,
 }
 
-/// Writes the turn that `view` is from, and shows `visit` the key and the level of each successor.
+/// Writes the turn of the position `key`, and shows `visit` the key of each successor.
 #[inline(always)]
 fn each_step(
     game: &mut AnyGame,
     expander: &mut Expander,
-    view: Viewpoint,
-    mut visit: impl FnMut(&[u64], i64) -> Result<(), Trouble>,
+    key: &[u64],
+    mut visit: impl FnMut(&mut [u64]) -> Result<(), Trouble>,
 ) -> Result<(), Trouble> {
-    expander.write(game, view.line)?;
+    expander.write(game, key)?;
     for node in expander.tape.nodes_mut() {
         if node.kind().is_successor() {
-            let (_, level) = view.locate(node.payload);
-            visit(node.payload, level)?;
+            visit(node.payload)?;
         }
     }
     Ok(())
@@ -61,40 +60,26 @@ impl PositionExplorer<'_> {
             }
             copy_key(self.positions.key(done), &mut key);
             let view = order.seen_from(&key, level);
-            match self.found.noted {
-                Some(_) => self.follow_wide(game, expander, view)?,
-                None => each_step(game, expander, view, |to, its_level| {
-                    self.follow(&key, to, its_level)
-                })?,
-            }
+            each_step(game, expander, &key, |to| self.step(view, to))?;
             done += 1;
         }
         Ok(())
     }
 
-    /// Follows the steps of the turn that `view` is from, of which most lead to entries that are noted.
-    fn follow_wide(
-        &mut self,
-        game: &mut AnyGame,
-        expander: &mut Expander,
-        view: Viewpoint,
-    ) -> Result<(), Trouble> {
-        expander.write(game, view.line)?;
-        for node in expander.tape.nodes_mut().filter(|node| node.kind().is_successor()) {
-            let (to, Found { noted, nearest, .. }) = (&*node.payload, &mut *self.found);
-            let Some(noted) = noted else { unreachable!("the caller has looked") };
-            let known = *noted.get(to[0]);
-            if known > view.level {
-                *nearest = known.min(*nearest);
-                continue;
-            }
-            let level = view.order.level(to);
-            if level > view.level {
-                noted.offer(to[0], level);
-            }
-            self.follow(view.line, to, level)?;
+    /// Follows one step from `view`, unless it leads to an entry that is known at a glance.
+    #[inline(always)]
+    fn step(&mut self, view: Viewpoint, to: &mut [u64]) -> Result<(), Trouble> {
+        let Found { noted, nearest, .. } = &mut *self.found;
+        if let Some(&known) = noted.as_ref().map(|it| it.get(to[0])).filter(|&&it| it > view.level)
+        {
+            *nearest = known.min(*nearest);
+            return Ok(());
         }
-        Ok(())
+        let (_, level) = view.locate(to);
+        if let Some(noted) = noted.as_mut().filter(|_| level > view.level) {
+            noted.offer(to[0], level);
+        }
+        self.follow(view.line, to, level)
     }
 
     /// Notes where a step leads, and checks that it keeps to the order.
@@ -125,8 +110,9 @@ impl PositionExplorer<'_> {
             turns.ends.clear();
             turns.keys.clear();
             for (place, key) in keys.chunks_exact(expander.key.len()).enumerate() {
-                each_step(game, expander, order.seen_from(key, level), |to, its_level| {
-                    turns.ends.push((place, its_level))?;
+                let view = order.seen_from(key, level);
+                each_step(game, expander, key, |to| {
+                    turns.ends.push((place, view.locate(to).1))?;
                     Ok(turns.keys.extend(to)?)
                 })?;
             }

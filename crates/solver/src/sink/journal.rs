@@ -49,6 +49,8 @@ pub trait Journal<A: Arithmetic> {
     fn end_batch(&mut self, findings: Findings) -> Result<(), Stop<()>>;
 }
 
+pub(crate) type MaybeJournal<'a, 'j, A> = &'a mut Option<&'j mut dyn Journal<A>>;
+
 /// What a journal's failure means to a solve.
 pub(crate) fn failed(stop: Stop<()>) -> Trouble {
     Trouble::at(stop, &[])

@@ -18,7 +18,7 @@ const POSITIONS_PER_WRITING: u64 = 32;
 pub(crate) struct Run {
     pub first: u64,
     pub length: u64,
-    /// Whether the rules seem to go wrong at these positions, which play may not reach.
+    /// Whether the rules go wrong at these positions, which play may not reach.
     pub is_faulty: bool,
 }
 
@@ -62,51 +62,15 @@ impl Expander {
             order.move_to(first, &mut self.key);
         }
         self.tape.set_end(NodeId(0));
-        let run = match game.expand(&self.key, &mut self.tape) {
-            Ok(run) => {
-                let length = run.min(LONGEST_RUN).min(order.length(line) - first).max(1);
-                Run { first, length, is_faulty: false }
-            }
-            Err(Halt::Fault(())) => {
-                Run { first, length: self.faulty_run(game, order, first)?, is_faulty: true }
-            }
+        let (length, is_faulty) = match game.expand(&self.key, &mut self.tape) {
+            Ok(run) => (run.min(LONGEST_RUN), false),
+            Err(Halt::Fault(())) => (game.faulty_run(), true),
             Err(Halt::Limit(limit)) => return Err(limit.into()),
         };
-        self.clock
-            .spend(16 + self.tape.end().0 as u64 * (1 + run.length / POSITIONS_PER_WRITING))?;
+        let run = Run { first, length: length.min(order.length(line) - first).max(1), is_faulty };
+        let backups = if is_faulty { 0 } else { run.length / POSITIONS_PER_WRITING };
+        self.clock.spend(16 + self.tape.end().0 as u64 * (1 + backups))?;
         Ok(run)
-    }
-
-    /// Writes the turn at `place` of the latest turn's row on a second tape, and tells whether there is one.
-    fn look_at(&mut self, game: &mut AnyGame, order: &Order, place: u64) -> Result<bool, Trouble> {
-        order.move_to(place, &mut self.key);
-        self.neighbour.set_end(NodeId(0));
-        match game.expand(&self.key, &mut self.neighbour) {
-            Err(Halt::Limit(limit)) => Err(limit.into()),
-            written => {
-                self.clock.spend(16 + self.neighbour.end().0 as u64)?;
-                Ok(written.is_ok())
-            }
-        }
-    }
-
-    /// For how many positions from `first` on the rules seem to go wrong, by ever rarer samples. A
-    /// good position among them is no danger: if play reaches it, the answer is void.
-    #[cold]
-    fn faulty_run(
-        &mut self,
-        game: &mut AnyGame,
-        order: &Order,
-        first: u64,
-    ) -> Result<u64, Trouble> {
-        let (mut length, most) = (1, order.length(&self.key) - first);
-        loop {
-            let longer = (if length == 1 { 2 } else { 4 * length }).min(most);
-            if length == most || self.look_at(game, order, first + longer - 1)? {
-                return Ok(length);
-            }
-            length = longer;
-        }
     }
 
     /// Sets `step` to what the key of the successor at `node` gains from one position of the latest
@@ -118,8 +82,12 @@ impl Expander {
         (run, node): (Run, NodeId),
         step: &mut [u64],
     ) -> Result<(), Trouble> {
-        if !self.look_at(game, order, run.first + 1)? {
-            return Err(Trouble::NotInRows);
+        order.move_to(run.first + 1, &mut self.key);
+        self.neighbour.set_end(NodeId(0));
+        match game.expand(&self.key, &mut self.neighbour) {
+            Ok(_) => self.clock.spend(16 + self.neighbour.end().0 as u64)?,
+            Err(Halt::Fault(())) => return Err(Trouble::NotInRows),
+            Err(Halt::Limit(limit)) => return Err(limit.into()),
         }
         order.move_to(run.first, &mut self.key);
         let ends = self.tape.key(node).iter().zip(self.neighbour.key(node));

@@ -50,7 +50,7 @@ pub struct Findings {
     pub has_infinite: bool,
     /// The work of the tasks that rows could not solve.
     pub work_out_of_rows: u64,
-    /// For a journal: the positions that are solved.
+    /// For a journal, or from a task in bulk: the positions that are solved.
     pub positions: u64,
 }
 

@@ -6,7 +6,7 @@ use super::rows::RowSolver;
 use super::{Keeping, LARGE_TASK, Task};
 use crate::backup::Turn;
 use crate::budget::Limit;
-use crate::model::direct_map::WIDE_TURN;
+use crate::model::direct_map::are_wide;
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;
 use crate::model::order::Lines;
@@ -84,26 +84,22 @@ impl<A: Number> Worker<A> {
             PositionSolver::new(arithmetic.clone(), setting.objective, key_words, setting.budget)
         };
         let solver = self.positions.get_or_insert_with(|| new().into());
-        let is_wide = task.work >= WIDE_TURN * task.cells.len() as u64;
+        let is_wide = are_wide(task.work, task.cells.len() as u64);
         let is_direct = setting.order.is_flat && setting.order.direct_bits(key_words).is_some();
         if is_wide && is_direct && back_up_tapes(solver, game, task)? {
             return Ok(());
         }
+        let bulk = A::bulk(setting);
         let mut scope = Scope {
             stage: Some((task.level, task.frontier)),
             is_speculative: setting.order.lines == Lines::Rows,
-            prefers_bulk: A::prefers_bulk(setting),
+            prefers_bulk: bulk.is_some(),
             ..Scope::all(setting)
         };
         let mut solved = search(solver, game, &mut scope, task, reachable);
-        if matches!(solved, Err(Trouble::NeedsBulk)) {
+        if let (Err(Trouble::NeedsBulk), Some(bulk)) = (&solved, bulk) {
             solver.clear(0);
-            solved = A::solve_in_bulk(game, setting, task).map(drop);
-            solver.findings = Findings { is_iterated: solved.is_ok(), ..Findings::default() };
-            if matches!(solved, Err(Trouble::NeedsAnalysis)) {
-                scope.prefers_bulk = false;
-                solved = search(solver, game, &mut scope, task, reachable);
-            }
+            solved = bulk(game, setting, task).map(|findings| solver.findings = findings);
         }
         self.findings.add(std::mem::take(&mut solver.findings));
         solver.clear(KEPT_BYTES);

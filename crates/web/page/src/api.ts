@@ -219,7 +219,10 @@ export interface Failure {
 
 export interface Progress {
   status: "running";
+  phase: string;
+  /** Those of the phase so far, and in all if that is known. */
   positions: number;
+  total: number | null;
   bytes: number;
   seconds: number;
   seconds_left: number | null;

@@ -3,10 +3,9 @@
 use bestchance_engine::results::Status;
 use bestchance_engine::{Failure, load};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::context::{JobContext, Reuse};
-use crate::describe;
+use crate::describe::{self, Kind, Parameter};
 use crate::job::Job;
 use crate::reply::{Failed, Objective};
 
@@ -20,7 +19,7 @@ pub struct Reply {
     finding: Finding,
     /// The parameters as the rules set them.
     #[serde(skip_serializing_if = "Option::is_none")]
-    defaults: Option<Value>,
+    defaults: Option<Vec<Parameter>>,
 }
 
 #[derive(Serialize)]
@@ -28,9 +27,9 @@ pub struct Reply {
 enum Finding {
     Valid {
         status: Status,
-        parameters: Value,
-        positions: Value,
-        players: Value,
+        parameters: Vec<Parameter>,
+        positions: Vec<Kind>,
+        players: Vec<String>,
         #[serde(flatten)]
         objective: Objective,
     },
@@ -39,7 +38,7 @@ enum Finding {
         failed: Failed,
         /// The defaults, because a wrong parameter can only be mended in a form.
         #[serde(skip_serializing_if = "Option::is_none")]
-        parameters: Option<Value>,
+        parameters: Option<Vec<Parameter>>,
     },
 }
 

@@ -4,7 +4,6 @@
 use bestchance_engine::results::Status;
 use bestchance_engine::{Cause, Diagnostic, Failure, Player, Question, Seating, Session, Strategy};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::context::{CachedSession, JobContext, Reuse};
 use crate::describe;
@@ -40,7 +39,7 @@ pub struct Reply {
     place: String,
     prompt: ShownPrompt,
     events: Vec<LogEntry>,
-    players: Value,
+    players: Vec<String>,
     #[serde(flatten)]
     objective: Objective,
 }

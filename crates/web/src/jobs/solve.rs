@@ -4,7 +4,6 @@ use bestchance_engine::results::Status;
 use bestchance_engine::wording::{HEADLINE_DIGITS, why_infinite};
 use bestchance_engine::{Answer, Bounds, Failure, Options, Program, Question, Solution, number};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::context::{JobContext, Reuse};
 use crate::describe;
@@ -33,7 +32,7 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'static str>,
     /// The fields of the first place where there is a choice.
-    first_choice: Option<Value>,
+    first_choice: Option<describe::Place>,
     #[serde(flatten)]
     value: Shown,
     #[serde(flatten)]

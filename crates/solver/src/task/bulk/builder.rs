@@ -3,9 +3,10 @@
 use super::exits::Exits;
 use super::graph::{Graph, IS_EXIT, PASSES};
 use super::leaves::Leaves;
-use super::{Tools, narrow};
+use super::{Tools, narrow, report};
 use crate::budget::Budget;
 use crate::budget::list::List;
+use crate::budget::progress::{Phase, Progress};
 use crate::model::fraction::Ratio;
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;
@@ -55,8 +56,10 @@ impl GraphBuilder {
             builder.positions.number(entry)?;
             expander.clock.spend(8)?;
         }
-        let relay = Relay { keeper: &mut builder, done: 0, budget };
+        let (relay, mut explored) = (Relay { keeper: &mut builder, done: 0, budget }, 0);
         relay.finish(&setting.idle, |Parcel { keys, turns }| {
+            explored += (keys.len() / words) as u64;
+            report(setting, Progress::new(Phase::Exploring, explored));
             turns.shapes.clear();
             turns.tags.clear();
             turns.payloads.clear();

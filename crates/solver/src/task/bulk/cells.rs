@@ -3,10 +3,19 @@
 //! A cell is `[upper, total - lower]`: upper bounds on the value of the mover and on that of the
 //! other player. It stands for the interval that those two numbers give exactly.
 
+use crate::number::cell::Cell as _;
 use crate::number::lanes;
 use crate::number::unit::{Ends, Plain};
 
 pub(super) type Cell = [f64; 2];
+
+/// Stands for either infinity. No sweep may read it.
+pub(super) const INFINITE: Cell = [f64::INFINITY; 2];
+
+/// The cell for a value, which may be infinite.
+pub(super) fn of(value: Ends, total: f64) -> Cell {
+    if value.is_infinite() { INFINITE } else { around(value, total) }
+}
 
 /// A cell whose interval contains `ends`.
 #[inline(always)]

@@ -49,10 +49,7 @@ impl Exits {
                 Some(amount) => amount.1,
                 None => task.frontier.cells_from(tools.setting.order.level(key), key, 0)[0],
             };
-            if !ends[0].is_finite() {
-                return Err(Trouble::NeedsAnalysis);
-            }
-            all.push(cells::around(ends, total))?;
+            all.push(cells::of(ends, total))?;
             tools.expander.clock.spend(8)?;
         }
         Ok(all)

@@ -5,15 +5,16 @@
 //! nothing of each other, so idle threads may take them. The values are the same either way.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 use std::sync::Mutex;
 use std::thread;
 
+use super::analyst::Analyst;
 use super::cells::Cell;
 use super::layout::{Batch, Boundary};
 use super::leaves::Leaves;
 use super::sweeps::{Component, Ground, Sweeper};
 use crate::budget::list::List;
+use crate::budget::progress::{Phase, Progress};
 use crate::model::trouble::Trouble;
 
 /// A component with fewer leaves is solved in place.
@@ -29,7 +30,9 @@ pub(super) fn solve(
     batches: &[Batch],
     mut leaves: Leaves,
     cells: &mut List<Cell>,
+    analyst: &mut Analyst,
 ) -> Result<(), Trouble> {
+    let (exits, all) = (cells.len(), batches.iter().map(|batch| u64::from(batch.turns)).sum());
     let (mut sweeper, most_copied) = (Sweeper::new(ground)?, leaves.len() / COPIED_PART);
     let (mut waiting, mut copied, mut end) = (Vec::new(), 0, 0);
     for batches in batches.split_inclusive(|batch| batch.ends != Boundary::Batch) {
@@ -39,10 +42,12 @@ pub(super) fn solve(
             size += usize::from(batch.turns) * ground.shapes.get(batch.shape).leaf_count;
         }
         if copied + size > most_copied {
-            solve_copies(ground, &mut waiting, &leaves, cells)?;
+            solve_copies(ground, &mut waiting, &leaves, cells, analyst)?;
         }
         if waiting.is_empty() {
             copied = 0;
+            let done = (cells.len() - exits) as u64;
+            super::report(ground.setting, Progress::new(Phase::Solving, done).of(all));
             if end > leaves.len() / 4 + KEPT_LEAVES {
                 leaves.copy_within(end..leaves.len(), 0);
                 leaves.truncate(leaves.len() - std::mem::take(&mut end));
@@ -52,14 +57,19 @@ pub(super) fn solve(
             Component { batches, cells: cells.len()..cells.len() + turns, leaves: end..end + size };
         end += size;
         cells.resize(component.cells.end, [0.0; 2])?;
-        if turns > 1 && (FEWEST_COPIED..=most_copied).contains(&size) {
+        if analyst.must_take(&component, &leaves, cells) {
+            analyst.solve(&component, &leaves, cells)?;
+        } else if turns > 1 && (FEWEST_COPIED..=most_copied).contains(&size) {
             copied += size;
             waiting.push(component);
         } else {
-            sweeper.solve(&component, &leaves, cells)?;
+            match sweeper.solve(&component, &leaves, cells) {
+                Err(Trouble::NeedsAnalysis) => analyst.solve(&component, &leaves, cells)?,
+                swept => swept?,
+            }
         }
         if batches.last().is_some_and(|batch| batch.ends == Boundary::Depth) {
-            solve_copies(ground, &mut waiting, &leaves, cells)?;
+            solve_copies(ground, &mut waiting, &leaves, cells, analyst)?;
         }
     }
     Ok(())
@@ -71,6 +81,7 @@ fn solve_copies(
     waiting: &mut Vec<Component>,
     leaves: &Leaves,
     cells: &mut [Cell],
+    analyst: &mut Analyst,
 ) -> Result<(), Trouble> {
     if waiting.is_empty() {
         return Ok(());
@@ -79,8 +90,7 @@ fn solve_copies(
     let (queue, known) = (Mutex::new(waiting.iter()), &*cells);
     let serve = || {
         let all = std::iter::from_fn(|| queue.lock().ok()?.next());
-        let solve = |it: &Component| Ok((it.cells.clone(), solve_copy(ground, it, leaves, known)?));
-        all.map(solve).collect::<Result<Vec<(Range<usize>, _)>, Trouble>>()
+        Vec::from_iter(all.map(|it| (it, solve_copy(ground, it, leaves, known))))
     };
     let shares = thread::scope(|scope| {
         let partners = (1..waiting.len()).map_while(|_| {
@@ -93,8 +103,13 @@ fn solve_copies(
         }
         shares
     });
-    for share in shares {
-        share?.into_iter().for_each(|(own, values)| cells[own].copy_from_slice(&values));
+    let mut results = Vec::from_iter(shares.into_iter().flatten());
+    results.sort_by_key(|(component, _)| component.cells.start);
+    for (component, result) in results {
+        match result {
+            Err(Trouble::NeedsAnalysis) => analyst.solve(component, leaves, cells)?,
+            values => cells[component.cells.clone()].copy_from_slice(&values?),
+        }
     }
     waiting.clear();
     Ok(())

@@ -3,8 +3,9 @@
 //! Such an SCC is swept many times and fills most of the memory, so it repays an order and a layout of
 //! its own. The passes find the [graph], its [components] and a [ranking], make a [layout], and do the
 //! [sweeps] in [layers]. Each drops what the next does not need: unless they are to be kept, keys are
-//! gone before there are values.
+//! gone before there are values. A component on which sweeps prove nothing goes to the [analyst].
 
+mod analyst;
 mod builder;
 mod cells;
 mod components;
@@ -17,15 +18,16 @@ mod leaves;
 mod ranking;
 mod sweeps;
 
+use self::analyst::Analyst;
 use self::builder::GraphBuilder;
 use self::components::Components;
 use self::sweeps::Ground;
 use super::expander::Expander;
-use super::positions::LARGE;
+use super::positions::{Findings, LARGE};
 use super::{Keeping, Task};
 use crate::backup::Backup;
 use crate::backup::shapes::Shapes;
-use crate::budget::list::List;
+use crate::budget::progress::Progress;
 use crate::budget::{Budget, Limit};
 use crate::model::game::AnyGame;
 use crate::model::order::Lines;
@@ -35,35 +37,19 @@ use crate::scc::setting::Setting;
 
 /// How a type of number solves a task that has a large SCC.
 pub(crate) trait BulkKernel: Arithmetic {
-    /// Whether it has a way.
-    fn prefers_bulk(_: &Setting) -> bool {
-        false
-    }
-
-    /// Solves `task`, whose lines are single positions, by value iteration. Returns how many positions it has.
-    fn solve_in_bulk(_: &mut AnyGame, _: &Setting, _: &mut Task<Self>) -> Result<u64, Trouble> {
-        Err(Trouble::NeedsAnalysis)
+    /// Its way, if it has one that suits the setting.
+    fn bulk(_: &Setting) -> Option<Bulk<Self>> {
+        None
     }
 }
 
-impl BulkKernel for Intervals {
-    fn prefers_bulk(setting: &Setting) -> bool {
-        setting.fewest_iterated <= LARGE && setting.order.lines == Lines::Positions
-    }
+/// Solves a task whose lines are single positions. The findings count those.
+pub(crate) type Bulk<A> = fn(&mut AnyGame, &Setting, &mut Task<A>) -> Result<Findings, Trouble>;
 
-    fn solve_in_bulk(
-        game: &mut AnyGame,
-        setting: &Setting,
-        task: &mut Task<Self>,
-    ) -> Result<u64, Trouble> {
-        let budget = setting.budget;
-        let expander = Expander::new(game.key_words(), budget);
-        let backup = Backup::new(Self, setting.objective, budget);
-        solve(
-            game,
-            task,
-            &mut Tools { setting, expander, shapes: Shapes::new(budget), backup, budget },
-        )
+impl BulkKernel for Intervals {
+    fn bulk(setting: &Setting) -> Option<Bulk<Self>> {
+        (setting.fewest_iterated <= LARGE && setting.order.lines == Lines::Positions)
+            .then_some(solve)
     }
 }
 
@@ -80,16 +66,32 @@ fn narrow(count: usize) -> Result<u32, Limit> {
     u32::try_from(count).map_err(|_| Limit::Memory)
 }
 
+impl<'a> Tools<'a> {
+    fn new(setting: &'a Setting<'a>, key_words: usize) -> Self {
+        let budget = setting.budget;
+        let (expander, shapes) = (Expander::new(key_words, budget), Shapes::new(budget));
+        let backup = Backup::new(Intervals, setting.objective, budget);
+        Self { setting, expander, shapes, backup, budget }
+    }
+}
+
+/// Reports on a task that is the whole game. A schedule reports on its own tasks.
+fn report(setting: &Setting, progress: Progress) {
+    if setting.order.is_trivial {
+        setting.budget.report(progress);
+    }
+}
+
 fn solve(
     game: &mut AnyGame,
+    setting: &Setting,
     task: &mut Task<Intervals>,
-    tools: &mut Tools,
-) -> Result<u64, Trouble> {
-    let budget = tools.budget;
+) -> Result<Findings, Trouble> {
+    let (tools, budget) = (&mut Tools::new(setting, game.key_words()), setting.budget);
     let GraphBuilder { graph, positions, exits } = GraphBuilder::run(game, task, tools)?;
     let (count, steps) = (positions.len(), ranking::sample_steps(&graph, &tools.shapes));
     let ranks = ranking::ranks(&game.key_map(), &positions, &steps, budget)?;
-    let kept = Some(positions).filter(|_| task.keeping == Keeping::Cuts);
+    let keys = Some(positions).filter(|_| task.keeping == Keeping::Cuts);
 
     let mut components = Components::find(&graph, tools)?;
     components.sort(&graph, &ranks, &steps, tools)?;
@@ -99,23 +101,32 @@ fn solve(
     let places = components.cells(first, tools)?;
     drop(components);
 
-    let total = if graph.has_passes { tools.setting.total()[1] } else { 0.0 };
+    let total = if graph.has_passes { setting.total()[1] } else { 0.0 };
     let leaves = layout::arrange(graph, (&places, first), &batches, tools)?;
-    let wanted = if kept.is_some() { count } else { task.cells.len() };
-    let wanted = List::of(places.iter().copied(), wanted, budget)?;
-    drop(places);
-
     let mut cells = exits.into_cells(task, total, tools)?;
-    let ground = Ground { setting: tools.setting, shapes: &tools.shapes, total, budget };
-    layers::solve(ground, &batches, leaves, &mut cells)?;
-    let values = || wanted.iter().map(|&cell| cells::bounds(&cells, 2 * cell, total));
-    task.cells.iter_mut().zip(values()).for_each(|(cell, value)| *cell = value);
-    if let Some(keys) = kept {
-        let table = task.remains.kept(keys.key_words(), budget);
-        for (key, value) in keys.keys().chunks_exact(keys.key_words()).zip(values()) {
-            table.insert(&Intervals, key, (value, None))?;
+    let ground = Ground { setting, shapes: &tools.shapes, total, budget };
+    let mut analyst = Analyst::new(game, ground, task, (&places, &cells), keys);
+    layers::solve(ground, &batches, leaves, &mut cells, &mut analyst)?;
+    let Analyst { solved, keys, findings, .. } = analyst;
+
+    let words = solved.index.key_words();
+    let solution = |key: &[u64], cell: u32| match solved.find(key) {
+        Some((number, _)) => solved.copy(number),
+        None => (cells::bounds(&cells, 2 * cell, total), None),
+    };
+    let entries = task.entries.chunks_exact(words).zip(&*places);
+    task.cells.iter_mut().zip(entries).for_each(|(own, (key, &cell))| *own = solution(key, cell).0);
+    if let Some(keys) = keys.filter(|_| task.keeping == Keeping::Cuts) {
+        let kept = task.remains.kept(words, budget);
+        for (key, &cell) in keys.keys().chunks_exact(words).zip(&*places) {
+            kept.insert(&Intervals, key, solution(key, cell))?;
             tools.expander.clock.spend(8)?;
         }
+    } else if task.keeping == Keeping::Plays {
+        for number in (0..solved.cells.len()).filter(|&it| solved.strategy.covers(it)) {
+            let key = solved.index.key(number);
+            task.remains.kept(words, budget).insert(&Intervals, key, solved.copy(number))?;
+        }
     }
-    Ok(count as u64)
+    Ok(Findings { is_iterated: true, positions: count as u64, ..findings })
 }

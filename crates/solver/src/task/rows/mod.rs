@@ -1,7 +1,7 @@
 //! Solves a task whose lines are rows.
 //!
 //! A row also holds positions that play cannot reach. Where the rules go wrong the cell is void, and so
-//! is all that is backed up from it. It matters only if it reaches a root.
+//! is all that is backed up from it. So a root is void only if play can reach a position without a value.
 
 mod backer;
 mod chain;

@@ -45,13 +45,16 @@ function Running({
   progress: Progress;
   onCancel: () => void;
 }): JSX.Element {
-  const { positions, bytes, seconds, seconds_left: left, cells } = progress;
+  const { phase, positions, total, bytes, seconds, seconds_left: left, cells } = progress;
+  const done = total === null ? "" : `${positions.toLocaleString("en")} of `;
   const facts = [
-    cells ? `${cells[0]} of ${counted(cells[1], "game")}` : counted(positions, "position"),
+    cells
+      ? `${cells[0]} of ${counted(cells[1], "game")}`
+      : `${phase}: ${done}${counted(total ?? positions, "position")}`,
     `${Math.round(bytes / 2 ** 20)} MiB`,
     left === null || cells ? duration(seconds) : `about ${duration(left)} left`,
   ];
-  const share = cells ? cells[0] / cells[1] : left && seconds / (seconds + left);
+  const share = cells ? cells[0] / cells[1] : total && positions / total;
   return (
     <div class="running">
       {share ? (

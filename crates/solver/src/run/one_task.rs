@@ -1,0 +1,117 @@
+//! Solves a game that is one task, as it is small or has no order that pays.
+
+use super::knowledge::Knowledge;
+use super::policy::Plan;
+use crate::model::game::AnyGame;
+use crate::model::key_index::KeyIndex;
+use crate::model::stop::Stop;
+use crate::model::trouble::Trouble;
+use crate::number::cell::Cell;
+use crate::schedule::way_back;
+use crate::sink::journal::{MaybeJournal, Run, add_positions, failed};
+use crate::sink::roots::Roots;
+use crate::task::bulk::Bulk;
+use crate::task::frontier::Frontier;
+use crate::task::number::Number;
+use crate::task::positions::{Findings, ON_CYCLE, PositionSolver};
+use crate::task::{Keeping, Remains, Task};
+
+impl<A: Number> Knowledge<A> {
+    /// Solves the `roots`, which have these `keys`, and goes on from what the `journal` has if it `is_resumed`.
+    pub fn solve_as_one(
+        &mut self,
+        game: &mut AnyGame,
+        (roots, keys): (&Roots, &[Vec<u64>]),
+        (plan, is_resumed): (Plan, bool),
+        journal: MaybeJournal<A>,
+    ) -> Result<(), Trouble> {
+        if self.frontier.is_some() || self.asked.is_some() {
+            self.forget();
+        }
+        self.local_plan = plan;
+        let (arithmetic, budget) = (self.local.backup.arithmetic().clone(), self.budget().clone());
+        if let Some(journal) = journal.as_mut().filter(|_| is_resumed) {
+            let local = &mut self.local;
+            while let Some(findings) = journal
+                .recall(&arithmetic, &mut |Run { key, cells, plays }| {
+                    Ok(local.learn(key, (cells.first().ok_or(Stop::Storage)?.clone(), plays))?)
+                })
+                .map_err(failed)?
+            {
+                local.findings = findings;
+            }
+        } else {
+            journal.as_mut().map(|it| it.begin(plan as u8)).transpose().map_err(failed)?;
+        }
+        // The trail of a small task stays whole, for the plan that may follow it.
+        let mut written = self.local.trail.as_ref().filter(|_| is_resumed).map_or(0, Vec::len);
+        let mut write = |solver: &mut PositionSolver<A>, journal: MaybeJournal<A>| {
+            let (Some(journal), Some(trail)) = (journal, &mut solver.trail) else { return Ok(()) };
+            if written < trail.len() {
+                // Matrix games are cut short once time is up, and such values must not be kept.
+                budget.check_time()?;
+                let numbers = trail[written..].iter().map(|item| (item & !ON_CYCLE) as usize);
+                add_positions(*journal, &arithmetic, &solver.table, numbers).map_err(failed)?;
+                journal
+                    .end_batch(Findings { positions: solver.solved, ..solver.findings })
+                    .map_err(failed)?;
+            }
+            trail.truncate(if plan == Plan::Small { usize::MAX } else { 0 });
+            written = trail.len();
+            Ok(())
+        };
+        let mut all = keys.iter().map(|key| &key[..]);
+        let solved = self.solve_locally(game, &mut all, plan, Some(&mut |it| write(it, journal)));
+        let bulk = A::bulk(&self.common.setting(plan, &self.common.trivial, &self.common.idle));
+        let (Err(Trouble::NeedsBulk), Some(bulk)) = (&solved, bulk) else { return solved };
+        self.clear_local(0);
+        journal.as_mut().map(|it| it.begin(plan as u8)).transpose().map_err(failed)?;
+        let keeps_all = self.common.policy.keeps_frontier || journal.is_some();
+        self.solve_in_bulk(game, (roots, keys), (plan, bulk), keeps_all)?;
+        write(&mut self.local, journal)
+    }
+
+    fn solve_in_bulk(
+        &mut self,
+        game: &mut AnyGame,
+        (roots, keys): (&Roots, &[Vec<u64>]),
+        (plan, bulk): (Plan, Bulk<A>),
+        keeps_all: bool,
+    ) -> Result<(), Trouble> {
+        let (order, budget) = (&self.common.trivial, &self.common.budget);
+        let mut entries = KeyIndex::new(game.key_words(), budget);
+        keys.iter().try_for_each(|key| entries.number(key).map(drop))?;
+        let (mut cells, mut remains) = (vec![Cell::blank(); entries.len()], Remains::new());
+        let mut task = Task {
+            level: 0,
+            entries: entries.keys(),
+            spans: &[],
+            cells: &mut cells,
+            frontier: &Frontier::new(order.clone(), None, budget),
+            work: 0,
+            keeping: if keeps_all { Keeping::Cuts } else { Keeping::Plays },
+            remains: &mut remains,
+        };
+        let solved = bulk(game, &self.common.setting(plan, order, &self.common.idle), &mut task);
+        if let Err(Trouble::NoValue(_, key)) = &solved {
+            let stages = std::iter::once((0, entries.keys()));
+            self.trace.set_play(&way_back::play_to(game, (order, stages), keys, key, budget)?);
+        }
+        self.local.findings = solved?;
+        match remains.take_kept() {
+            Some(table) if keeps_all => return Ok(self.local.adopt(*table)?),
+            Some(table) => {
+                for key in keys.iter().chain(&roots.asked) {
+                    let solution = table.find(key).map(|found| table.copy(found.0));
+                    solution.map(|it| self.local.learn(key, it)).transpose()?;
+                }
+            }
+            None => {}
+        }
+        for (number, cell) in cells.into_iter().enumerate() {
+            self.local.learn(entries.key(number), (cell, None))?;
+        }
+        self.scheduled = self.local.findings.positions;
+        Ok(self.note_asked(roots)?)
+    }
+}
