@@ -7,8 +7,8 @@ use bestchance_engine::wording::{
     short, title, title_for, value_heading, why_infinite,
 };
 use bestchance_engine::{
-    Answer, Bounds, BuiltIn, Decision, Endless, Figure, Fraction, Limit, Measure, Options, Player,
-    Probed, Program, Verified, number, with_separators,
+    Answer, Bounds, BuiltIn, Decision, Endless, Explanation, Figure, Fraction, Limit, LineWork,
+    Measure, Options, Player, Probed, Program, Verified, number, with_separators,
 };
 use unicode_width::UnicodeWidthStr;
 
@@ -43,7 +43,16 @@ pub fn value_for(
 
 /// An answer, as `solve` prints it.
 pub fn answer(program: &Program, options: &Options, answer: &Answer) -> String {
-    headline(program, options, answer) + &decisions(program, answer)
+    let explained = answer.explanation.as_deref().map(explanation).unwrap_or_default();
+    headline(program, options, answer) + &decisions(program, answer) + &explained
+}
+
+fn explanation(explanation: &Explanation) -> String {
+    let mut lines = vec![["Line", "Steps", "Rules"].map(str::to_owned)];
+    lines.extend(explanation.lines.iter().map(|LineWork { line, text, share }| {
+        [line.to_string(), format!("{:.0} %", 100.0 * share), text.clone()]
+    }));
+    format!("\nHow it was solved:\n{}\n{}", table(&explanation.facts(), "  "), table(&lines, "  "))
 }
 
 /// An answer without its moves.
@@ -176,7 +185,8 @@ pub fn checked(program: &Program, probed: Probed) -> String {
         (false, 1) => "no mistakes, in the text or the first position".to_owned(),
         (false, _) => format!("no mistakes, in the text or the first {count} positions"),
     };
-    format!("{name}: {finding}\n")
+    let note = probed.note.map(|note| format!("note: {note}\n"));
+    format!("{name}: {finding}\n{}", note.unwrap_or_default())
 }
 
 /// What `verify` prints.

@@ -34,6 +34,9 @@ pub struct Solve {
     /// Write the whole solution to this file, which can then stand for the game
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Also say how the game was solved, and which lines of the rules took the work
+    #[arg(long, conflicts_with = "positions")]
+    explain: bool,
     #[command(flatten)]
     pub game: Game,
     /// Print one JSON object
@@ -70,7 +73,11 @@ impl Solve {
 
     fn options(&self, loaded: &Loaded) -> Result<Options, Diagnostic> {
         let prime = self.modulus.as_deref().map(prime).transpose()?;
-        Ok(Options { prime, ..self.accuracy.options(loaded.usual_precision()) })
+        Ok(Options {
+            prime,
+            explains: self.explain,
+            ..self.accuracy.options(loaded.usual_precision())
+        })
     }
 
     fn answer(

@@ -3,21 +3,42 @@
 use std::sync::Arc;
 
 use bestchance_lang::program::{Position, Program};
-use bestchance_lang::{Diagnostic, Fault};
+use bestchance_lang::{Diagnostic, Fault, FaultKind, Span};
 use bestchance_solver::{
     Budget, Copier, Erased, FractionPool, Game, Halt, KeyMap, Objective, Tape,
 };
 
 use crate::codegen;
+use crate::ir::{self, Evidence, Passes, Ranges, View};
 use crate::key_map::key_map;
 use crate::layout::Layout;
+use crate::meter::Work;
 use crate::native::Code;
 use crate::runtime::Note;
+use crate::survey::{Margin, survey};
 
-/// A program in native code.
+/// Some tens of milliseconds.
+const QUICK_STEPS: u64 = 1 << 22;
+/// The share of its width that an inferred range has to spare, at each try. After those, none is inferred.
+const MARGINS: [f64; 3] = [1.0 / 32.0, 1.0 / 8.0, 1.0 / 2.0];
+
+/// How a layout has come about.
+struct Origin {
+    passes: Passes,
+    /// The positions that play was surveyed from, beside the starts.
+    roots: Vec<Position>,
+    /// How many layouts came before it, and the inferred ranges of the latest.
+    tries: usize,
+    earlier: Option<Ranges>,
+}
+
+/// A program in native code. As a [`Game`] it has afterstates, but its other turns never lead to one.
 pub struct Compiled {
-    program: Arc<Program>,
+    program: Arc<ir::Program>,
     code: Code,
+    origin: Arc<Origin>,
+    /// A position that play reaches, and whose turn has left an inferred range.
+    outgrown: Option<Position>,
     stops_at_warnings: bool,
     budget: Budget,
 }
@@ -32,6 +53,12 @@ impl Keys {
         self.0.position(key)
     }
 
+    /// For the rows of `rule`, if it has any: the place of their field, and its highest value.
+    pub fn row_end(&self, rule: usize) -> Option<(usize, i64)> {
+        let (layout, field) = (&self.0.rules[rule], self.0.rules[rule].row_field?);
+        Some((field, layout.fields[field].field.range?.1))
+    }
+
     /// For each rule, the place of the field that its rows run along, if it has one.
     pub fn row_fields(&self) -> Vec<Option<usize>> {
         self.0.rules.iter().map(|rule| rule.row_field).collect()
@@ -41,8 +68,126 @@ impl Keys {
 impl Compiled {
     /// Compiles `program` for this machine. The code draws on `budget` whenever it runs.
     pub fn new(program: Arc<Program>, budget: &Budget) -> Result<Self, Halt<Diagnostic>> {
-        let code = codegen::compile(&program, budget)?;
-        Ok(Self { code, program, stops_at_warnings: false, budget: budget.clone() })
+        Self::with_passes(&program, Passes::ALL, budget)
+    }
+
+    /// The same, with just these `passes`. Keys depend on them.
+    pub fn with_passes(
+        program: &Arc<Program>,
+        passes: Passes,
+        budget: &Budget,
+    ) -> Result<Self, Halt<Diagnostic>> {
+        Self::laid_out(
+            program,
+            Origin { passes, roots: Vec::new(), tries: 0, earlier: None }.into(),
+            budget,
+        )
+    }
+
+    fn laid_out(
+        program: &Arc<Program>,
+        origin: Arc<Origin>,
+        budget: &Budget,
+    ) -> Result<Self, Halt<Diagnostic>> {
+        let compile = |evidence: &Evidence| {
+            Self::of(
+                ir::optimise(program, (origin.passes, evidence), budget)?.into(),
+                origin.clone(),
+                budget,
+            )
+        };
+        let mut declared = compile(&Evidence::default())?;
+        if !origin.passes.rows {
+            return Ok(declared);
+        }
+        let roots =
+            Vec::from_iter(program.starts.iter().chain(&origin.roots).map(|it| declared.key(it)));
+        let margin = MARGINS.get(origin.tries).filter(|_| origin.passes.ranges);
+        let margin = margin.map(|&share| Margin { share, earlier: origin.earlier.as_ref() });
+        let evidence = survey((&declared.program, &mut declared.code), &roots, margin, budget);
+        if evidence == Evidence::default() {
+            return Ok(declared);
+        }
+        drop(declared);
+        compile(&evidence)
+    }
+
+    fn of(
+        program: Arc<ir::Program>,
+        origin: Arc<Origin>,
+        budget: &Budget,
+    ) -> Result<Self, Halt<Diagnostic>> {
+        let (code, budget) = (codegen::compile(&program, budget)?, budget.clone());
+        Ok(Self { code, program, origin, outgrown: None, stops_at_warnings: false, budget })
+    }
+
+    /// What makes a copy with the same keys, on any thread.
+    pub fn twin_maker(
+        &self,
+    ) -> impl Fn(&Budget) -> Result<Self, Halt<Diagnostic>> + Send + Sync + use<> {
+        let (program, origin) = (self.program.clone(), self.origin.clone());
+        let work = self.code.meter.shared.clone();
+        move |budget| {
+            let mut twin = Self::of(program.clone(), origin.clone(), budget)?;
+            twin.code.meter.shared = work.clone();
+            Ok(twin)
+        }
+    }
+
+    /// What it has done, with its twins that have been dropped.
+    pub fn work(&self) -> Work {
+        self.code.meter.work()
+    }
+
+    /// The ranges that have been inferred, by the places of their rules and fields.
+    pub fn inferred_ranges(&self) -> Ranges {
+        self.program.inferred_ranges()
+    }
+
+    /// What the author calls a field whose [`FieldMap`](bestchance_solver::FieldMap) has this `name`.
+    pub fn field_name(&self, name: usize) -> Option<&str> {
+        let fields =
+            self.program.rules.iter().flat_map(|rule| rule.fields.iter().zip(&rule.meanings));
+        fields.filter(|it| *it.1 == name).map(|it| &*it.0.name).find(|own| !own.is_empty())
+    }
+
+    /// Where each afterstate begins.
+    pub fn afterstates(&self) -> impl Iterator<Item = Span> {
+        self.program.rules[self.program.source.rules.len()..]
+            .iter()
+            .map(|rule| rule.span)
+            .filter(|&span| span != Span::NOWHERE)
+    }
+
+    /// Notes that play reaches the position `key`, if its `fault` is only that of an inferred range. Tells
+    /// whether it is.
+    pub fn note_outgrown(&mut self, fault: &Fault, key: &[u64]) -> bool {
+        let is_outgrown = fault.kind == FaultKind::Outgrown;
+        self.outgrown = self.outgrown.take().or_else(|| is_outgrown.then(|| self.position(key)));
+        is_outgrown
+    }
+
+    /// Compiles the program again, unless all of these `positions` have keys and play has outgrown no range.
+    /// Tells whether it has, which changes every key.
+    pub fn widen<'p>(
+        &mut self,
+        positions: impl Iterator<Item = &'p Position>,
+    ) -> Result<bool, Halt<Diagnostic>> {
+        let outside = positions.filter(|it| !self.code.runtime().layout.holds(it)).cloned();
+        let further = Vec::from_iter(outside.chain(self.outgrown.clone()));
+        if further.is_empty() {
+            return Ok(false);
+        }
+        let Origin { passes, roots, tries, .. } = &*self.origin;
+        let earlier = Some(self.program.inferred_ranges());
+        let origin = Origin {
+            passes: *passes,
+            roots: [&roots[..], &further].concat(),
+            tries: tries + 1,
+            earlier,
+        };
+        *self = Self::laid_out(&self.program.source, origin.into(), &self.budget)?;
+        Ok(true)
     }
 
     /// What converts its keys, on any thread.
@@ -52,7 +197,7 @@ impl Compiled {
 
     /// The program that was compiled.
     pub fn program(&self) -> &Arc<Program> {
-        &self.program
+        &self.program.source
     }
 
     /// Makes a [warning](bestchance_lang::FaultKind::Warning) a fault from now on, or not. A solve
@@ -68,7 +213,8 @@ impl Compiled {
         self.code.work_out_final_fields(does);
     }
 
-    /// The key of `position`.
+    /// The key of `position`, which is a start, one that play has led to, or one that it has been
+    /// [widened](Self::widen) for.
     pub fn key(&self, position: &Position) -> Vec<u64> {
         self.code.runtime().layout.key(position)
     }
@@ -76,6 +222,11 @@ impl Compiled {
     /// What each bit of a key stands for. Keys can be shared wherever this is the same.
     pub fn key_layout(&self) -> String {
         self.code.runtime().layout.description(&self.program)
+    }
+
+    /// Whether `key` is that of an afterstate, and so of no position.
+    pub fn is_afterstate(&self, key: &[u64]) -> bool {
+        self.program.is_afterstate(self.code.runtime().layout.rule_of(key))
     }
 
     /// The position of `key`.
@@ -88,16 +239,59 @@ impl Compiled {
         self.code.runtime().layout.read_position(key, position);
     }
 
-    /// As [`expand`](Game::expand), with notes on the moves and named rolls that lead to each node.
-    /// After a failure, the tape and the notes tell the turn up to that point.
+    /// As [`expand`](Game::expand), with the same decisions, and all the way to the next positions.
+    #[inline]
+    pub fn expand_whole(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<Fault>> {
+        self.code.run(key, tape, View::Merged, false)
+    }
+
+    /// The same, with notes on the moves that lead to each node, and at least on the named rolls that a
+    /// decision sees. After a failure, the tape and the notes tell the turn up to that point.
     pub fn describe(
         &mut self,
         key: &[u64],
         tape: &mut Tape,
         notes: &mut Vec<Note>,
     ) -> Result<u64, Halt<Fault>> {
-        let result = self.code.run(key, tape, true);
+        let result = self.code.run(key, tape, View::Merged, true);
         self.code.take_notes(notes);
+        result
+    }
+
+    /// The same, with a branch and a note for each result of every named roll, unless those are too many.
+    pub fn describe_fully(
+        &mut self,
+        key: &[u64],
+        tape: &mut Tape,
+        notes: &mut Vec<Note>,
+    ) -> Result<u64, Halt<Fault>> {
+        use FaultKind::{TooLarge, TooManyOutcomes};
+        let (end, rule) = (tape.end(), self.code.runtime().layout.rule_of(key));
+        if self.program.rules[rule.0].named.is_some() {
+            let result = self.run_briefly(key, tape, View::Named, true);
+            self.code.take_notes(notes);
+            match result {
+                Err(
+                    Halt::Limit(_) | Halt::Fault(Fault { kind: TooLarge | TooManyOutcomes(_), .. }),
+                ) => {}
+                result => return result,
+            }
+        }
+        tape.set_end(end);
+        self.describe(key, tape, notes)
+    }
+
+    /// A turn that would take more than a moment ends as at a limit.
+    fn run_briefly(
+        &mut self,
+        key: &[u64],
+        tape: &mut Tape,
+        view: View,
+        describing: bool,
+    ) -> Result<u64, Halt<Fault>> {
+        self.code.allow(Some(QUICK_STEPS));
+        let result = self.code.run(key, tape, view, describing);
+        self.code.allow(None);
         result
     }
 }
@@ -106,7 +300,7 @@ impl Game for Compiled {
     type Fault = Fault;
 
     fn objective(&self) -> Objective {
-        self.program.objective
+        self.program.source.objective
     }
 
     fn key_words(&self) -> usize {
@@ -118,18 +312,14 @@ impl Game for Compiled {
     }
 
     fn is_quick(&mut self, key: &[u64], tape: &mut Tape) -> bool {
-        /// Some tens of milliseconds.
-        const QUICK_STEPS: u64 = 1 << 22;
         let end = tape.end();
-        self.code.allow(Some(QUICK_STEPS));
-        let result = self.code.run(key, tape, false);
-        self.code.allow(None);
+        let result = self.run_briefly(key, tape, View::Shortened, false);
         tape.set_end(end);
         !matches!(result, Err(Halt::Limit(_)))
     }
 
     fn starts(&self) -> Vec<Vec<u64>> {
-        self.program.starts.iter().map(|start| self.key(start)).collect()
+        self.program.source.starts.iter().map(|start| self.key(start)).collect()
     }
 
     #[inline]
@@ -139,7 +329,7 @@ impl Game for Compiled {
 
     #[inline]
     fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<Fault>> {
-        self.code.run(key, tape, false)
+        self.code.run(key, tape, View::Shortened, false)
     }
 
     fn faulty_run(&self) -> u64 {
@@ -147,10 +337,10 @@ impl Game for Compiled {
     }
 
     fn copier(&self) -> Option<Copier> {
-        let (program, stops, budget) =
-            (self.program.clone(), self.stops_at_warnings, self.budget.clone());
+        let (twin, stops, budget) =
+            (self.twin_maker(), self.stops_at_warnings, self.budget.clone());
         Some(Arc::new(move || {
-            let mut copy = Self::new(program.clone(), &budget).ok()?;
+            let mut copy = twin(&budget).ok()?;
             copy.stop_at_warnings(stops);
             Some(Box::new(Erased(Box::new(copy))))
         }))

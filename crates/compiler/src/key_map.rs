@@ -1,10 +1,9 @@
 //! The layout of keys, as the solver reads it.
 
-use std::collections::HashMap;
-
-use bestchance_lang::program::{Expr, ExprKind, LocalId, Program, RuleId, Statement};
+use bestchance_lang::program::{LocalId, RuleId};
 use bestchance_solver::{Bits, FieldMap, KeyMap, KindMap};
 
+use crate::ir::{Expr, ExprKind, Program, Statement};
 use crate::layout::{Layout, Slot};
 
 fn bits(slot: &Slot) -> Bits {
@@ -12,31 +11,37 @@ fn bits(slot: &Slot) -> Bits {
 }
 
 pub fn key_map(program: &Program, layout: &Layout) -> KeyMap {
-    let mut names = HashMap::new();
     let kinds = layout.rules.iter().enumerate().map(|(id, rule)| {
         let mut handed_on = vec![0; layout.key_words];
         let fields = rule.fields.iter().enumerate().map(|(index, field)| {
-            let (handed, body) =
-                (Handed { layout, rule: RuleId(id), index }, &program.rules[id].body);
-            if rule.row_field != Some(index) && handed.in_block(body) {
+            let (handed, own) =
+                (Handed { program, layout, rule: RuleId(id), index }, &program.rules[id]);
+            if rule.row_field != Some(index)
+                && handed.in_block(own.shortened.as_ref().unwrap_or(&own.body))
+            {
                 field.slots.iter().for_each(|it| handed_on[it.word] |= it.mask() << it.shift);
             }
-            let unused = names.len();
             FieldMap {
-                name: *names.entry(&field.field.name).or_insert(unused),
+                name: own.meanings[index],
                 slots: field.slots.iter().map(bits).collect(),
                 low: field.slots.first().map_or(0, |slot| slot.low),
             }
         });
         let row = rule.row_field.map(|index| &rule.fields[index]);
         let row = row.map(|it| (bits(&it.slots[0]), it.width));
-        KindMap { fields: fields.collect(), row, handed_on }
+        KindMap {
+            fields: fields.collect(),
+            row,
+            handed_on,
+            is_afterstate: program.is_afterstate(RuleId(id)),
+        }
     });
     KeyMap { kind: bits(&layout.rule_slot), kinds: kinds.collect() }
 }
 
 /// Finds out whether a rule does nothing with its field at `index` but hand it to every successor.
 struct Handed<'a> {
+    program: &'a Program,
     layout: &'a Layout,
     rule: RuleId,
     index: usize,
@@ -57,7 +62,8 @@ impl Handed<'_> {
             let layout = &self.layout.rules[rule.0];
             let (field, slots) = (&layout.fields[index].field, &layout.fields[index].slots);
             let slots: Vec<_> = slots.iter().map(|slot| (bits(slot), slot.low)).collect();
-            let meaning = (&field.name, &field.ty, field.length, field.shortest, field.range);
+            let name = self.program.rules[rule.0].meanings[index];
+            let meaning = (name, &field.ty, field.length, field.shortest, field.range);
             (layout.row_field != Some(index)).then_some((meaning, slots))
         });
         own.is_some() && own == other

@@ -1,16 +1,15 @@
 //! Where a position's fields sit in its key.
 //!
-//! A key packs the rule's number and then each field into as few bits as its range needs. Within a
-//! rule the widest integer field makes the rows.
+//! A key packs the rule's number and then each field into as few bits as its range needs.
 //!
 //! A list or a bag of varying length has a slot for each item that it may hold. The slots after
 //! its last item are 0, so an absent item is like one just below the range.
 
-use bestchance_lang::program::{Field, Position, Program, RuleId};
-use bestchance_lang::{Collection, Type, Value};
+use bestchance_lang::program::{Field, Position, RuleId};
+use bestchance_lang::{Collection, FaultKind, Value};
 
-/// The longest row. Values that slide along it must not overflow.
-const LONGEST_ROW: u64 = 1 << 61;
+use crate::ir::Program;
+
 /// The most bits of a [narrow](FieldLayout::narrow) field.
 const NARROW_BITS: u32 = 32;
 
@@ -32,7 +31,8 @@ impl Slot {
         self.low.wrapping_add(((key[self.word] >> self.shift) & self.mask()) as i64)
     }
 
-    fn write(self, number: i64, key: &mut [u64]) {
+    /// The slot is 0 before.
+    pub fn write(self, number: i64, key: &mut [u64]) {
         key[self.word] |= (number.wrapping_sub(self.low) as u64) << self.shift;
     }
 }
@@ -40,6 +40,8 @@ impl Slot {
 #[derive(Debug)]
 pub struct FieldLayout {
     pub field: Field,
+    /// The range that the author has given it.
+    pub declared: Option<(i64, i64)>,
     /// One for a single value, one for each item of a list or a bag, and one for each number that
     /// a set may hold.
     pub slots: Vec<Slot>,
@@ -50,7 +52,7 @@ pub struct FieldLayout {
 #[derive(Debug)]
 pub struct RuleLayout {
     pub fields: Vec<FieldLayout>,
-    /// The field that rows run along: the widest integer that has a range.
+    /// The field that rows run along.
     pub row_field: Option<usize>,
 }
 
@@ -82,7 +84,7 @@ impl Packer {
 }
 
 impl FieldLayout {
-    fn new(field: &Field, packer: &mut Packer) -> Self {
+    fn new(field: &Field, declared: Option<(i64, i64)>, packer: &mut Packer) -> Self {
         let (low, high) = field.range.unwrap_or((i64::MIN, i64::MAX));
         let width = if low > high { 0 } else { high.abs_diff(low).saturating_add(1) };
         let absent = field.shortest.is_some();
@@ -91,7 +93,18 @@ impl FieldLayout {
             Some(Collection::Set) => (0..width).map(|_| packer.slot(0, 2)).collect(),
             _ => (0..field.length.unwrap_or(1)).map(|_| packer.slot(low, width)).collect(),
         };
-        Self { field: field.clone(), slots, width }
+        Self { field: field.clone(), declared, slots, width }
+    }
+
+    /// What is wrong with an `item` that it cannot hold.
+    pub fn refusal(&self, item: i64) -> FaultKind {
+        match self.declared {
+            Some((low, high)) if item < low || item > high => FaultKind::OutOfRange(
+                Box::new(Field { range: self.declared, ..self.field.clone() }),
+                item,
+            ),
+            _ => FaultKind::Outgrown,
+        }
     }
 
     /// The lowest number: the low end of the range, or the one for an absent item.
@@ -137,20 +150,24 @@ impl FieldLayout {
     }
 }
 
+/// The items of a field's `value`, or its one number.
+fn items_of(value: &Value) -> impl Iterator<Item = i64> {
+    let is_compound = matches!(value, Value::Items(_));
+    (if is_compound { value.items() } else { std::slice::from_ref(value) }).iter().map(Value::int)
+}
+
 impl Layout {
     pub fn new(program: &Program) -> Self {
         let rule_slot = Packer { word: 0, used: 0 }.slot(0, program.rules.len() as u64);
         let mut layout = Self { rules: Vec::new(), key_words: 1, rule_slot };
-        for rule in &program.rules {
+        for (id, rule) in program.rules.iter().enumerate() {
             let mut packer = Packer { word: 0, used: rule_slot.bits };
-            let fields = rule.fields.iter().map(|field| FieldLayout::new(field, &mut packer));
+            let declared = program.source.rules.get(id).map_or(&rule.fields, |it| &it.fields);
+            let fields = rule.fields.iter().zip(declared);
+            let fields = fields
+                .map(|(field, declared)| FieldLayout::new(field, declared.range, &mut packer));
             let fields: Vec<_> = fields.collect();
-            let can_slide = |&index: &usize| {
-                fields[index].field.ty == Type::Int && fields[index].width <= LONGEST_ROW
-            };
-            let row_field =
-                (0..fields.len()).filter(can_slide).max_by_key(|&index| fields[index].width);
-            layout.rules.push(RuleLayout { fields, row_field });
+            layout.rules.push(RuleLayout { fields, row_field: rule.row_field });
             layout.key_words = layout.key_words.max(packer.word + 1);
         }
         layout
@@ -160,7 +177,7 @@ impl Layout {
     pub fn description(&self, program: &Program) -> String {
         let mut text = format!("{} words, the rule in {:?}\n", self.key_words, self.rule_slot);
         for (rule, layout) in program.rules.iter().zip(&self.rules) {
-            text += &format!("{}\n", rule.name);
+            text += &format!("{}, in rows along {:?}\n", rule.name, layout.row_field);
             for FieldLayout { field, slots, .. } in &layout.fields {
                 let Field { name, ty, shortest, range, .. } = field;
                 text += &format!("  {name}: {ty:?} {shortest:?} {range:?} in {slots:?}\n");
@@ -174,13 +191,21 @@ impl Layout {
         RuleId(self.rule_slot.read(key) as usize)
     }
 
+    /// Whether `position` has a key. It may not where ranges have been inferred.
+    pub fn holds(&self, position: &Position) -> bool {
+        self.rules[position.rule.0].fields.iter().zip(&position.fields).all(|(layout, value)| {
+            let (low, high) = layout.field.range.unwrap_or((i64::MIN, i64::MAX));
+            layout.field.range == layout.declared
+                || items_of(value).all(|it| (low..=high).contains(&it))
+        })
+    }
+
     pub fn key(&self, position: &Position) -> Vec<u64> {
+        assert!(self.holds(position), "the layout has been widened for every position asked about");
         let mut key = vec![0; self.key_words];
         self.rule_slot.write(position.rule.0 as i64, &mut key);
         for (layout, value) in self.rules[position.rule.0].fields.iter().zip(&position.fields) {
-            let compound = layout.field.ty.is_compound();
-            let items = if compound { value.items() } else { std::slice::from_ref(value) };
-            layout.pack(items.iter().map(Value::int), &mut key);
+            layout.pack(items_of(value), &mut key);
         }
         key
     }

@@ -17,6 +17,8 @@ use bestchance_solver::{Halt, NodeId, Tape};
 use cranelift_jit::JITModule;
 use cranelift_module::FuncId;
 
+use crate::ir::View;
+use crate::meter::{Meter, WideRoll};
 use crate::runtime::{FUEL, Runtime, Service, Site};
 
 /// What generated code reads and writes directly, each as a 64-bit word.
@@ -50,6 +52,7 @@ pub struct Call<'a> {
     registers: Registers,
     runtime: &'a mut Runtime,
     sites: &'a [Site],
+    meter: &'a mut Meter,
     key: &'a [u64],
     tape: &'a mut Tape,
     /// Where the tape's words were when `cursor` was last set.
@@ -76,7 +79,7 @@ impl Call<'_> {
     }
 
     fn serve(&mut self, number: usize, words: [u64; 3]) -> u64 {
-        let site = &self.sites[number];
+        let (site, steps) = (&self.sites[number], self.runtime.steps);
         let result = match &site.service {
             Service::Tape(service) => {
                 self.reclaim_tape();
@@ -87,7 +90,17 @@ impl Call<'_> {
             service => self.runtime.serve(number, service, words),
         };
         self.registers.heap = self.runtime.heap.base();
+        self.meter.sites[number].1 += self.runtime.steps - steps;
         result.unwrap_or_else(|halt| {
+            if let (Halt::Limit(_), Some((site, outcomes))) =
+                (&halt, self.runtime.largest_unfinished(number))
+            {
+                self.meter.note(WideRoll {
+                    span: self.sites[site].span,
+                    outcomes,
+                    together: outcomes,
+                });
+            }
             self.registers.failed = 1;
             self.halt = Some(Box::new(match halt {
                 Halt::Fault(kind) => Halt::Fault(kind.at(site.span)),
@@ -141,31 +154,32 @@ impl Drop for Module {
 
 /// A compiled program, with the runtime whose constants, caches and layout it was built for.
 pub struct Code {
-    entries: Vec<Entry>,
+    entries: Vec<[Entry; 3]>,
     sites: Vec<Site>,
     runtime: Runtime,
     /// After a fault: for how many positions of the row the turn has it.
     pub faulty_run: u64,
+    pub meter: Meter,
     _module: Module,
 }
 
 impl Code {
-    /// Takes over a finalised `module` in which `turns[i]` is the turn of rule `i`.
+    /// Takes over a finalised `module` in which `turns[i]` has the turn of rule `i` in each [`View`].
     pub fn new(
         mut module: Module,
-        turns: &[FuncId],
+        turns: &[[FuncId; 3]],
         sites: Vec<Site>,
-        mut runtime: Runtime,
+        (mut runtime, meter): (Runtime, Meter),
     ) -> Self {
-        let entry = |&id: &FuncId| {
+        let mut entry = |id: FuncId| {
             let address = module.get().get_finalized_function(id);
             // SAFETY: a turn is declared with one pointer in and one word out, in the platform's
             // C calling convention.
             unsafe { std::mem::transmute::<*const u8, Entry>(address) }
         };
-        let entries = turns.iter().map(entry).collect();
+        let entries = turns.iter().map(|views| views.map(&mut entry)).collect();
         runtime.heap.keep_all();
-        Self { entries, sites, runtime, faulty_run: 1, _module: module }
+        Self { entries, sites, runtime, faulty_run: 1, meter, _module: module }
     }
 
     pub fn runtime(&self) -> &Runtime {
@@ -196,6 +210,7 @@ impl Code {
         &mut self,
         key: &[u64],
         tape: &mut Tape,
+        view: View,
         describing: bool,
     ) -> Result<u64, Halt<Fault>> {
         let key_words = self.runtime.layout.key_words;
@@ -216,13 +231,21 @@ impl Code {
             final_fields: self.runtime.works_out_final_fields.into(),
             run: u64::MAX,
         };
-        let (runtime, sites) = (&mut self.runtime, &self.sites[..]);
-        let mut call = Call { registers, runtime, sites, key, tape, tape_base: unset, halt: None };
+        let (runtime, sites, meter, first) =
+            (&mut self.runtime, &self.sites[..], &mut self.meter, tape.end());
+        let mut call =
+            Call { registers, runtime, sites, meter, key, tape, tape_base: unset, halt: None };
         call.lend_tape();
         // SAFETY: the code was generated for this runtime and these sites, the key and the tape
         // have its sizes, and it keeps to the rules at the top of this file.
-        unsafe { self.entries[rule](&raw mut call) };
+        unsafe { self.entries[rule][view as usize](&raw mut call) };
         call.reclaim_tape();
+        let words = call.tape.end().0 - first.0;
+        call.meter.turns += 1;
+        call.meter.rules[rule].1 += words as u64;
+        if words > call.meter.wide_words && view != View::Named {
+            call.meter.look_into(call.tape, first);
+        }
         let Some(halt) = call.halt else { return Ok(call.registers.run) };
         // A sum that overflows may not at the next position, and has not shortened the run.
         let overflows = matches!(*halt, Halt::Fault(Fault { kind: FaultKind::Overflow, .. }));

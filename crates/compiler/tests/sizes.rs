@@ -42,9 +42,55 @@ fn a_long_run_of_rolls_compiles() {
 
 #[test]
 fn one_statement_with_hundreds_of_loops_is_refused() {
-    let body = format!("let faces = [{}]", "d1, ".repeat(900));
+    let body = format!("let faces = [1 {}]", "for i in 1 to n ".repeat(300));
     let Err(Halt::Fault(error)) = Compiled::new(program("", &body), &Budget::unlimited()) else {
         panic!("it was not refused");
     };
     assert_eq!(error.message, "these rules are too large to compile");
+}
+
+/// The expected score of `body`, where each roll of the rules as they are written would multiply the work.
+fn mean(header: &str, body: &str) -> Fraction {
+    let budget = Budget::new(None, 64 << 20).with_polls(2000);
+    let mut game = Compiled::new(program(header, body), &budget).unwrap();
+    let start = game.starts().remove(0);
+    let value = Solver::new(&game, Exact, Policy::ONE_TASK, &budget).value(&mut game, &start);
+    value.unwrap().finite().unwrap().clone()
+}
+
+#[test]
+fn a_series_of_rolls_takes_work_that_does_not_multiply() {
+    let lets = String::from_iter((0..30).map(|place| format!("let x{place} = d6\n")));
+    let sum = Vec::from_iter((0..30).map(|place| format!("x{place}"))).join(" + ");
+    for (header, body) in [
+        ("", "score d6\n".repeat(30)),
+        ("", format!("{lets}score {sum}")),
+        ("", format!("score {}", ["d6"; 30].join(" + "))),
+        (&format!("fn f() {{ {lets}return {sum} }}"), "score f()".into()),
+        ("fn f() { var all = 0; for i in 1 to 30 { all += d6 }; return all }", "score f()".into()),
+        ("", "score sum(x for x in dice(30 * n, 6))".into()),
+        ("", "let all = [d6 for i in 1 to 30]; score sum(all)".into()),
+        ("", "let all = dice(30, 6); score sum(all[i] for i in 0 to 3) + sum(all[i] for i in 4 to 29)".into()),
+    ] {
+        assert_eq!(mean(header, &body), Fraction::from(105), "{header}{body}");
+    }
+}
+
+#[test]
+fn a_loop_that_returns_takes_no_work_for_what_has_returned() {
+    let until = "fn f() { for i in 1 to 1000000 { if i >= 3 or chance(1/2) { return i } } }";
+    assert_eq!(mean(until, "score 4 * f()"), Fraction::from(7));
+    let summed =
+        "fn f() { var all = 0; for i in 1 to 100000 { all += d2; if all >= 2 { return i } } }";
+    assert_eq!(mean(summed, "score 2 * f()"), Fraction::from(3));
+}
+
+#[test]
+fn a_pool_of_a_hundred_dice_has_its_known_means() {
+    let of_tenths = |tenths: u32| (Fraction::from(tenths) / Fraction::from(10)).pow(100);
+    let highest = (0..10).fold(Fraction::from(10), |rest, face| rest - of_tenths(face));
+    assert_eq!(mean("", "score dice(100, 10)[0]"), highest);
+    assert_eq!(mean("", "score max(dice(100, 10))"), highest);
+    assert_eq!(mean("", "score count(x >= 8 for x in dice(100, 10))"), Fraction::from(30));
+    assert_eq!(mean("", "if 1 not in dice(100, 10) { score 1 }"), of_tenths(9));
 }

@@ -55,6 +55,8 @@ pub enum FaultKind {
     Ragged(usize, usize),
     /// This value or item, outside the field's range.
     OutOfRange(Box<Field>, i64),
+    /// A value outside the range that the compiler has inferred for its field. This is no mistake.
+    Outgrown,
     /// This number of items, which is not the field's.
     WrongLength(Box<Field>, usize),
     /// A `choose` with no legal move and no `else`.
@@ -160,6 +162,7 @@ impl From<Fault> for Diagnostic {
             FaultKind::OutOfRange(field, value) => {
                 worded(&FaultKind::out_of_range(&field).replace("{}", &value.to_string()))
             }
+            FaultKind::Outgrown => error("this has outgrown the room that was made for it").limit(),
             FaultKind::WrongLength(field, length) => error(&format!(
                 "`{}` holds {}{}, but this has {length}",
                 field.name,

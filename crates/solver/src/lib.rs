@@ -26,6 +26,7 @@ pub use model::game::{
     AnyGame, Copier, Endless, Erased, Game, GameCopy, Halt, Measure, Objective, Owner, Side,
 };
 pub use model::key_map::{Bits, FieldMap, KeyMap, KindMap};
+pub use model::order::Feature;
 pub use model::stop::Stop;
 pub use model::strategy::{Choice, Play, Plays, Spot};
 pub use model::tape::{Kind, NodeId, Tape};
@@ -41,7 +42,7 @@ pub use number::{
 };
 pub use pool::{Maker, Pool, STACK_BYTES};
 pub use run::ladder::{Ladder, Rung};
-pub use run::policy::{Method, Policy};
+pub use run::policy::{Method, Policy, Staging};
 pub use run::solver::Solver;
 pub use run::trace::Trace;
 pub use scc::search::Search;

@@ -8,10 +8,13 @@ use crate::case::{Agreement, Case, Input};
 
 /// The ways to place 4 pieces a side, seen from the player to move, in a game that is not over.
 const UR_POSITIONS: u64 = 2_602_822;
+const PIG: &str = "solve pig -p target=200 --json";
+const CONQUEST: &str = "solve conquest -p armies=200 -p opponent=60,60,60 --json";
 
 pub fn all() -> Vec<Case> {
     let groups = [
         against_hand_written,
+        first_drafts,
         against_storm,
         scaling,
         other_numbers,
@@ -78,6 +81,41 @@ fn against_hand_written() -> Vec<Case> {
         ))
         .rounds(25)
         .target(TimesAsLong(2.0)),
+    ]
+}
+
+/// Rules as a new user writes them, against a built-in game or a solver by hand.
+fn first_drafts() -> Vec<Case> {
+    let reworded = |name, draft, built_in| {
+        Case::new(name, Bestchance(draft), Bestchance(built_in)).target(TimesAsLong(1.5))
+    };
+    let small = |name, draft, times| {
+        Case::new(name, Bestchance(draft), ByHand("conquest 200 60 60 60"))
+            .agreement(Agreement::None)
+            .target(TimesAsLong(times))
+    };
+    vec![
+        reworded("draft of pig without ranges", "solve benches/peers/rules/pig_no_ranges.game -p target=200 --json", PIG),
+        reworded("draft of pig in another order", "solve benches/peers/rules/pig_reordered.game -p target=200 --json", PIG),
+        reworded("draft of pig that may hold nothing", "solve benches/peers/rules/pig_may_hold.game -p target=200 --json", PIG),
+        reworded(
+            "draft of conquest with dice in the move",
+            "solve benches/peers/rules/conquest_inline.game -p armies=200 -p opponent=60,60,60 --json",
+            CONQUEST,
+        ),
+        Case::new(
+            "draft of conquest with a list",
+            Bestchance("solve benches/peers/rules/conquest_list.game -p armies=200 -p opponent=60,60,60 --threads 2 --json"),
+            ByHand("conquest 200 60 60 60"),
+        )
+        .target(TimesAsLong(3.0)),
+        small("draft of twelve scores", "solve benches/peers/rules/twelve_scores.game --json", 0.25),
+        small("draft of a volley", "solve benches/peers/rules/volley.game --json", 0.25),
+        small("draft of a fight with an ogre", "solve benches/peers/rules/ogre.game --json", 1.0),
+        small("draft of 20 tanks", "solve benches/peers/rules/tanks.game -p n=20 -p rounds=2 --json", 0.25),
+        small("draft of hits among 30 dice", "solve benches/peers/rules/pool_hits.game -p n=30 -p need=9 --json", 0.25),
+        small("draft of the best 5 of 20 dice", "solve benches/peers/rules/pool_keep.game -p n=20 -p faces=10 -p kept=5 --json", 0.25),
+        small("draft of roll and keep", "solve benches/peers/rules/roll_and_keep.game --json", 0.25),
     ]
 }
 
@@ -199,8 +237,6 @@ fn other_numbers() -> Vec<Case> {
     ]
 }
 
-const PIG: &str = "solve pig -p target=200 --json";
-
 /// Positions and cycles that value iteration does not solve.
 fn odd_positions() -> Vec<Case> {
     let pig = |name, ours| {
@@ -242,7 +278,6 @@ fn odd_positions() -> Vec<Case> {
 
 /// Each question against the plain solve of its game.
 fn questions() -> Vec<Case> {
-    const CONQUEST: &str = "solve conquest -p armies=200 -p opponent=60,60,60 --json";
     const YAHTZEE: &str = "solve yahtzee --json";
     let case = |name, ours, plain, times, megabytes| {
         let case = Case::new(name, Bestchance(ours), Bestchance(plain))

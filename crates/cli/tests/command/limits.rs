@@ -169,3 +169,14 @@ fn deep_nesting_is_refused_in_parameters() {
         assert!(report.contains(&format!("{name}:1:")) && report.len() < 1000, "{report}");
     }
 }
+
+#[test]
+fn a_limit_names_the_roll_that_is_too_large() {
+    let seen = "position p {\nlet a = d100\nlet b = d2000\nlet c = d100\nchoose { stop { win } }\n}\nstart p";
+    let listed = "position p {\n\nif len(set(dice(12, 14))) > 9 { win }\nlose\n}\nstart p";
+    for (rules, outcomes) in [(seen, "at least"), (listed, "at least 5,200,300 outcomes")] {
+        let report = solve_rules(rules, "--max-memory 100M").report(3);
+        let note = format!("the roll on line 3 has {outcomes}");
+        assert!(report.contains(&note) && report.contains("my.game:3:"), "{report}");
+    }
+}

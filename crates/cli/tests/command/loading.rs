@@ -63,11 +63,11 @@ fn a_roll_with_too_many_outcomes_is_refused_before_any_is_listed() {
         ("max(deal(45, 1 to 52))", "133784560"),
         ("max(deal(8, [card // 2 for card in 0 to 79]))", "271656775"),
         ("max(deal(500, 1 to 1000))", "over 18446744073709551615"),
-        ("max(dice(20, 20))", "68923264410"),
+        ("len(set(dice(20, 20)))", "68923264410"),
         ("20000d1000", "19980001"),
         ("d20000000", "20000000"),
         ("[d6 for n in 1 to 10][3]", "60466176"),
-        ("len(bag([d20 for n in 1 to 20]))", "68923264410"),
+        ("len(set(bag([d20 for n in 1 to 20])))", "68923264410"),
         ("len(set([d25 for n in 1 to 25]))", "33554431"),
     ] {
         // The outcomes that are allowed would need far more memory than this.

@@ -4,31 +4,28 @@
 use std::collections::BTreeSet;
 use std::mem::offset_of;
 
-use bestchance_lang::program::{Clause, Expr, ExprKind, FunctionId, Operation, Roll};
+use bestchance_lang::program::{FunctionId, Operation, Roll};
 use bestchance_lang::{Collection, Span, Type};
 use bestchance_solver::{Kind, Ratio, Tape};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, types};
 use cranelift_module::FuncId;
 
-use super::analysis::reads;
 use super::emitter::Emitter;
 use super::function::Body;
 use super::iteration::Walk;
 use super::value::{Form, Word};
+use crate::ir::flow::reads;
+use crate::ir::{Clause, Expr, ExprKind};
 use crate::native::Registers;
 use crate::runtime::{Reducer, Service};
 
-/// Whether `expr` is a generator that rolls anywhere but in its first source.
-pub fn rolls_per_item(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Generate(..)) && expr.operands().skip(1).any(|each| each.rolls)
-}
-
 impl<'p> Emitter<'_, 'p> {
     /// Writes a `Roll` node, and opens the loop over its outcomes `first..end`.
-    fn open_roll(&mut self, first: ir::Value, end: ir::Value) -> ir::Value {
+    fn open_roll(&mut self, first: ir::Value, end: ir::Value, span: Span) -> ir::Value {
         let done = self.done.expect("only a turn has rolls with branches");
-        self.write_node(Kind::Roll, 0, None);
+        self.write_node(Kind::Roll, self.unit.rolls.len() as u64, None);
+        self.unit.rolls.push(span);
         let mut close = |this: &mut Self| {
             this.write_node(Kind::Close, 0, None);
             this.jump(done);
@@ -44,14 +41,14 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     /// An outcome of `distribution`.
-    pub fn draw(&mut self, distribution: ir::Value) -> ir::Value {
+    pub fn draw(&mut self, distribution: ir::Value, span: Span) -> ir::Value {
         if self.done.is_none() {
-            return self.request(Service::Draw, Span::default(), &[Word::Live(distribution)]);
+            return self.request(Service::Draw, span, &[Word::Live(distribution)]);
         }
         let address = self.heap_address(distribution);
         let (zero, words) = (self.constant(0), self.load(address, 0));
         let outcomes = self.builder.ins().ushr_imm_u(words, 1);
-        let outcome = self.open_roll(zero, outcomes);
+        let outcome = self.open_roll(zero, outcomes, span);
         let skipped = self.builder.ins().ishl_imm_u(outcome, 1);
         let address = self.heap_address(distribution);
         let address = self.offset(address, skipped);
@@ -67,7 +64,7 @@ impl<'p> Emitter<'_, 'p> {
             Roll::Uniform if self.done.is_some() => {
                 let faces = self.fold(Service::Faces, span, &words);
                 let (zero, faces) = (self.constant(0), self.value(faces));
-                let face = self.open_roll(zero, faces);
+                let face = self.open_roll(zero, faces, span);
                 let weight = self.builder.ins().bor_imm_u(faces, Ratio::small(1, 0).0 as i64);
                 self.weigh_next_node(weight);
                 let low = self.value(words[0]);
@@ -81,14 +78,14 @@ impl<'p> Emitter<'_, 'p> {
                 let first = self.compare(IntCC::Equal, chance, nothing);
                 let can_fail = self.compare(IntCC::NotEqual, against, nothing);
                 let end = self.builder.ins().iadd_imm_u(can_fail, 1);
-                let outcome = self.open_roll(first, end);
+                let outcome = self.open_roll(first, end, span);
                 let weight = self.builder.ins().select(outcome, against, chance);
                 self.weigh_next_node(weight);
                 self.builder.ins().bxor_imm_u(outcome, 1)
             }
             _ => {
                 let distribution = self.roll_distribution(roll, words, span);
-                self.draw(distribution)
+                self.draw(distribution, span)
             }
         }
     }
@@ -112,7 +109,7 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     /// The distribution of `expr`. This draws nothing and opens no loop.
-    fn distribution(&mut self, expr: &'p Expr) -> ir::Value {
+    pub fn distribution(&mut self, expr: &'p Expr) -> ir::Value {
         let has_plain_operands = expr.operands().all(|operand| !operand.rolls);
         match &expr.kind {
             _ if !expr.rolls => {
@@ -126,6 +123,17 @@ impl<'p> Emitter<'_, 'p> {
             }
             ExprKind::Call(id, arguments) if has_plain_operands => {
                 self.call_distribution(*id, arguments)
+            }
+            ExprKind::Outcome(distribution) => {
+                let distribution = self.word(distribution);
+                self.value(distribution)
+            }
+            ExprKind::Pool(operations, operands) => {
+                let operands = self.exprs(&operands[..]);
+                self.cached_by(&operands, |this| {
+                    let words = Vec::from_iter(operands.iter().map(|form| this.boxed(form)));
+                    this.request(Service::Pool(operations.clone()), expr.span, &words)
+                })
             }
             ExprKind::If(parts) if !parts[0].rolls => {
                 let condition = self.word(&parts[0]);
@@ -197,7 +205,7 @@ impl<'p> Emitter<'_, 'p> {
         let draws = self.request(Service::Finish, span, &[Word::Live(mark)]);
         let service = Service::Fold { reducer, single: drawn.is_empty() };
         let distribution = self.request(service, span, &[Word::Live(draws)]);
-        self.draw(distribution)
+        self.draw(distribution, span)
     }
 
     /// The whole of a function that gives the distribution of what `run` computes.

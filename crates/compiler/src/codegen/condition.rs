@@ -2,12 +2,13 @@
 //! processor would often guess wrong.
 
 use bestchance_lang::Type;
-use bestchance_lang::program::{Expr, ExprKind, Operation};
+use bestchance_lang::program::Operation;
 use cranelift_codegen::ir::InstBuilder;
 
 use super::emitter::Emitter;
 use super::expression::is_integer;
 use super::value::{Form, Word};
+use crate::ir::{Expr, ExprKind};
 
 /// The most expressions that are evaluated in vain to spare a branch.
 const HARMLESS_SIZE: usize = 16;
@@ -50,7 +51,9 @@ impl<'p> Emitter<'_, 'p> {
         // A roll's loop cannot open on one path alone, so the paths choose a distribution.
         if self.done.is_some() && condition.known().is_none() && (then.rolls || otherwise.rolls) {
             let distribution = self.select_distribution(condition, [then, otherwise]);
-            return self.draw(distribution).into();
+            return self
+                .draw(distribution, if then.rolls { then.span } else { otherwise.span })
+                .into();
         }
         if condition.known().is_none()
             && is_integer(ty)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::mem::offset_of;
 
 use bestchance_lang::Span;
-use bestchance_lang::program::{Local, LocalId};
+use bestchance_lang::program::LocalId;
 use cranelift_codegen::entity::{EntityRef, SecondaryMap};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder, MemFlagsData, SigRef, types};
@@ -15,6 +15,7 @@ use super::Unit;
 use super::bounds::Bounds;
 use super::function::Job;
 use super::value::{Form, Word};
+use crate::ir::Local;
 use crate::layout::Slot;
 use crate::native::{Registers, request_address};
 use crate::runtime::{FUEL, Service, Site};
@@ -36,6 +37,8 @@ pub struct Emitter<'u, 'p> {
     /// In a turn: where to go once the tree being written is complete. Each roll and move makes it
     /// the next round of its own loop. Outside turns it is `None`, and a roll is a single draw.
     pub done: Option<Block>,
+    /// Where its function or rule is written. That stands for any request with no place of its own.
+    span: Span,
     /// How many loops of this function stand around the code being generated.
     pub open_loops: usize,
     pub bounds: SecondaryMap<ir::Value, Bounds>,
@@ -71,6 +74,7 @@ impl<'u, 'p> Emitter<'u, 'p> {
             builder,
             frame,
             done: None,
+            span: job.span,
             open_loops: 0,
             bounds: SecondaryMap::new(),
             origins: HashMap::new(),
@@ -194,6 +198,7 @@ impl<'u, 'p> Emitter<'u, 'p> {
     }
 
     fn site(&mut self, service: Service, span: Span) -> ir::Value {
+        let span = if span == Span::default() { self.span } else { span };
         self.unit.sites.push(Site { service, span });
         self.constant(self.unit.sites.len() as u64 - 1)
     }

@@ -1,11 +1,11 @@
 //! Expressions.
 
-use bestchance_lang::program::{Expr, ExprKind, Operation};
+use bestchance_lang::program::Operation;
 use bestchance_lang::{Type, Value};
 
-use super::chance::rolls_per_item;
 use super::emitter::Emitter;
 use super::value::{Form, Word};
+use crate::ir::{Expr, ExprKind};
 use crate::runtime::Service;
 
 /// Whether values of this type compare as the signed integers that stand for them.
@@ -28,7 +28,7 @@ impl<'p> Emitter<'_, 'p> {
             ExprKind::If(parts) => self.conditional(parts, &expr.ty),
             ExprKind::Call(id, arguments) if self.unit.program.functions[id.0].rolls => {
                 let distribution = self.call_distribution(*id, arguments);
-                self.draw(distribution).into()
+                self.draw(distribution, expr.span).into()
             }
             ExprKind::Call(id, arguments) => {
                 let arguments = self.exprs(arguments);
@@ -36,7 +36,12 @@ impl<'p> Emitter<'_, 'p> {
             }
             ExprKind::Apply(operation, operands) => self.apply(*operation, operands, expr),
             ExprKind::Roll(roll, operands) => self.roll(*roll, operands, expr.span).into(),
-            ExprKind::Generate(..) if rolls_per_item(expr) => self.draw_items(expr, None).into(),
+            ExprKind::Distribution(inner) => self.distribution(inner).into(),
+            ExprKind::Outcome(_) | ExprKind::Pool(..) => {
+                let distribution = self.distribution(expr);
+                self.draw(distribution, expr.span).into()
+            }
+            ExprKind::Generate(..) if expr.rolls_per_item() => self.draw_items(expr, None).into(),
             ExprKind::Generate(clauses, body) => {
                 let first = self.expr(clauses[0].expr());
                 self.generate(clauses, first, body)

@@ -2,20 +2,19 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use bestchance_lang::program::{
-    Clause, Expr, Function, FunctionId, Local, LocalId, RuleId, Statement,
-};
+use bestchance_lang::program::{FunctionId, LocalId, RuleId};
 use bestchance_lang::{FaultKind, Span};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use cranelift_module::{FuncId, Module as _};
 
-use super::analysis::{for_each_expr, may_loop, size};
 use super::cache::KEY_WORDS;
 use super::emitter::{Emitter, Frame};
 use super::iteration::Walk;
 use super::turn::Sequel;
 use super::value::{Form, Word};
 use super::{Unit, too_large};
+use crate::ir::flow::{for_each_expr, may_loop, size};
+use crate::ir::{Clause, Expr, Function, Local, Statement};
 use crate::runtime::Service;
 
 /// The largest function that is inlined, in expressions.
@@ -40,8 +39,8 @@ fn is_worth_remembering(function: &Function, arguments: &[Form]) -> bool {
 
 /// What a native function does.
 pub enum Body<'p> {
-    /// Writes the turn of a rule.
-    Turn(RuleId),
+    /// Writes the turn of a rule, by one of its bodies.
+    Turn(RuleId, &'p [Statement]),
     /// Writes the rest of a turn, which several branches share.
     Rest(&'p [Statement], Sequel),
     /// Gives the result of the author's function, or its distribution if it rolls.
@@ -55,6 +54,7 @@ pub enum Body<'p> {
 /// A native function that is declared and waits for its code.
 pub struct Job<'p> {
     pub id: FuncId,
+    pub span: Span,
     pub locals: &'p [Local],
     /// The locals that it starts with. Its parameters stand for their parts, in order.
     given: Vec<(LocalId, Form)>,
@@ -81,7 +81,15 @@ impl<'p> Unit<'p> {
         given: Vec<(LocalId, Form)>,
         body: Body<'p>,
     ) -> FuncId {
-        let mut job = Job { id: FuncId::from_u32(0), locals, given, body };
+        let span = match body {
+            Body::Turn(id, _) => self.program.rules[id.0].span,
+            Body::Function(id) => self.program.functions[id.0].span,
+            Body::Draw(expr) | Body::DrawList(_, expr) => expr.span,
+            Body::Rest(block, _) => {
+                block.iter().find_map(|it| Some(it.exprs().first()?.span)).unwrap_or_default()
+            }
+        };
+        let mut job = Job { id: FuncId::from_u32(0), span, locals, given, body };
         if job.words() > MOST_WORDS {
             self.halt.get_or_insert_with(too_large);
         }
@@ -102,7 +110,7 @@ impl<'p> Emitter<'_, 'p> {
             self.frame.values.insert(local, form);
         }
         match job.body {
-            Body::Turn(rule) => self.turn(rule),
+            Body::Turn(rule, body) => self.turn(rule, body),
             Body::Rest(block, sequel) => self.rest_of_turn(block, &sequel),
             Body::Function(id) if self.unit.program.functions[id.0].rolls => {
                 self.tabulate(job.id, parameters, |this| this.function_body(id));

@@ -1,16 +1,16 @@
 //! Generators that do not roll for each item: their lists, and their totals.
 
-use bestchance_lang::program::{Clause, Expr, ExprKind, Operation};
+use bestchance_lang::program::Operation;
 use bestchance_lang::{FaultKind, Span, Type};
 use cranelift_codegen::ir::{self, InstBuilder, types};
 use cranelift_frontend::Variable;
 
-use super::analysis::size;
 use super::bounds::Bounds;
-use super::chance::rolls_per_item;
 use super::emitter::Emitter;
 use super::iteration::Walk;
 use super::value::{Form, Word};
+use crate::ir::flow::size;
+use crate::ir::{Clause, Expr, ExprKind};
 use crate::runtime::Service;
 
 /// The largest generator that is unrolled, in expressions.
@@ -139,7 +139,7 @@ impl<'p> Emitter<'_, 'p> {
         expr: &'p Expr,
     ) -> Option<Form> {
         let ExprKind::Generate(clauses, body) = &items.kind else { return None };
-        if rolls_per_item(items) {
+        if items.rolls_per_item() {
             return self.reduce_drawn_items(operation, items, expr);
         }
         if !matches!(operation, Operation::Sum | Operation::Min | Operation::Max)

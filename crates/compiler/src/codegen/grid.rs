@@ -4,13 +4,14 @@
 use std::collections::BTreeSet;
 
 use bestchance_lang::Span;
-use bestchance_lang::program::{Expr, Operation};
+use bestchance_lang::program::Operation;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, types};
 
 use super::emitter::Emitter;
 use super::expression::is_integer;
 use super::value::{Form, Word};
+use crate::ir::Expr;
 
 /// Rows of items below 2 to this power are compared `DIGITS` items at a time.
 const DIGIT_BITS: i64 = 12;

@@ -3,15 +3,16 @@
 use bestchance_lang::{Collection, Value};
 use std::collections::BTreeSet;
 
-use bestchance_lang::program::{Clause, Expr, ExprKind, LocalId, Operation};
+use bestchance_lang::program::{LocalId, Operation};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, InstBuilder, types};
 
-use super::analysis::reads;
 use super::bounds::Bounds;
 use super::emitter::Emitter;
 use super::too_large;
 use super::value::{Form, Word};
+use crate::ir::flow::reads;
+use crate::ir::{Clause, Expr, ExprKind};
 use crate::runtime::Service;
 
 /// The deepest nest of loops in one function. Register allocation takes time in the cube of it.

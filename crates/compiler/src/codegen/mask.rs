@@ -1,7 +1,7 @@
 //! Inline code for sets of integers, which it keeps as masks. The runtime's `masks` module defines
 //! them. A negative mask stands for a set with an item too large for a bit, and takes a slow path.
 
-use bestchance_lang::program::{Expr, Operation};
+use bestchance_lang::program::Operation;
 use bestchance_lang::{Collection, Span, Type};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, InstBuilder, types};
@@ -11,6 +11,7 @@ use super::emitter::Emitter;
 use super::expression::is_integer;
 use super::sequence::Indexed;
 use super::value::{Form, Word};
+use crate::ir::Expr;
 use crate::runtime::{HIGHEST_MEMBER, Service};
 
 fn masked(mask: ir::Value) -> Form {

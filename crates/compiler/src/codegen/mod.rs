@@ -1,10 +1,9 @@
-//! From a typed program to Cranelift functions.
+//! From the IR to Cranelift functions.
 //!
 //! Each rule becomes a function that writes its turn: a roll or a `choose` is a loop whose body is
 //! the rest of the turn. Whatever rolls out of line (a function, a generator's body, one branch of
 //! an `if` expression) becomes a function that yields its distribution, merged and remembered.
 
-mod analysis;
 mod bounds;
 mod cache;
 mod chance;
@@ -28,8 +27,8 @@ mod variable;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
-use bestchance_lang::program::{FunctionId, Program, RuleId};
-use bestchance_lang::{Diagnostic, Value};
+use bestchance_lang::program::{FunctionId, RuleId};
+use bestchance_lang::{Diagnostic, Span, Value};
 use bestchance_solver::{Budget, Halt};
 use cranelift_codegen::Context;
 use cranelift_codegen::ir::{AbiParam, Signature, types};
@@ -41,7 +40,9 @@ use cranelift_module::{FuncId, Module as _, default_libcall_names};
 use self::cache::CallKind;
 use self::emitter::Emitter;
 use self::function::{Body, Job};
+use crate::ir::{Program, Rule, View};
 use crate::layout::Layout;
+use crate::meter::Meter;
 use crate::native::{Code, Module};
 use crate::runtime::{Runtime, Site};
 
@@ -61,6 +62,8 @@ struct Unit<'p> {
     module: Module,
     runtime: Runtime,
     sites: Vec<Site>,
+    /// The place of each roll that writes a node, by the tag of that.
+    rolls: Vec<Span>,
     jobs: VecDeque<Job<'p>>,
     /// The author's functions that have native functions of their own.
     functions: HashMap<FunctionId, FuncId>,
@@ -109,6 +112,7 @@ pub fn compile(program: &Program, budget: &Budget) -> Compiling<Code> {
         runtime: Runtime::new(layout.clone(), budget),
         layout,
         sites: Vec::new(),
+        rolls: Vec::new(),
         jobs: VecDeque::new(),
         functions: HashMap::new(),
         result_lengths: HashMap::new(),
@@ -117,22 +121,30 @@ pub fn compile(program: &Program, budget: &Budget) -> Compiling<Code> {
         instructions: 0,
         halt: None,
     };
-    let rules = program.rules.iter().enumerate();
-    let turns: Vec<_> = rules
-        .map(|(id, rule)| unit.declare(&rule.locals, Vec::new(), Body::Turn(RuleId(id))))
-        .collect();
+    let turns =
+        Vec::from_iter((0..).zip(&program.rules).map(|(id, it)| unit.turns(RuleId(id), it)));
     let mut workspace = unit.workspace();
     while let Some(job) = unit.jobs.pop_front() {
         unit.define(job, &mut workspace)?;
     }
     unit.module.get().finalize_definitions().map_err(backend_error)?;
-    Ok(Code::new(unit.module, &turns, unit.sites, unit.runtime))
+    let (rules, sites) = (program.rules.iter(), unit.sites.iter());
+    let meter = Meter::new(rules.map(|it| it.span), sites.map(|it| it.span), unit.rolls);
+    Ok(Code::new(unit.module, &turns, unit.sites, (unit.runtime, meter)))
 }
 
 /// What Cranelift reuses from one function to the next.
 type Workspace = Box<(Context, FunctionBuilderContext)>;
 
 impl<'p> Unit<'p> {
+    /// Declares the function for each [`View`] of `rule`.
+    fn turns(&mut self, id: RuleId, rule: &'p Rule) -> [FuncId; 3] {
+        let mut declare = |body| self.declare(&rule.locals, Vec::new(), Body::Turn(id, body));
+        let usual = declare(&rule.body);
+        [View::Named, View::Merged, View::Shortened]
+            .map(|it| rule.variant(it).map_or(usual, &mut declare))
+    }
+
     fn workspace(&mut self) -> Workspace {
         Box::new((self.module.get().make_context(), FunctionBuilderContext::new()))
     }

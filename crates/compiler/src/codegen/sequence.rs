@@ -1,6 +1,6 @@
 //! Inline code for operations on compound values. The runtime has the slow twin of each.
 
-use bestchance_lang::program::{Expr, Operation};
+use bestchance_lang::program::Operation;
 use bestchance_lang::{Collection, FaultKind, Span, Type, limits};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, StackSlotData, StackSlotKind, types};
@@ -10,6 +10,7 @@ use super::emitter::Emitter;
 use super::expression::is_integer;
 use super::iteration::Walk;
 use super::value::{Form, SHORT, Word};
+use crate::ir::Expr;
 use crate::runtime::Service;
 
 /// A compound value whose items are read by a computed index.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem::offset_of;
 
-use bestchance_lang::program::{Goto, RuleId};
+use bestchance_lang::program::RuleId;
 use bestchance_lang::{Span, Type};
 use bestchance_solver::{Kind, Tape};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -12,6 +12,7 @@ use cranelift_codegen::ir::{self, InstBuilder};
 use super::emitter::Emitter;
 use super::position::{is_in_registers, is_masked};
 use super::value::{Form, Word};
+use crate::ir::Goto;
 use crate::layout::{FieldLayout, Slot};
 use crate::native::Registers;
 use crate::runtime::{Service, TapeService};

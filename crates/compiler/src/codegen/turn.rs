@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::mem::offset_of;
 
-use bestchance_lang::program::{Choose, Expr, ExprKind, LocalId, Operation, RuleId, Statement};
+use bestchance_lang::program::{LocalId, Operation, RuleId};
 use bestchance_lang::{FaultKind, Span, Type, Value};
 use bestchance_solver::Kind;
 use cranelift_codegen::ir::{Block, types};
 
-use super::analysis::{Onward, after_blocks_of, for_each_expr, reads};
 use super::emitter::Emitter;
 use super::function::{Body, Closure};
 use super::iteration::Walk;
 use super::value::{Form, Word};
+use crate::ir::flow::{Onward, after_blocks_of, for_each_expr, reads};
+use crate::ir::{Choose, Expr, ExprKind, Statement};
 use crate::native::Registers;
 use crate::runtime::{Remark, Service, TapeService};
 
@@ -31,10 +32,9 @@ pub enum Sequel {
 }
 
 impl<'p> Emitter<'_, 'p> {
-    pub fn turn(&mut self, id: RuleId) {
-        let rule = self.unit.program.rule(id);
+    pub fn turn(&mut self, id: RuleId, body: &'p [Statement]) {
         self.read_fields(id);
-        self.rest_of_turn(&rule.body, &Sequel::Fail(rule.span));
+        self.rest_of_turn(body, &Sequel::Fail(self.unit.program.rules[id.0].span));
     }
 
     pub fn rest_of_turn(&mut self, block: &'p [Statement], sequel: &Sequel) {
@@ -153,7 +153,7 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     fn choose(&mut self, choose: &'p Choose, sequel: &Sequel, done: Block) {
-        let decision = &self.unit.program.decisions[choose.decision.0];
+        let decision = &self.unit.program.source.decisions[choose.decision.0];
         self.write_node(Kind::decision(decision.owner), choose.decision.0 as u64, None);
         let (any_legal, no) = (self.builder.declare_var(types::I64), self.constant(0));
         self.builder.def_var(any_legal, no);

@@ -5,13 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use bestchance_lang::program::{ExprKind, LocalId, Operation, Statement};
+use bestchance_lang::program::{LocalId, Operation};
 use cranelift_codegen::ir::types;
 use cranelift_frontend::Variable;
 
 use super::emitter::Emitter;
 use super::too_large;
 use super::value::{Form, Word};
+use crate::ir::{ExprKind, Statement};
 
 /// The most locals that are carried across one statement.
 const MOST_CARRIED: usize = 256;

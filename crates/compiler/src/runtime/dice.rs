@@ -2,18 +2,19 @@
 
 use bestchance_lang::program::Roll;
 use bestchance_lang::{FaultKind, limits, outcomes};
-use bestchance_solver::{Fraction, Ratio};
+use bestchance_solver::{Halt, Ratio};
 use dashu_int::UBig;
 
-use super::distribution::{Subject, Tally};
-use super::{Runtime, Served, admit, fault};
+use super::distribution::Subject;
+use super::tally::Tally;
+use super::{Runtime, Served, fault};
 
 /// The number of integers in a draw from `low` to `high`.
 pub(super) fn faces(low: i64, high: i64) -> Served<usize> {
     if low > high {
         fault(FaultKind::EmptyDraw(low, high))
     } else {
-        admit(outcomes::faces(low, high))
+        outcomes::admit(outcomes::faces(low, high)).map_err(Halt::Fault)
     }
 }
 
@@ -34,16 +35,17 @@ impl Runtime {
         let mut tally = Tally::new(self.budget());
         match roll {
             Roll::Uniform => {
-                let each = Fraction::ONE / Fraction::from(faces(a as i64, b as i64)?);
+                self.listing = faces(a as i64, b as i64)?;
+                let total = UBig::from(self.listing);
                 for face in a as i64..=b as i64 {
                     self.spend(8)?;
-                    tally.add(face as u64, each.clone())?;
+                    tally.add(face as u64, UBig::ONE, &total)?;
                 }
             }
             Roll::Chance => {
                 for (truth, weight) in [(1, a), (0, self.complement(Ratio(a))?)] {
                     if weight != Ratio::ZERO.0 {
-                        tally.add(truth, self.fractions.get(Ratio(weight)))?;
+                        tally.add_chance(truth, self.fractions.get(Ratio(weight)))?;
                     }
                 }
             }
@@ -63,7 +65,7 @@ impl Runtime {
     }
 
     fn bags(&mut self, dice: usize, sides: usize, tally: &mut Tally) -> Served<()> {
-        let bags = admit(outcomes::bags(dice as u64, sides as u64))?;
+        let bags = self.admit(outcomes::bags(dice as u64, sides as u64))?;
         if dice > limits::ITEMS || bags * dice > 16 * limits::ITEMS {
             return fault(FaultKind::TooLarge);
         }
@@ -78,8 +80,7 @@ impl Runtime {
                 orders *= self.binomial(placed, equal.len())?;
             }
             self.spend(8 + dice * dice.div_ceil(64))?;
-            tally
-                .add(self.heap.store(&bag)?, Fraction::from_parts(orders.into(), throws.clone()))?;
+            tally.add(self.heap.store(&bag)?, orders, &throws)?;
             // The next bag raises the last die that can rise, and puts the later ones back to 1.
             let ceiling = |die: usize| if die == 0 { sides as u64 } else { bag[die - 1] };
             let Some(die) = (0..dice).rfind(|&die| bag[die] < ceiling(die)) else { return Ok(()) };
@@ -89,7 +90,7 @@ impl Runtime {
     }
 
     fn totals(&mut self, dice: usize, sides: usize, tally: &mut Tally) -> Served<()> {
-        let outcomes = admit(outcomes::totals(dice as u64, sides as u64))?;
+        let outcomes = self.admit(outcomes::totals(dice as u64, sides as u64))?;
         if dice > limits::ITEMS {
             return fault(FaultKind::TooLarge);
         }
@@ -112,7 +113,7 @@ impl Runtime {
         let throws = UBig::from(sides).pow(dice);
         for (above, count) in ways.into_iter().enumerate() {
             self.spend(count_bytes)?;
-            tally.add((dice + above) as u64, Fraction::from_parts(count.into(), throws.clone()))?;
+            tally.add((dice + above) as u64, count, &throws)?;
         }
         Ok(())
     }

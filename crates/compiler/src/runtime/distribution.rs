@@ -5,14 +5,17 @@
 //! draws can come out, counting through them like an odometer.
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use bestchance_lang::program::{Operation, Roll};
-use bestchance_lang::{Collection, FaultKind, Type, limits, outcomes};
-use bestchance_solver::{Account, Budget, Fraction, Limit, Ratio, fraction_bytes};
+use bestchance_lang::{Collection, Type, outcomes};
+use bestchance_solver::{Account, Budget, Fraction, Limit, Ratio};
+use dashu_int::UBig;
 use foldhash::fast::FixedState;
 use hashbrown::{HashMap, HashTable};
 
-use super::{Runtime, Served, admit, fault};
+use super::tally::{Tally, ways_bytes};
+use super::{Runtime, Served};
 
 /// What is kept of a generator's items as they are drawn. It is always a sequence, which gives
 /// the same result as all the items would.
@@ -33,10 +36,15 @@ pub(super) enum Subject {
     /// A site, and the distributions of what it has kept and of what it draws next. Or a site, 0,
     /// and the list of all that it draws from.
     Fold(usize, u64, u64),
+    /// A site, and the operands of its pool.
+    Pool(usize, [u64; 3]),
 }
 
 pub(super) struct Memo {
     known: HashTable<(Subject, u64)>,
+    /// The tallies of the distributions that functions have drawn from, and their memory.
+    tallies: HashMap<u64, Arc<Tally>>,
+    tally_bytes: usize,
     account: Account,
 }
 
@@ -46,16 +54,23 @@ fn hash(subject: &Subject) -> u64 {
 
 impl Memo {
     pub fn new(budget: &Budget) -> Self {
-        Self { known: HashTable::new(), account: budget.account() }
+        Self {
+            known: HashTable::new(),
+            tallies: HashMap::new(),
+            tally_bytes: 0,
+            account: budget.account(),
+        }
     }
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        2 * self.known.len() * size_of::<(Subject, u64)>()
+        2 * self.known.len() * size_of::<(Subject, u64)>() + self.tally_bytes
     }
 
     pub fn clear(&mut self) {
         self.known.clear();
+        self.tallies.clear();
+        self.tally_bytes = 0;
     }
 
     pub fn get(&self, subject: Subject) -> Option<u64> {
@@ -70,46 +85,20 @@ impl Memo {
     }
 }
 
-/// A distribution under construction. Outcomes keep the order in which they first came.
-pub(super) struct Tally {
-    outcomes: Vec<(u64, Fraction)>,
-    places: HashMap<u64, usize>,
-    account: Account,
-}
-
-impl Tally {
-    pub fn new(budget: &Budget) -> Self {
-        Self { outcomes: Vec::new(), places: HashMap::new(), account: budget.account() }
-    }
-
-    pub fn add(&mut self, value: u64, weight: Fraction) -> Served<()> {
-        if let Some(&place) = self.places.get(&value) {
-            self.outcomes[place].1 += weight;
-            return Ok(());
-        }
-        if self.outcomes.len() == limits::ITEMS {
-            return fault(FaultKind::TooLarge);
-        }
-        const PLACE_BYTES: usize = 48;
-        self.account.charge(PLACE_BYTES + fraction_bytes(&weight) - size_of::<Fraction>())?;
-        self.account.reserve(&mut self.outcomes, 1)?;
-        self.places.insert(value, self.outcomes.len());
-        self.outcomes.push((value, weight));
-        Ok(())
-    }
-}
-
 /// One wheel of the odometer.
 struct Draw {
-    distribution: u64,
+    tally: Arc<Tally>,
     outcome: usize,
-    /// The chance of this outcome and of those of all earlier draws.
-    weight: Fraction,
+    /// The ways of this outcome together with those of all earlier draws, and their total.
+    ways: UBig,
+    total: UBig,
 }
 
 /// A function being run once for each way that its draws can come out.
 pub(super) struct Tabulation {
     subject: Subject,
+    /// The site that began it.
+    site: usize,
     draws: Vec<Draw>,
     /// How many draws the present run has made.
     made: usize,
@@ -121,47 +110,75 @@ impl Runtime {
         self.heap.items(distribution).len() / 2
     }
 
-    fn outcome_value(&self, distribution: u64, outcome: usize) -> u64 {
-        self.heap.items(distribution)[2 * outcome + 1]
-    }
-
-    fn outcome_weight(&self, distribution: u64, outcome: usize) -> Fraction {
-        self.fractions.get(Ratio(self.heap.items(distribution)[2 * outcome]))
+    /// The outcomes of `distribution`, in its order.
+    pub(super) fn tally_of(&mut self, distribution: u64) -> Served<Arc<Tally>> {
+        if let Some(tally) = self.memo.tallies.get(&distribution) {
+            return Ok(tally.clone());
+        }
+        let mut tally = Tally::new(self.budget());
+        for outcome in 0..self.outcomes(distribution) {
+            let items = &self.heap.items(distribution)[2 * outcome..];
+            tally.add_chance(items[1], self.fractions.get(Ratio(items[0])))?;
+            self.spend(ways_bytes(&tally.total))?;
+        }
+        self.memo.tally_bytes += 2 * size_of::<Tally>() + tally.bytes();
+        Ok(self.memo.tallies.entry(distribution).or_insert(tally.into()).clone())
     }
 
     /// Stores `tally` as the distribution of `subject`.
     pub(super) fn remember(&mut self, subject: Subject, tally: Tally) -> Served {
         let mark = self.pending.len();
-        for (value, weight) in &tally.outcomes {
-            let name = self.fractions.name(weight)?;
+        for (value, ways) in &tally.outcomes {
+            self.spend(ways_bytes(&tally.total))?;
+            let chance = Fraction::from_parts(ways.clone().into(), tally.total.clone());
+            let name = self.fractions.name(&chance)?;
             self.push(&[name.0, *value])?;
         }
         let distribution = self.heap.store(&self.pending[mark..])?;
         self.pending.truncate(mark);
         self.memo.insert(subject, distribution)?;
+        self.listing = 0;
         Ok(distribution)
     }
 
     /// The distribution of a call if it is known. Otherwise 0, and the call's runs begin.
-    pub(super) fn recall(&mut self, function: u64, arguments: u64) -> u64 {
+    pub(super) fn recall(&mut self, site: usize, function: u64, arguments: u64) -> u64 {
         let subject = Subject::Call(function, arguments);
         self.memo.get(subject).unwrap_or_else(|| {
             let tally = Tally::new(self.budget());
-            self.tabulations.push(Tabulation { subject, draws: Vec::new(), made: 0, tally });
+            self.tabulations.push(Tabulation { subject, site, draws: Vec::new(), made: 0, tally });
             0
         })
+    }
+
+    /// After a limit at `site`: the site of the unfinished distribution with the most outcomes, and about their
+    /// number. There is none if only the [allowance](Self::allow) has run out, as play may not come here.
+    pub fn largest_unfinished(&self, site: usize) -> Option<(usize, u64)> {
+        let runs = |it: &Tabulation| {
+            it.draws
+                .iter()
+                .fold(1, |all: u64, draw| all.saturating_mul(draw.tally.outcomes.len() as u64))
+        };
+        let all = self
+            .tabulations
+            .iter()
+            .map(|it| (it.site, runs(it)))
+            .chain([(site, self.listing as u64)]);
+        all.max_by_key(|it| it.1).filter(|_| self.polls_left > 0)
     }
 
     fn tabulation(&mut self) -> &mut Tabulation {
         self.tabulations.last_mut().expect("draws are made only while a function is tabulated")
     }
 
-    fn set_next_wheel(&mut self, distribution: u64, outcome: usize) -> Served<()> {
-        let own = self.outcome_weight(distribution, outcome);
-        let draws = &mut self.tabulation().draws;
-        let weight = draws.last().map_or_else(|| own.clone(), |earlier| &earlier.weight * &own);
-        let work = fraction_bytes(&weight);
-        draws.push(Draw { distribution, outcome, weight });
+    fn set_next_wheel(&mut self, tally: Arc<Tally>, outcome: usize) -> Served<()> {
+        let (own, draws) = (&tally.outcomes[outcome].1, &mut self.tabulation().draws);
+        let (ways, total) = match draws.last() {
+            Some(earlier) => (&earlier.ways * own, &earlier.total * &tally.total),
+            None => (own.clone(), tally.total.clone()),
+        };
+        let work = ways_bytes(&total);
+        draws.push(Draw { tally, outcome, ways, total });
         Ok(self.spend(work)?)
     }
 
@@ -170,21 +187,24 @@ impl Runtime {
         let place = self.tabulation().made;
         self.tabulation().made += 1;
         if place == self.tabulation().draws.len() {
-            self.set_next_wheel(distribution, 0)?;
+            let tally = self.tally_of(distribution)?;
+            self.set_next_wheel(tally, 0)?;
         }
-        let outcome = self.tabulation().draws[place].outcome;
-        Ok(self.outcome_value(distribution, outcome))
+        let Draw { tally, outcome, .. } = &self.tabulation().draws[place];
+        Ok(tally.outcomes[*outcome].0)
     }
 
     /// Ends a run that gave `value`. Returns the distribution after the last run, and 0 before.
     pub(super) fn record(&mut self, value: u64) -> Served {
-        let tabulation = self.tabulation();
-        let weight = tabulation.draws.last().map_or(Fraction::ONE, |draw| draw.weight.clone());
-        tabulation.tally.add(value, weight)?;
-        tabulation.made = 0;
-        while let Some(Draw { distribution, outcome, .. }) = self.tabulation().draws.pop() {
-            if outcome + 1 < self.outcomes(distribution) {
-                self.set_next_wheel(distribution, outcome + 1)?;
+        let Tabulation { draws, tally, made, .. } = self.tabulation();
+        match draws.last_mut() {
+            Some(Draw { ways, total, .. }) => tally.add(value, std::mem::take(ways), total)?,
+            None => tally.add(value, UBig::ONE, &UBig::ONE)?,
+        }
+        *made = 0;
+        while let Some(Draw { tally, outcome, .. }) = self.tabulation().draws.pop() {
+            if outcome + 1 < tally.outcomes.len() {
+                self.set_next_wheel(tally, outcome + 1)?;
                 return Ok(0);
             }
         }
@@ -207,11 +227,14 @@ impl Runtime {
             return Ok(known);
         }
         if let (Reducer::Sequence(ty), true) = (reducer, single) {
-            self.admit_sequences(ty, self.heap.items(draws))?;
+            self.count_sequences(ty, self.heap.items(draws))
+                .map(|count| self.admit(count))
+                .transpose()?;
         }
         let nothing = self.heap.store(&[])?;
-        let mut kept = self.heap.store(&[Ratio::ONE.0, nothing])?;
+        let (mut kept, listing) = (self.heap.store(&[Ratio::ONE.0, nothing])?, self.listing);
         for place in 0..self.heap.items(draws).len() {
+            self.listing = listing;
             self.spend(1)?;
             kept = self.fold_in(site, reducer, single, [kept, self.heap.items(draws)[place]])?;
         }
@@ -219,18 +242,17 @@ impl Runtime {
         Ok(kept)
     }
 
-    /// Fails if there are known to be too many sequences, each a `ty`, with an item from each of `draws`.
-    fn admit_sequences(&self, ty: &Type, draws: &[u64]) -> Served<()> {
-        let Some(&first) = draws.first() else { return Ok(()) };
+    /// How many sequences of type `ty` have an item from each of `draws`, if that is known.
+    fn count_sequences(&self, ty: &Type, draws: &[u64]) -> Option<outcomes::Count> {
+        let first = *draws.first()?;
         let (count, sides) = (draws.len() as u64, self.outcomes(first) as u64);
         let times = |product: u64, &draw: &u64| product.checked_mul(self.outcomes(draw) as u64);
-        let known = match ty.collection() {
+        Some(match ty.collection() {
             Some(Collection::List) => draws.iter().try_fold(1, times),
-            _ if draws.iter().any(|&draw| draw != first) => return Ok(()),
+            _ if draws.iter().any(|&draw| draw != first) => return None,
             Some(Collection::Bag) => outcomes::bags(count, sides),
             _ => outcomes::sets(count, sides),
-        };
-        admit(known).map(drop)
+        })
     }
 
     /// The distribution of what `reducer` keeps after one more draw from `next`.
@@ -245,16 +267,15 @@ impl Runtime {
         if let Some(known) = self.memo.get(subject) {
             return Ok(known);
         }
-        let mut tally = Tally::new(self.budget());
-        for first in 0..self.outcomes(kept) {
-            for second in 0..self.outcomes(next) {
+        let (kept, next) = (self.tally_of(kept)?, self.tally_of(next)?);
+        let (mut tally, total) = (Tally::new(self.budget()), &kept.total * &next.total);
+        for (so_far, earlier_ways) in &kept.outcomes {
+            for (drawn, ways) in &next.outcomes {
                 let mark = self.pending.len();
-                self.push_items(self.outcome_value(kept, first))?;
-                let drawn = self.outcome_value(next, second);
-                if single { self.push(&[drawn]) } else { self.push_items(drawn) }?;
-                let weight = self.outcome_weight(kept, first) * self.outcome_weight(next, second);
-                self.spend(fraction_bytes(&weight))?;
-                tally.add(self.reduce(mark, reducer)?, weight)?;
+                self.push_items(*so_far)?;
+                if single { self.push(&[*drawn]) } else { self.push_items(*drawn) }?;
+                self.spend(ways_bytes(&total))?;
+                tally.add(self.reduce(mark, reducer)?, earlier_ways * ways, &total)?;
             }
         }
         self.remember(subject, tally)

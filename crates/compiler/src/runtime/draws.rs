@@ -4,8 +4,8 @@ use bestchance_lang::{FaultKind, outcomes};
 use bestchance_solver::{Fraction, Ratio, fraction_bytes};
 use dashu_int::UBig;
 
-use super::distribution::Tally;
-use super::{Runtime, Served, admit, fault};
+use super::tally::{Tally, ways_bytes};
+use super::{Runtime, Served, fault};
 
 /// Equal cards of a deck.
 struct Pile {
@@ -43,10 +43,10 @@ impl Runtime {
         if length == 0 {
             return fault(FaultKind::BadDraw(1, 0));
         }
-        let each = Fraction::ONE / Fraction::from(length);
+        let total = UBig::from(length);
         for place in 0..length {
             self.spend(8)?;
-            tally.add(self.heap.items(sequence)[place], each.clone())?;
+            tally.add(self.heap.items(sequence)[place], UBig::ONE, &total)?;
         }
         Ok(())
     }
@@ -75,7 +75,7 @@ impl Runtime {
             self.spend(fraction_bytes(&total))?;
             let share = weight(self, place) / &total;
             if !share.is_zero() {
-                tally.add(self.heap.items(list)[place], share)?;
+                tally.add_chance(self.heap.items(list)[place], share)?;
             }
         }
         Ok(())
@@ -89,9 +89,10 @@ impl Runtime {
         };
         let mut account = self.budget().account();
         account.charge(size * size_of::<Pile>())?;
-        admit(outcomes::hands(count, cards))?;
+        let hands = outcomes::hands(count, cards);
         let pile = |equal: &[u64]| Pile { card: equal[0], copies: equal.len(), taken: 0 };
         let mut piles: Vec<_> = cards.chunk_by(|a, b| a == b).map(pile).collect();
+        self.admit(hands)?;
         let deals = self.binomial(size, count)?;
         take_first(&mut piles, count);
         loop {
@@ -101,9 +102,8 @@ impl Runtime {
                 ways *= self.binomial(pile.copies, pile.taken)?;
                 (0..pile.taken).try_for_each(|_| self.push(&[pile.card]))?;
             }
-            let chance = Fraction::from_parts(ways.into(), deals.clone());
-            self.spend(fraction_bytes(&chance))?;
-            tally.add(self.finish_in_order(mark)?, chance)?;
+            self.spend(ways_bytes(&deals))?;
+            tally.add(self.finish_in_order(mark)?, ways, &deals)?;
             if !take_next(&mut piles) {
                 return Ok(());
             }

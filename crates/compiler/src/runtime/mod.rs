@@ -11,8 +11,10 @@ mod draws;
 mod heap;
 mod masks;
 mod number;
+mod pool;
 mod sequence;
 mod service;
+mod tally;
 mod value;
 
 use std::sync::Arc;
@@ -33,18 +35,15 @@ use crate::layout::Layout;
 
 /// Steps of work between two looks at the clock.
 pub const FUEL: i64 = 1 << 16;
-/// What the heap and the memo may grow by before they are emptied, between two turns.
-const CACHE_BYTES: usize = 64 << 20;
+/// What the heap and the memo may grow by before they are emptied, between two turns. It doubles
+/// whenever they have grown by more than so much in an average turn, as each would then work the same out again.
+const FIRST_CACHE_BYTES: usize = 64 << 20;
+const MOST_BYTES_PER_TURN: usize = 64 << 10;
 
 type Served<T = u64> = Result<T, Halt<FaultKind>>;
 
 fn fault<T>(kind: FaultKind) -> Served<T> {
     Err(Halt::Fault(kind))
-}
-
-/// `count`, unless a roll may not have so many outcomes.
-fn admit(count: Count) -> Served<usize> {
-    outcomes::admit(count).map_err(Halt::Fault)
 }
 
 /// What led to a node of a turn.
@@ -83,7 +82,14 @@ pub struct Runtime {
     pending: Vec<u64>,
     memo: Memo,
     tabulations: Vec<Tabulation>,
-    fuel: i64,
+    cache_bytes: usize,
+    /// Since the caches were last emptied.
+    turns: usize,
+    /// The steps so far, and the count at which the clock is next looked at.
+    pub steps: u64,
+    next_poll: u64,
+    /// The outcomes of the built-in roll that is being listed.
+    listing: usize,
     polls_left: u64,
     /// Pays for `pending`.
     account: Account,
@@ -105,7 +111,11 @@ impl Runtime {
             pending: Vec::new(),
             memo: Memo::new(budget),
             tabulations: Vec::new(),
-            fuel: FUEL,
+            cache_bytes: FIRST_CACHE_BYTES,
+            turns: 0,
+            steps: 0,
+            next_poll: FUEL as u64,
+            listing: 0,
             polls_left: u64::MAX,
             account: budget.account(),
             notes_account: budget.account(),
@@ -116,10 +126,17 @@ impl Runtime {
         self.account.budget()
     }
 
+    /// The `count` of the outcomes that are about to be listed, unless a roll may not have so many.
+    fn admit(&mut self, count: Count) -> Served<usize> {
+        self.listing = outcomes::admit(count).map_err(Halt::Fault)?;
+        Ok(self.listing)
+    }
+
     /// Drops what a turn that was cut short left behind.
     pub fn abandon_turn(&mut self) {
         self.pending.clear();
         self.tabulations.clear();
+        self.listing = 0;
     }
 
     /// Hands over the notes taken so far.
@@ -133,7 +150,11 @@ impl Runtime {
     #[inline]
     pub fn trim_caches(&mut self) {
         let grown = self.heap.temporary_bytes() + self.memo.bytes();
-        if grown > CACHE_BYTES.min(self.budget().max_bytes() / 8) {
+        self.turns += 1;
+        if grown > self.cache_bytes.min(self.budget().max_bytes() / 8) {
+            if grown / std::mem::take(&mut self.turns) > MOST_BYTES_PER_TURN {
+                self.cache_bytes = self.cache_bytes.max(grown).saturating_mul(2);
+            }
             self.heap.drop_temporaries();
             self.memo.clear();
             self.caches.clear();
@@ -143,11 +164,11 @@ impl Runtime {
     /// Counts `work` steps, and fails once the time is up.
     #[inline]
     fn spend(&mut self, work: usize) -> Result<(), Limit> {
-        self.fuel -= work as i64;
-        if self.fuel >= 0 {
+        self.steps += work as u64;
+        if self.steps <= self.next_poll {
             return Ok(());
         }
-        self.fuel = FUEL;
+        self.next_poll = self.steps + FUEL as u64;
         self.poll()
     }
 

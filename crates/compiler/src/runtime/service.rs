@@ -54,6 +54,8 @@ pub enum Service {
     Complement,
     /// The distribution of a built-in roll.
     Roll(Roll),
+    /// That of the totals of a [pool](crate::ir::ExprKind::Pool), with these operations.
+    Pool(Vec<Operation>),
     /// The distribution that always gives `a`.
     Certain,
     /// The distribution of what is kept of a draw from each distribution in the list `a`. A draw
@@ -138,9 +140,10 @@ impl Runtime {
             Service::Faces => dice::faces(a as i64, b as i64).map(|faces| faces as u64),
             Service::Complement => self.complement(Ratio(a)),
             Service::Roll(roll) => self.roll(*roll, a, b),
+            Service::Pool(operations) => self.pool(site, operations, words),
             Service::Certain => Ok(self.heap.store(&[Ratio::ONE.0, a])?),
             Service::Fold { reducer, single } => self.fold(site, reducer, *single, a),
-            Service::Recall => Ok(self.recall(a, b)),
+            Service::Recall => Ok(self.recall(site, a, b)),
             Service::Draw => self.draw(a),
             Service::Record => self.record(a),
             Service::Poll => Ok(self.poll().map(|()| 0)?),
@@ -148,8 +151,7 @@ impl Runtime {
             Service::BadIndex => fault(FaultKind::BadIndex(a as i64, b as usize)),
             Service::Missing => fault(FaultKind::Missing((a as i64).to_string())),
             Service::OutOfRange(rule, field) => {
-                let field = self.layout.rules[rule.0].fields[*field].field.clone();
-                fault(FaultKind::OutOfRange(Box::new(field), a as i64))
+                fault(self.layout.rules[rule.0].fields[*field].refusal(a as i64))
             }
             Service::SetOutOfRange(rule, field) => {
                 let set = self.unmask(a)?;
@@ -168,7 +170,11 @@ impl Runtime {
         tape: &mut Tape,
     ) -> Served {
         match service {
-            TapeService::Grow => Ok(tape.make_room().map(|()| 0)?),
+            TapeService::Grow => {
+                let before = tape.room().len();
+                tape.make_room()?;
+                Ok(self.spend(tape.room().len() - before).map(|()| 0)?)
+            }
             TapeService::Unpack(rule, field) => {
                 let (mark, layout) =
                     (self.pending.len(), &self.layout.rules[rule.0].fields[*field]);
@@ -191,13 +197,12 @@ impl Runtime {
     fn pack(&self, rule: RuleId, field: usize, sequence: u64, key: &mut [u64]) -> Served {
         let layout = &self.layout.rules[rule.0].fields[field];
         let items = self.heap.items(sequence).iter().map(|&item| item as i64);
-        let field = || Box::new(layout.field.clone());
         if !layout.field.admits_length(items.len()) {
-            return fault(FaultKind::WrongLength(field(), items.len()));
+            return fault(FaultKind::WrongLength(layout.field.clone().into(), items.len()));
         }
         let outside = |item: &i64| layout.field.range.is_some_and(|(a, b)| *item < a || *item > b);
         match items.clone().find(outside) {
-            Some(item) => fault(FaultKind::OutOfRange(field(), item)),
+            Some(item) => fault(layout.refusal(item)),
             None => {
                 layout.pack(items, key);
                 Ok(0)
@@ -206,6 +211,7 @@ impl Runtime {
     }
 
     fn note(&mut self, tape: &Tape, remark: Remark, items: usize) -> Served {
+        self.spend(8 + items)?;
         // The first value lies within the note.
         self.notes_account.charge(items.saturating_sub(1) * size_of::<Value>())?;
         self.notes_account.reserve(&mut self.notes, 1)?;

@@ -2,6 +2,7 @@
 //!
 //! `RANDOM_GAMES=100000 cargo test --release -p bestchance-compiler` tries more of them.
 
+mod dense;
 mod generator;
 mod matrices;
 mod odd;
@@ -10,7 +11,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use bestchance_compiler::Compiled;
+use bestchance_compiler::{Compiled, Passes};
 use bestchance_lang::program::Position;
 use bestchance_lang::{Fault, FaultKind, Interpreted, Program, Source};
 use bestchance_solver::{
@@ -24,10 +25,12 @@ const GAMES: u64 = 1000;
 /// Games with more positions, or with larger turns, are compared only so far.
 const MOST_POSITIONS: usize = 150;
 const TURN_BYTES: usize = 1 << 15;
+const WHOLE_TURNS: Passes = Passes { afterstates: false, ranges: false, ..Passes::ALL };
 
 #[derive(Debug, Default)]
 struct Coverage {
     turns: usize,
+    nodes: usize,
     faulty_turns: usize,
     long_runs: usize,
     long_faulty_runs: usize,
@@ -165,14 +168,23 @@ fn check_faulty_run(game: &mut Compiled, key: &[u64], coverage: &mut Coverage) {
 }
 
 /// Compares the turns at the reachable positions. Returns whether that was all of them.
-fn compare_turns(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mut Coverage) -> bool {
+fn compare_turns(program: &Arc<Program>, coverage: &mut Coverage) -> bool {
+    compare_turns_up_to(program, (WHOLE_TURNS, TURN_BYTES), coverage)
+}
+
+fn compare_turns_up_to(
+    program: &Arc<Program>,
+    (passes, bytes): (Passes, usize),
+    coverage: &mut Coverage,
+) -> bool {
     let unlimited = Budget::unlimited();
+    let compiled = &mut Compiled::with_passes(program, passes, &unlimited).unwrap();
     let mut interpreted = Interpreted::new(program.clone(), &unlimited);
     let (mut waiting, mut met) = (program.starts.clone(), HashSet::new());
     while let Some(position) = waiting.pop() {
         let (own_key, key) = (interpreted.key(position.clone()), compiled.key(&position));
         assert_eq!(compiled.position(&key), position);
-        let expected = match turn_of(&mut interpreted, &own_key, &Budget::new(None, TURN_BYTES)) {
+        let expected = match turn_of(&mut interpreted, &own_key, &Budget::new(None, bytes)) {
             Err(Halt::Limit(_)) => return false,
             expected => expected.ok(),
         };
@@ -188,6 +200,7 @@ fn compare_turns(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mut
             continue;
         };
         coverage.turns += 1;
+        coverage.nodes += actual.nodes().count();
         assert_eq!(
             fingerprint(&actual, NodeId(0), compiled.fractions(), &|key| compiled.position(key)),
             fingerprint(&expected, NodeId(0), interpreted.fractions(), &|key| interpreted
@@ -280,8 +293,8 @@ fn compare_games(seeds: impl Iterator<Item = u64>, choices: Choices) -> Coverage
         let rolled_start = || check(&suspect.1.replace("start p0(", "start p0(d1 * "));
         let program = check(&suspect.1).or_else(|_| rolled_start());
         let program = Arc::new(program.unwrap_or_else(|error| panic!("{error}")));
-        let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
-        if compare_turns(&program, &mut compiled, &mut coverage) {
+        if compare_turns(&program, &mut coverage) {
+            let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
             compare_values(&program, &mut compiled, &mut coverage);
         }
     }
@@ -331,8 +344,8 @@ fn successors_that_cross_rows() {
         }
         start p(0, 0, uniform(0, 20))";
     let (program, mut coverage) = (accepted(rules).unwrap(), Coverage::default());
-    let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
-    compare_turns(&program, &mut compiled, &mut coverage);
+    let along_x = Passes { rows: false, ..WHOLE_TURNS };
+    compare_turns_up_to(&program, (along_x, TURN_BYTES), &mut coverage);
     assert!(coverage.crossings > 100 && coverage.faulty_turns > 0, "{coverage:?}");
 }
 
@@ -349,8 +362,7 @@ fn untyped_rules_are_refused_or_run_alike() {
     for seed in 0..10 * game_count() {
         let suspect = Suspect(seed, odd::untyped_rules(seed));
         if let Some(program) = accepted(&suspect.1) {
-            let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
-            compare_turns(&program, &mut compiled, &mut coverage);
+            compare_turns(&program, &mut coverage);
         }
     }
     println!("{coverage:?}");
@@ -366,4 +378,57 @@ fn damaged_rules_are_refused_or_compiled() {
             Compiled::new(program, &Budget::unlimited()).unwrap();
         }
     }
+}
+
+/// Holds the turns of `rules` against the interpreter, with `passes` and with none. Gives their nodes.
+fn compare_passes(rules: fn(u64) -> String, passes: Passes) -> [usize; 2] {
+    let (games, mut coverages) = (game_count() / 5, [(); 2].map(|()| Coverage::default()));
+    for seed in 0..games {
+        let suspect = Suspect(seed, rules(seed));
+        let program = dense::checked(&suspect.1);
+        for (passes, coverage) in [passes, Passes::NONE].into_iter().zip(&mut coverages) {
+            compare_turns_up_to(&program, (passes, 1 << 19), coverage);
+        }
+    }
+    println!("{coverages:?}");
+    let [Coverage { turns, faulty_turns, .. }, _] = coverages;
+    assert!(turns as u64 > games && faulty_turns as u64 > games / 20);
+    coverages.map(|coverage| coverage.nodes)
+}
+
+#[test]
+fn pools_change_no_turn() {
+    let [on, off] = compare_passes(dense::pools, Passes { pools: true, ..Passes::NONE });
+    assert!(3 * on < 2 * off);
+}
+
+#[test]
+fn merging_changes_no_turn() {
+    let [on, off] = compare_passes(dense::series, Passes { merging: true, ..Passes::NONE });
+    assert!(3 * on < 2 * off);
+}
+
+#[test]
+fn pools_and_merging_together_change_no_turn() {
+    let [on, off] = compare_passes(dense::pools, WHOLE_TURNS);
+    assert!(3 * on < 2 * off);
+}
+
+#[test]
+fn afterstates_change_no_value() {
+    let (games, mut coverage, mut with_afterstates) = (game_count() / 10, Coverage::default(), 0);
+    for seed in 0..games {
+        let suspect = Suspect(seed, dense::battle(seed));
+        let program = dense::checked(&suspect.1);
+        let passes =
+            if seed % 2 == 0 { Passes::ALL } else { Passes { afterstates: true, ..Passes::NONE } };
+        let mut compiled = Compiled::with_passes(&program, passes, &Budget::unlimited()).unwrap();
+        with_afterstates +=
+            u64::from(compiled.key_map().kinds.iter().any(|kind| kind.is_afterstate));
+        compare_values(&program, &mut compiled, &mut coverage);
+    }
+    println!("{with_afterstates} of {coverage:?}");
+    assert!(
+        with_afterstates > games / 3 && coverage.solved as u64 > games / 2 && coverage.refused > 0
+    );
 }

@@ -92,7 +92,8 @@ impl Loaded {
         options: Options,
         budget: &Budget,
     ) -> Result<Answer, Failure> {
-        let mut solution = Solution::new(&self.program, options, budget)?;
+        let mut solution =
+            Solution::beside_file(&self.program, self.saved.is_some(), options, budget)?;
         let recalled =
             self.reader(&solution).map(|mut reader| solution.recall(&mut reader, question));
         recalled.transpose()?.flatten().map_or_else(|| solution.ask(question), Ok)
@@ -110,7 +111,8 @@ impl Loaded {
         let mut account = budget.account();
         let paid = account.charge(questions.len().saturating_mul(BYTES_EACH));
         paid.map_err(|limit| limit_message(limit, "by the list of positions alone"))?;
-        let mut solution = Solution::new(&self.program, options, budget)?;
+        let mut solution =
+            Solution::beside_file(&self.program, self.saved.is_some(), options, budget)?;
         let mut reader = self.reader(&solution);
         let recalled = questions.iter().map(|question| {
             solution.recall(reader.as_mut()?, question).map_err(Failure::from).transpose()

@@ -6,15 +6,15 @@ use std::time::{Duration, Instant};
 use bestchance_lang::{Diagnostic, Program};
 use bestchance_solver::{Budget, Found, Game, Limit, shortest_play};
 
-use crate::question::growth::{after_positions, limit_message};
+use crate::question::growth::{MANY_OUTCOMES, after_positions, limit_message, wide_roll};
 use crate::question::story::Storyteller;
-use crate::solution::compile;
+use crate::solution::{PLAIN_KEYS, compile};
 
 const MOST_POSITIONS: usize = 100_000;
 const MOST_TIME: Duration = Duration::from_secs(2);
 
 /// How much of a game was found free of mistakes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Probed {
     /// The positions whose turns were run.
     pub positions: u64,
@@ -22,14 +22,17 @@ pub struct Probed {
     pub complete: bool,
     /// What ran short, if the search ended for want of time or memory.
     pub limit: Option<Limit>,
+    /// In that case: which roll makes turns large, if one does.
+    pub note: Option<String>,
 }
 
 /// Runs the rules at the positions nearest to each start, and reports the first fault.
 pub fn probe(program: &Arc<Program>, budget: &Budget) -> Result<Probed, Diagnostic> {
-    let mut game = compile(program, &budget.until(Instant::now() + MOST_TIME + MOST_TIME))?;
+    let mut game =
+        compile(program, PLAIN_KEYS, &budget.until(Instant::now() + MOST_TIME + MOST_TIME))?;
     game.work_out_final_fields(true);
     let search = budget.until(Instant::now() + MOST_TIME);
-    let mut probed = Probed { positions: 0, complete: true, limit: None };
+    let mut probed = Probed { positions: 0, complete: true, limit: None, note: None };
     for start in game.starts() {
         let (positions, complete) =
             match shortest_play(&mut game, &start, None, MOST_POSITIONS, &search) {
@@ -46,6 +49,9 @@ pub fn probe(program: &Arc<Program>, budget: &Budget) -> Result<Probed, Diagnost
         probed.positions += positions as u64;
         probed.complete &= complete;
     }
+    let widest =
+        game.work().widest.filter(|it| probed.limit.is_some() && it.together >= MANY_OUTCOMES);
+    probed.note = widest.map(|roll| wide_roll(program, roll));
     match probed.limit {
         Some(Limit::Interrupt) => {
             Err(limit_message(Limit::Interrupt, &after_positions(probed.positions)))

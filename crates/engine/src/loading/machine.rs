@@ -6,8 +6,9 @@ use std::time::Instant;
 use bestchance_solver::Budget;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
-/// A thread reserves about 100 MB of addresses for its stack and heap. Where the system limits
-/// those, they must fit in the share of memory that is held back.
+/// The addresses that a thread reserves for its stack and heap.
+const THREAD_ADDRESSES: u64 = 96 << 20;
+/// Where the system limits those, a further thread's must fit in the share of memory that is held back.
 const BYTES_PER_THREAD: usize = 400 << 20;
 
 /// A budget of the memory that [`memory_limit`] gives, and as many of `threads` as can be had.
@@ -48,6 +49,8 @@ impl Memory {
         let wanted = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
         let free = System::new_with_specifics(wanted).map_or(0, |it| it.available_memory());
         let [addresses, resident] = quotas().map(|left| left.into_iter().min().unwrap_or(u64::MAX));
+        // The thread that solves is yet to be started.
+        let addresses = addresses.saturating_sub(THREAD_ADDRESSES).max(addresses / 2);
         Self { free: if free == 0 { u64::MAX } else { free }, addresses, resident }
     }
 

@@ -6,6 +6,8 @@ use bestchance_solver::{
     Arithmetic, Bounds, Enclosing, Factored, Fraction, Precision, Side, Worth,
 };
 
+use super::explanation::Explanation;
+
 /// What a position, or a decision within its turn, is worth.
 #[derive(Clone, Debug)]
 pub struct Answer {
@@ -27,6 +29,8 @@ pub struct Answer {
     pub more_after_rolling: bool,
     /// The positions evaluated.
     pub positions: u64,
+    /// How it was found, if that was asked for and it was solved.
+    pub explanation: Option<Box<Explanation>>,
 }
 
 /// A number, between bounds that hold.
@@ -117,6 +121,7 @@ impl Answer {
             after_rolling: Vec::new(),
             more_after_rolling: false,
             positions,
+            explanation: None,
         }
     }
 

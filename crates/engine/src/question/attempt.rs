@@ -89,6 +89,7 @@ pub(crate) fn explain(
         solver.forget();
     }
     let trace = solver.trace();
+    let last = trace.play().next_back().unwrap_or(start);
     let diagnostic = match why {
         Unanswered::Unclear(diagnostic) => diagnostic,
         Unanswered::Stopped(Stop::Limit(limit)) => {
@@ -97,14 +98,13 @@ pub(crate) fn explain(
         Unanswered::Stopped(Stop::Overflow) => {
             Diagnostic::new("a value here is too large for a double").limit()
         }
-        Unanswered::Stopped(Stop::NoMethod) => {
-            no_method(game, trace.play().next_back().unwrap_or(start), is_exact)
-        }
+        Unanswered::Stopped(Stop::NoMethod) => no_method(game, last, is_exact),
         Unanswered::Stopped(Stop::Storage) => Diagnostic::new("a file has failed"),
         Unanswered::Stopped(Stop::Fault(fault @ Fault { kind: FaultKind::Warning(_), .. })) => {
-            let position = game.position(trace.play().next_back().unwrap_or(start));
+            let position = game.position(last);
             Diagnostic::from(fault).note(format!("one is at {}", game.program().show(&position)))
         }
+        Unanswered::Stopped(Stop::Fault(fault)) if game.note_outgrown(&fault, last) => fault.into(),
         Unanswered::Stopped(Stop::Fault(fault)) => {
             Storyteller { game, budget }.fault(fault, &last_play(trace, start))
         }

@@ -1,14 +1,16 @@
-//! Says how far a solve came before a limit, and which field makes the game large.
+//! Says how far a solve came before a limit, and which roll or field makes the game large.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bestchance_compiler::Compiled;
+use bestchance_compiler::{Compiled, WideRoll};
 pub use bestchance_lang::limit_message;
-use bestchance_lang::program::{Field, Position};
+use bestchance_lang::program::{Field, Position, Program};
 use bestchance_lang::{Diagnostic, Value};
 use bestchance_solver::{Game, Limit, Trace};
 
 const SAMPLE: usize = 2000;
+/// A turn with fewer outcomes is not to blame for a limit.
+pub(crate) const MANY_OUTCOMES: u64 = 10_000;
 
 /// `count` with commas between the thousands.
 pub fn with_separators(count: u64) -> String {
@@ -31,6 +33,17 @@ pub fn after_positions(count: u64) -> String {
     }
 }
 
+/// Says how large `roll` is.
+pub(crate) fn wide_roll(
+    program: &Program,
+    WideRoll { span, outcomes, together }: WideRoll,
+) -> String {
+    let (line, own) = (program.source.line_and_column(span.start).0, counted(outcomes, "outcome"));
+    let others = (together > outcomes)
+        .then(|| format!(", and its turn at least {}", with_separators(together)));
+    format!("the roll on line {line} has at least {own}{}", others.unwrap_or_default())
+}
+
 /// The report on a solve that was stopped by `limit` after so many `positions`, on its way from `start`.
 pub(crate) fn limit_report(
     limit: Limit,
@@ -40,6 +53,12 @@ pub(crate) fn limit_report(
 ) -> Diagnostic {
     let program = game.program();
     let when = after_positions(positions);
+    let widest =
+        game.work().widest.filter(|it| limit != Limit::Interrupt && it.together > positions);
+    if let Some(roll) = widest.filter(|it| it.together >= MANY_OUTCOMES) {
+        let report = limit_message(limit, &when).note(wide_roll(program, roll));
+        return report.placed(roll.span).within(&program.source);
+    }
     let latest = program.show(&game.position(trace.play().next_back().unwrap_or(start)));
     if let Some(size) = trace.component {
         let note = match size {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use bestchance_compiler::Compiled;
 use bestchance_lang::{Diagnostic, Fault};
-use bestchance_solver::{Budget, Found, Kind, shortest_play};
+use bestchance_solver::{Budget, Found, Halt, Kind, shortest_play};
 
 use super::growth::with_separators;
 use super::turn::Turn;
@@ -23,7 +23,11 @@ pub(crate) struct Storyteller<'a> {
 impl Storyteller<'_> {
     fn search(&mut self, from: &[u64], to: Option<&[u64]>) -> Found<Fault> {
         let budget = self.budget.until(Instant::now() + SEARCH_TIME);
-        shortest_play(self.game, from, to, SEARCH_POSITIONS, &budget)
+        let mut found = shortest_play(self.game, from, to, SEARCH_POSITIONS, &budget);
+        if let Found::Fault(play, _) | Found::Target(play) = &mut found {
+            play.retain(|key| !self.game.is_afterstate(key));
+        }
+        found
     }
 
     /// The report on `fault`, at the end of `play`, or on one that a shorter play reaches.
@@ -38,7 +42,10 @@ impl Storyteller<'_> {
     pub fn fault_after(&mut self, fault: Fault, play: &[impl AsRef<[u64]>]) -> Diagnostic {
         let program = self.game.program().clone();
         let last = play[play.len() - 1].as_ref();
-        let (turn, _) = Turn::describe(self.game, last, self.budget);
+        let (turn, described) = Turn::describe_fully(self.game, last, self.budget);
+        // Of several faults in one turn, the way below leads to the one that has just been met.
+        let fault = if let Err(Halt::Fault(own)) = described { own } else { fault };
+        self.game.note_outgrown(&fault, last);
         let mut place = format!("at {}", program.show(&turn.position));
         let way = turn.way_to(turn.tape.end());
         if !way.is_empty() {
@@ -96,7 +103,7 @@ impl Storyteller<'_> {
     fn line(&mut self, key: &[u64], next: Option<&[u64]>, likes_points: bool) -> String {
         let position = self.game.program().show(&self.game.position(key));
         let Some(next) = next else { return position };
-        let (turn, _) = Turn::describe(self.game, key, self.budget);
+        let (turn, _) = Turn::describe_fully(self.game, key, self.budget);
         let leads_on =
             |&node: &_| turn.tape.kind(node).is_successor() && turn.tape.key(node) == next;
         let liked = if likes_points { turn.after_scoring() } else { Vec::new() };

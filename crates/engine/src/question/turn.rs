@@ -50,6 +50,18 @@ impl Turn {
         (turn, result)
     }
 
+    /// The same, with every named roll, to tell the ways through it. The solver's plays do not fit its nodes.
+    pub fn describe_fully(
+        game: &mut Compiled,
+        key: &[u64],
+        budget: &Budget,
+    ) -> (Self, Result<(), Halt<Fault>>) {
+        let mut turn =
+            Self { key: key.to_vec(), position: game.position(key), ..Self::blank(game, budget) };
+        let result = game.describe_fully(key, &mut turn.tape, &mut turn.notes).map(drop);
+        (turn, result)
+    }
+
     /// Room for the turns of `game`.
     pub fn blank(game: &Compiled, budget: &Budget) -> Self {
         Self {
@@ -61,7 +73,7 @@ impl Turn {
         }
     }
 
-    /// Makes this the turn at `key`, and gives its [run](Game::expand). It is quicker without the names of
+    /// Makes this the turn at `key`, and gives its [run](bestchance_solver::Game::expand). It is quicker without the names of
     /// its moves and rolls, which tell its [seats](Self::seats) apart.
     pub fn rewrite(
         &mut self,
@@ -75,7 +87,7 @@ impl Turn {
         self.notes.clear();
         match needs_names {
             true => game.describe(key, &mut self.tape, &mut self.notes),
-            false => game.expand(key, &mut self.tape),
+            false => game.expand_whole(key, &mut self.tape),
         }
     }
 
@@ -243,6 +255,13 @@ impl Turn {
             self.tape.tag(seat.fork) == id.0 as u64 && seat.seen.iter().map(|it| &it.1).eq(seen)
         };
         seats.iter().find(is_it).expect("the interpreter and the compiler meet the same decisions")
+    }
+
+    /// The decision that is the one at `node` of `other`, which is this turn written in another way.
+    pub fn match_for(&self, other: &Self, node: NodeId) -> NodeId {
+        let sight = other.seats().into_iter().find(|seat| seat.node == node).map(|seat| seat.sight);
+        let own = self.seats().into_iter().find(|seat| Some(&seat.sight) == sight.as_ref());
+        own.expect("every way to write a turn has the same decisions").node
     }
 
     /// The trees after the moves of `side` at the decision `node`: for each move, one for each

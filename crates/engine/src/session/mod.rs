@@ -176,6 +176,7 @@ impl Session {
     pub fn jump(&mut self, strategy: &mut Strategy, place: &Question) -> Result<(), Failure> {
         self.step(|session| {
             session.state.withheld = None;
+            strategy.ask(place)?;
             session.begin_at(strategy, place)?;
             session.play_on(strategy)
         })
@@ -197,8 +198,12 @@ impl Session {
         text: Option<&str>,
     ) -> Result<Vec<Outcome>, Failure> {
         let State { position, seated, request, prompt, .. } = &self.state;
-        let turn = strategy.turn(&strategy.game().key(position), true)?;
-        let mut of = |from| outcomes::outcomes(strategy, &turn, from, *seated);
+        let key = strategy.game().key(position);
+        let (turn, full) = (strategy.turn(&key, true)?, strategy.full_turn(&key)?);
+        let mut of = |from: Option<(NodeId, Side, usize)>| {
+            let from = from.map(|(node, side, place)| (full.match_for(&turn, node), side, place));
+            outcomes::outcomes(strategy, &full, from, *seated)
+        };
         let (Request::Move { node, side, legal }, Prompt::Move { decision, .. }) =
             (request, prompt)
         else {

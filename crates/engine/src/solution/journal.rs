@@ -12,7 +12,7 @@ use crate::question::turn::Turn;
 
 /// Raise this when, for the same keys, a checkpoint comes to hold other bytes or to mean something
 /// else: as when moves or the nodes of a turn are numbered anew. A test holds it against the bytes.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 /// The binary digits of the ends of pairs.
 const PAIR_DIGITS: usize = 100;
 

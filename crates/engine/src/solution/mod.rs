@@ -9,7 +9,7 @@ mod strategy;
 
 use std::sync::Arc;
 
-use bestchance_compiler::Compiled;
+use bestchance_compiler::{Compiled, Passes};
 use bestchance_lang::program::Players;
 use bestchance_lang::{Diagnostic, Program, Question};
 use bestchance_solver::{
@@ -19,6 +19,7 @@ use bestchance_solver::{
 
 use crate::question::answer::Answer;
 use crate::question::attempt::{Failure, Tried, attempt, explain};
+use crate::question::explanation::Explanation;
 use crate::question::growth::limit_message;
 use crate::question::query::{Query, roots_of_all};
 use crate::question::query_solver::Unanswered;
@@ -54,6 +55,8 @@ pub struct Options {
     pub method: Method,
     /// What to hold on to.
     pub keep: Keep,
+    /// Whether an answer says how it was found.
+    pub explains: bool,
 }
 
 impl Options {
@@ -89,6 +92,7 @@ impl Default for Options {
             prime: None,
             method: Method::default(),
             keep: Keep::default(),
+            explains: false,
         }
     }
 }
@@ -105,11 +109,22 @@ pub struct Solution {
     budget: Budget,
 }
 
-pub(crate) fn compile(program: &Arc<Program>, budget: &Budget) -> Result<Compiled, Diagnostic> {
-    Compiled::new(program.clone(), budget).map_err(|halt| match halt {
+/// The passes after which keys and the author's positions are one to one, as a solution file needs.
+pub(crate) const PLAIN_KEYS: Passes = Passes { afterstates: false, ranges: false, ..Passes::ALL };
+
+pub(crate) fn compile(
+    program: &Arc<Program>,
+    passes: Passes,
+    budget: &Budget,
+) -> Result<Compiled, Diagnostic> {
+    Compiled::with_passes(program, passes, budget).map_err(uncompiled)
+}
+
+fn uncompiled(halt: Halt<Diagnostic>) -> Diagnostic {
+    match halt {
         Halt::Fault(diagnostic) => diagnostic,
         Halt::Limit(limit) => limit_message(limit, "while compiling the rules"),
-    })
+    }
 }
 
 impl Solution {
@@ -119,17 +134,35 @@ impl Solution {
         options: Options,
         budget: &Budget,
     ) -> Result<Self, Diagnostic> {
+        Self::beside_file(program, false, options, budget)
+    }
+
+    /// The same, for writing or reading a solution file if it `has_file`.
+    pub(crate) fn beside_file(
+        program: &Arc<Program>,
+        has_file: bool,
+        options: Options,
+        budget: &Budget,
+    ) -> Result<Self, Diagnostic> {
         property::admit(program, options)?;
-        let game = compile(program, budget)?;
+        let game = compile(program, if has_file { PLAIN_KEYS } else { Passes::ALL }, budget)?;
+        Ok(Self::of(game, options, budget))
+    }
+
+    fn of(game: Compiled, options: Options, budget: &Budget) -> Self {
         let ladder = Ladder::new(&game, options.first_rung(), options.policy(), budget);
-        Ok(Self {
-            game,
-            ladder,
-            shared_roots: None,
-            warning: None,
-            options,
-            budget: budget.clone(),
-        })
+        Self { game, ladder, shared_roots: None, warning: None, options, budget: budget.clone() }
+    }
+
+    /// Makes room in the keys for `questions`, and for any play that has lacked it. Tells whether that was
+    /// needed, in which case all keys have changed and all values are dropped.
+    fn make_room(&mut self, questions: &[Question]) -> Result<bool, Diagnostic> {
+        let is_wider =
+            self.game.widen(questions.iter().map(|it| &it.position)).map_err(uncompiled)?;
+        if is_wider {
+            self.go_to(self.options.first_rung());
+        }
+        Ok(is_wider)
     }
 
     fn precision(&self) -> Precision {
@@ -145,13 +178,30 @@ impl Solution {
 
     /// The answer to `question`, as the options ask for it.
     pub fn ask(&mut self, question: &Question) -> Result<Answer, Failure> {
-        let answer = self.watchfully(|it| it.query(question).and_then(|query| it.answer(&query)));
-        self.tidy();
-        answer
+        self.make_room(std::slice::from_ref(question))?;
+        loop {
+            let answer =
+                self.watchfully(|it| it.query(question).and_then(|query| it.answer(&query)));
+            self.tidy();
+            if !self.make_room(&[])? {
+                return answer;
+            }
+        }
     }
 
     /// The answer to each of `questions`, from one solve.
     pub fn ask_all(&mut self, questions: &[Question]) -> Vec<Result<Answer, Failure>> {
+        let mut answers = None;
+        loop {
+            answers = match (self.make_room(questions), answers) {
+                (Err(error), _) => return vec![Err(error.into()); questions.len()],
+                (Ok(false), Some(answers)) => return answers,
+                _ => Some(self.answer_all(questions)),
+            };
+        }
+    }
+
+    fn answer_all(&mut self, questions: &[Question]) -> Vec<Result<Answer, Failure>> {
         self.shared_roots = Some((roots_of_all(&mut self.game, &self.budget, questions), false));
         let answers = match self.options {
             Options { exact: false, prime: Some(prime), .. } => self
@@ -215,7 +265,12 @@ impl Solution {
             }
         }
         let roots = query.roots(budget);
-        with_solver!(ladder, solver => attempt(game, solver, budget, (query, roots.as_ref())))
+        let mut tried =
+            with_solver!(ladder, solver => attempt(game, solver, budget, (query, roots.as_ref())))?;
+        if let Some(tried) = tried.as_mut().filter(|_| self.options.explains) {
+            tried.answer.explanation = Some(Explanation::of(game, ladder).into());
+        }
+        Ok(tried)
     }
 
     fn ask_for_bounds(&mut self, query: &Query) -> Result<Answer, Failure> {

@@ -14,7 +14,7 @@ use bestchance_solver::{
 };
 
 use super::journal::rung_of;
-use super::{ROUNDING_GAP, Solution, compile, no_residue, no_residue_of_infinity};
+use super::{PLAIN_KEYS, ROUNDING_GAP, Solution, compile, no_residue, no_residue_of_infinity};
 use crate::game::files::worded;
 use crate::question::adviser::Adviser;
 use crate::question::answer::Answer;
@@ -41,7 +41,7 @@ impl Solution {
             (reader.file.lock().head().clone(), self.options, self.precision());
         let numbers = head.numbers;
         let needs_fraction = options.exact || options.prime.is_some();
-        if needs_fraction && numbers != Numbers::Exact {
+        if options.explains || needs_fraction && numbers != Numbers::Exact {
             return Ok(None);
         }
         let Self { game, budget, .. } = self;
@@ -188,7 +188,7 @@ impl FileSource {
         }
         let game = match &mut self.game {
             Some(game) => game,
-            none => none.insert(compile(&self.program, &self.budget)?),
+            none => none.insert(compile(&self.program, PLAIN_KEYS, &self.budget)?),
         };
         // The file names a play by the rolls and moves that its decision sees.
         let (turn, described) = Turn::describe(game, key, &self.budget);

@@ -34,7 +34,7 @@ pub(crate) fn solve_and_save(
     };
     let (prime, keep) = (options.prime.filter(|_| options.exact), Keep::Answer);
     let options = Options { keep, prime, ..options };
-    let mut solution = Solution::new(program, options, budget)?;
+    let mut solution = Solution::beside_file(program, true, options, budget)?;
     let mut roots = program.starts.clone();
     roots.extend((!roots.contains(&question.position)).then(|| question.position.clone()));
     // The folders on the way to the rules are no business of those who get the file.

@@ -38,14 +38,19 @@ impl Strategy {
         options: Options,
         budget: &Budget,
     ) -> Result<Self, Diagnostic> {
-        let solution = Solution::new(program, Options { keep: Keep::Frontier, ..options }, budget)?;
+        let options = Options { keep: Keep::Frontier, ..options };
+        Ok(Self::of(Solution::beside_file(program, saved.is_some(), options, budget)?, saved))
+    }
+
+    fn of(solution: Solution, saved: Option<SharedFile>) -> Self {
+        let options = solution.options;
         let will_do = |file: &SharedFile| {
             let saved = file.lock();
             let head = saved.head();
             head.numbers == Numbers::Exact || !options.exact && head.precision <= options.precision
         };
         let saved = saved.filter(will_do).map(|file| solution.reader(file));
-        Ok(Self { solution, is_recalled: saved.is_some(), saved })
+        Self { solution, is_recalled: saved.is_some(), saved }
     }
 
     /// The game.
@@ -81,6 +86,11 @@ impl Strategy {
 
     pub(crate) fn game_and_budget(&mut self) -> (&mut Compiled, &Budget) {
         (&mut self.solution.game, &self.solution.budget)
+    }
+
+    /// As [`Solution::make_room`].
+    pub(crate) fn make_room(&mut self, questions: &[Question]) -> Result<bool, Diagnostic> {
+        self.solution.make_room(questions)
     }
 
     /// Solves at once what all `questions` need and the saved solution lacks, as far as that can be done.
@@ -121,15 +131,15 @@ impl Strategy {
 
     /// What makes the same strategy for another thread, unless the game is one task.
     pub(crate) fn copier(&self) -> Option<Maker<Self>> {
-        let Solution { ladder, options, budget, .. } = &self.solution;
-        let (program, options, budget) =
-            (self.program().clone(), *options, budget.clone().with_threads(1));
+        let Solution { game, ladder, options, budget, .. } = &self.solution;
+        let (twin, options, budget) = (game.twin_maker(), *options, budget.clone().with_threads(1));
         let file =
             self.saved.as_ref().filter(|_| self.is_recalled).map(|reader| reader.file.clone());
-        let frontier: Option<Mutex<Ladder>> = ladder.fork().map(Mutex::new);
+        let frontier = ladder.fork().map(Mutex::new);
         (file.is_some() || frontier.is_some()).then(|| -> Maker<Self> {
             Arc::new(move || {
-                let mut copy = Self::new(&program, file.clone(), options, &budget).ok()?;
+                let mut copy =
+                    Self::of(Solution::of(twin(&budget).ok()?, options, &budget), file.clone());
                 if let Some(frontier) = &frontier {
                     copy.solution.ladder = frontier.lock().ok()?.fork()?;
                 }
@@ -144,7 +154,25 @@ impl Strategy {
         self.rewrite(&mut turn, key, needs_names).map(|_| turn)
     }
 
-    /// The same, in place of an earlier `turn`. Gives its run.
+    /// The turn of the position of `question`, which has not been asked yet.
+    pub(crate) fn first_turn(&mut self, question: &Question) -> Result<Turn, Failure> {
+        self.make_room(std::slice::from_ref(question))?;
+        loop {
+            let turn = self.turn(&self.game().key(&question.position), true);
+            if !self.make_room(&[])? {
+                return turn;
+            }
+        }
+    }
+
+    /// The turn at `key`, as [`Turn::describe_fully`] has it.
+    pub(crate) fn full_turn(&mut self, key: &[u64]) -> Result<Turn, Failure> {
+        let (turn, result) =
+            Turn::describe_fully(&mut self.solution.game, key, &self.solution.budget);
+        result.map(|()| turn).map_err(|halt| self.solution.unwritten(halt.into(), key))
+    }
+
+    /// As [`turn`](Self::turn), in place of an earlier `turn`. Gives its run.
     pub(crate) fn rewrite(
         &mut self,
         turn: &mut Turn,

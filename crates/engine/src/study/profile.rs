@@ -189,6 +189,7 @@ impl LoadedProfile {
             (None, Policy::Best) => Conduct::Best,
             (None, _) => Conduct::Free(side.other()),
         };
+        let Answer { bounds, exact, .. } = strategy.ask(&strategies.start)?;
         let (conducts, key) = (
             [conduct(&strategies.policy), opponent],
             strategy.game().key(&strategies.start.position),
@@ -207,7 +208,6 @@ impl LoadedProfile {
         let (start, optimum) = (vec![0; flags.word + 1], Figure::exactly(&Fraction::ZERO));
         let terms = Terms { conducts, side, optimum, start, flags, first_tree: NodeId(0) };
         let mut profile = Self::of(terms, strategy)?;
-        let Answer { bounds, exact, .. } = strategy.ask(&strategies.start)?;
         let (terms, is_swapped) = (&mut profile.terms, strategies.player == Player::Second);
         terms.optimum = Figure { bounds, exact };
         if is_swapped {
@@ -234,8 +234,8 @@ impl LoadedProfile {
             Conduct::Written(text) => HandWritten::new(program, text, budget).map(Some),
             _ => Ok(None),
         });
-        let rows = program.rules.iter().zip(strategy.game().keys().row_fields());
-        let rows = rows.map(|(rule, field)| Some((field?, rule.fields[field?].range?.1))).collect();
+        let keys = strategy.game().keys();
+        let rows = (0..program.rules.len()).map(|rule| keys.row_end(rule)).collect();
         let (written, fractions) = ([own?, other?], FractionPool::new(budget));
         Ok(Self {
             terms,

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use bestchance_lang::program::Field;
-use bestchance_lang::{Diagnostic, Question, Setting, Type, Value, admit, listing, suggest};
+use bestchance_lang::{
+    Diagnostic, FaultKind, Question, Setting, Type, Value, admit, listing, suggest,
+};
 use bestchance_solver::{Fraction, Measure, Stop};
 
 use super::axis::not_a_range;
@@ -33,8 +35,14 @@ impl Strategy {
         let mut account = self.budget().account();
         account.charge(count * 1000)?;
         let questions = questions.collect::<Result<Vec<_>, _>>()?;
-        self.prepare(&questions)?;
-        let cells = questions.iter().map(|it| self.cell(it)).collect::<Result<Vec<_>, _>>()?;
+        self.make_room(&questions)?;
+        let cells = loop {
+            self.prepare(&questions)?;
+            let cells = questions.iter().map(|it| self.cell(it)).collect::<Result<Vec<_>, _>>();
+            if !self.make_room(&[])? {
+                break cells?;
+            }
+        };
         if let Some(Err(first)) = cells.first().filter(|_| cells.iter().all(Result::is_err)) {
             return Err(first.clone().note("no other cell has an answer either").into());
         }
@@ -81,7 +89,7 @@ impl Strategy {
         match answer {
             Ok(answer) if self.options().exact => Ok(Ok(answer.into())),
             Ok(answer) => Ok(Ok(answer.rounded().into())),
-            Err(Unanswered::Stopped(Stop::Fault(fault))) => {
+            Err(Unanswered::Stopped(Stop::Fault(fault))) if fault.kind != FaultKind::Outgrown => {
                 Ok(Err(Diagnostic::from(fault).within(&self.program().source).into()))
             }
             Err(why) => Err(self.explain(why, &key)),
@@ -117,7 +125,7 @@ impl Strategy {
     }
 
     fn fill_from_rolls(&mut self, at: &Question, mut axis: Axis) -> Result<Axis, Failure> {
-        let turn = self.turn(&self.game().key(&at.position), true)?;
+        let turn = self.first_turn(at)?;
         let seen: BTreeSet<_> = turn.seats().into_iter().flat_map(|seat| seat.seen).collect();
         let own = seen.iter().filter(|(id, _)| *turn.local(*id).name == axis.name);
         let mut values: Vec<_> = own.map(|(id, value)| (value, &turn.local(*id).ty)).collect();

@@ -6,6 +6,7 @@ mod damage;
 mod fixed_core;
 mod keep;
 mod language;
+mod layout;
 mod mutations;
 mod numbers;
 mod stages;

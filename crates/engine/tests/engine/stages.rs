@@ -121,7 +121,8 @@ fn an_order_that_fails_late_is_found_out() {
     assert_eq!(staged[0].positions, whole.positions);
 }
 
-/// Rows would never end, or fill the memory, or roll 200 dice. Play reaches a few thousand positions.
+/// Rows would never end, or fill the memory, or roll 200 dice. Play reaches a few thousand positions,
+/// and both ends of each range, so that none can be narrowed.
 #[test]
 fn what_play_never_reaches_costs_little() {
     for rules in [
@@ -134,6 +135,7 @@ fn what_play_never_reaches_costs_little() {
         }
         start shop(3, set([]))",
         "position p(x: 0 to 100000000, lap: 0 to 2) {
+            if x + lap == 0 and d2 == 1 { goto p(100000000, 2) }
             if x < 8000 { goto p(x + d6, lap) }
             if lap < 2 { goto p(0, lap + 1) }
             if x == 8000 { win } else { lose }
@@ -142,6 +144,8 @@ fn what_play_never_reaches_costs_little() {
         "position p(pool: 1 to 200, a: 0 to 40, b: 0 to 40) {
             if a == 40 { win }
             if b == 40 { lose }
+            if a + b == 0 and d2 == 1 { goto p(200, 40, 0) }
+            if (a + b) % 2 == 1 and d9 == 1 { lose }
             if max(dice(pool, 6)) > 4 { goto p(1, a + 1, b) }
             goto p(min(pool + 1, b % 4 + 1), a, b + 1)
         }

@@ -217,7 +217,7 @@ fn what_a_checkpoint_holds_changes_only_with_its_revision() {
     let checksums = games.map(|shelf| {
         let whole = Whole::new(shelf, exact()).unwrap();
         let ends = whole.ends();
-        assert!(String::from_utf8_lossy(&whole.checkpoint[..ends[0]]).contains("revision 2\n"));
+        assert!(String::from_utf8_lossy(&whole.checkpoint[..ends[0]]).contains("revision 3\n"));
         let payloads = ends.windows(2).map(|frame| &whole.checkpoint[frame[0] + 12..frame[1] - 4]);
         crc32fast::hash(&payloads.collect::<Vec<_>>().concat())
     });

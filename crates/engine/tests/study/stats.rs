@@ -233,3 +233,26 @@ fn an_ending_can_give_the_last_values_of_fields() {
     }
     assert_exactly(chance_of(&stats.finals[1], "7"), "1");
 }
+
+/// The decisions after `c` are one and the same, but their afterstates tell them apart.
+#[test]
+fn best_play_moves_on_where_only_afterstates_differ() {
+    let roll = "let r = uniform(1, 40); if (r + c) % 200 > 150 { end }";
+    let rules = format!(
+        "goal lowest score
+        position p(n: 0 to 2) {{
+            let c = d9
+            choose {{
+                slow(k in 1 to 1) {{ {roll}; if r == 1 {{ goto q(n) }}; goto p(n) }}
+                quick(k in 1 to 9) {{ {roll}; goto q(n) }}
+                stay(k in 1 to 9) {{ {roll}; goto p(n) }}
+            }}
+        }}
+        position q(n: 0 to 2) {{ if chance(1/2) {{ score 1; end }}; goto p(n) }}
+        start p(0)"
+    );
+    let mut game = exact(&rules, &[]);
+    let stats = game.stats(&best(&game), &[]).unwrap();
+    assert_exactly(&stats.value, "1");
+    assert_exactly(&stats.endless, "0");
+}

@@ -14,11 +14,28 @@ use super::tape::{Kind, NodeId, Tape};
 #[derive(Default)]
 pub(crate) struct Duplicates {
     firsts: HashTable<(u64, NodeId)>,
+    /// All of its decisions, once one has been numbered.
+    decisions: Vec<NodeId>,
 }
 
 impl Duplicates {
     pub fn clear(&mut self) {
         self.firsts.clear();
+        self.decisions.clear();
+    }
+
+    /// How many decisions come before the one at `node`.
+    pub fn number(&mut self, tape: &Tape, node: NodeId) -> u32 {
+        if self.decisions.is_empty() {
+            self.decisions.extend(tape.nodes().filter(|&it| tape.kind(it).is_decision()));
+        }
+        self.decisions.partition_point(|&other| other < node) as u32
+    }
+
+    /// The same for the [`first`](Self::first) that is like it.
+    pub fn number_of_first(&mut self, tape: &Tape, node: NodeId) -> u32 {
+        let first = self.first(tape, node);
+        self.number(tape, first)
     }
 
     /// The first decision met that has the same tree as the one at `node`, which may be itself.

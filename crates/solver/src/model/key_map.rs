@@ -46,6 +46,9 @@ pub struct KindMap {
     /// For each word of a key, or for none: bits that the turn never looks at, and copies to every
     /// successor. They are whole fields, of the same names there, and no place in a row.
     pub handed_on: Vec<u64>,
+    /// Whether it is a point within the turns of other kinds, after their last decision. No [`Trace`](crate::Trace)
+    /// or [`Stop`](crate::Stop) names one.
+    pub is_afterstate: bool,
 }
 
 /// The fields of every kind of position.
@@ -58,6 +61,11 @@ pub struct KeyMap {
 }
 
 impl KeyMap {
+    /// Whether `key` is of a kind that [is an afterstate](KindMap::is_afterstate).
+    pub(crate) fn is_afterstate(&self, key: &[u64]) -> bool {
+        self.kinds[self.kind.read(key) as usize].is_afterstate
+    }
+
     /// For each word of a key up to the last that holds anything: the bits that do.
     pub fn used_bits(&self) -> Vec<u64> {
         let (fields, mut used) = (self.kinds.iter().flat_map(|kind| &kind.fields), vec![0]);

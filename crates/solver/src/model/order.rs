@@ -10,7 +10,7 @@ use crate::model::key_map::{Bits, FieldMap, KeyMap};
 
 /// A number that is read off the field of some name. It is 0 where there is no such field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Feature {
+pub enum Feature {
     /// The sum of its slots: a value, the total of a list or a bag, or the size of a set.
     Sum(usize),
     /// How many of its slots are not 0.
@@ -141,6 +141,9 @@ pub(crate) struct Order {
     pub is_trivial: bool,
     /// Whether no line should lead to another of its level, which makes each a part.
     pub is_flat: bool,
+    pub has_afterstates: bool,
+    /// What the level is the sum of.
+    pub features: Vec<(Feature, i64)>,
     /// The bits of a context.
     handed_on: Vec<u64>,
     kind: Bits,
@@ -180,7 +183,18 @@ impl Order {
         let kinds = kinds.collect();
         let is_trivial = features.is_empty() && groups.is_empty();
         let used = map.used_bits();
-        Self { lines, is_trivial, is_flat: false, handed_on, used, kind: map.kind, kinds }
+        let has_afterstates = map.kinds.iter().any(|kind| kind.is_afterstate);
+        Self {
+            lines,
+            is_trivial,
+            is_flat: false,
+            has_afterstates,
+            features: features.to_vec(),
+            handed_on,
+            used,
+            kind: map.kind,
+            kinds,
+        }
     }
 
     /// The order in which all positions are one task.

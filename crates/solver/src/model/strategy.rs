@@ -36,7 +36,7 @@ pub struct Choice {
 /// One side's part in a decision, wherever the turn is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Spot {
-    /// The nodes before the decision.
+    /// The decisions before it. That is the same whether or not the turn ends at afterstates.
     pub offset: u32,
     /// Who plays.
     pub side: Side,
@@ -55,7 +55,8 @@ struct Entry {
 pub type Plays = Vec<(Spot, Play)>;
 
 impl Choice {
-    /// Each decision of the `turn` that `plays` cover, by node and then by side.
+    /// Each decision of the `turn` that `plays` cover, by node and then by side. One without a play of its
+    /// own has that of its first twin.
     pub fn all(turn: &Tape, plays: Plays) -> Vec<Self> {
         if plays.is_empty() {
             return Vec::new();
@@ -66,9 +67,13 @@ impl Choice {
             let kind = turn.kind(node);
             // The rows of a matrix look like decisions, but are none.
             if kind.is_decision() && forks.last() != Some(&Kind::Together) {
-                let offset = turn.count_before(duplicates.first(turn, node));
+                let offsets =
+                    [duplicates.number(turn, node), duplicates.number_of_first(turn, node)];
                 choices.extend(Side::BOTH.into_iter().filter_map(|side| {
-                    let play = plays.get(&Spot { offset, side })?.clone();
+                    let play = offsets
+                        .iter()
+                        .find_map(|&offset| plays.get(&Spot { offset, side }))?
+                        .clone();
                     Some(Self { node, side, play, is_on_cycle: true })
                 }));
             }
@@ -85,7 +90,7 @@ impl Choice {
     pub fn plays(turn: &Tape, choices: Vec<Self>) -> Plays {
         let mut duplicates = Duplicates::default();
         let spot = |Self { node, side, play, .. }| {
-            (Spot { offset: turn.count_before(duplicates.first(turn, node)), side }, play)
+            (Spot { offset: duplicates.number_of_first(turn, node), side }, play)
         };
         choices.into_iter().map(spot).collect()
     }

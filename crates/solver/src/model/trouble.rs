@@ -11,6 +11,8 @@ pub(crate) enum Trouble {
     Unfinished,
     /// Rows are not worth their cost, or cannot be solved one after another.
     NotInRows,
+    /// After this many positions of a run, a successor that crosses rows comes into its own stage.
+    RunTooLong(u64),
     /// Stages hold too little work to repay setting them up.
     ThinStages,
     /// No order has been found, so the game is one task.

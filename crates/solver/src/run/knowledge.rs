@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::policy::{Common, Method, Plan, Policy};
+use super::policy::{Common, Method, Plan, Policy, Staging};
 use super::trace::Trace;
 use crate::budget::progress::{Phase, Progress};
 use crate::budget::{Budget, Limit};
@@ -55,18 +55,22 @@ pub(super) struct Knowledge<A: Number> {
     /// The most cells that one question has added to `local`.
     largest_question: usize,
     pub trace: Trace,
+    /// That of the latest solve.
+    pub staging: Option<Staging>,
     pub common: Common,
 }
 
 impl Knowledge<Intervals> {
-    /// Does `work` on the frontier, if that is of rows and lacks no stage.
+    /// Does `work` on the frontier, if that is of rows and lacks no stage. Turns that end at afterstates are
+    /// not those that a study follows.
     pub fn with_rows<T>(
         &self,
         work: impl FnOnce(Whole) -> Result<T, Trouble>,
     ) -> Result<T, Trouble> {
         let is_whole =
             |it: &&Frontier<_>| it.order.lines == Lines::Rows && !it.has_gaps && it.older.is_none();
-        let frontier = self.frontier.as_deref().filter(is_whole).ok_or(Trouble::NotInRows)?;
+        let frontier = self.frontier.as_deref().filter(is_whole);
+        let frontier = frontier.filter(|it| !it.order.has_afterstates).ok_or(Trouble::NotInRows)?;
         work((&self.common.setting(Plan::Rows, &frontier.order, &self.common.idle), frontier))
     }
 }
@@ -93,6 +97,7 @@ impl<A: Number> Knowledge<A> {
             forgotten: 0,
             largest_question: 0,
             trace: Trace::new(key_words),
+            staging: None,
             common: Common {
                 policy,
                 objective,
@@ -240,7 +245,7 @@ impl<A: Number> Knowledge<A> {
         };
         for key in keys {
             if let Err(trouble) = local.solve(game, &mut scope, key) {
-                self.trace = Trace::of(local);
+                self.trace = Trace::of(local, &game.key_map());
                 return Err(trouble);
             }
         }

@@ -95,7 +95,8 @@ impl<A: Number> Knowledge<A> {
         let solved = bulk(game, &self.common.setting(plan, order, &self.common.idle), &mut task);
         if let Err(Trouble::NoValue(_, key)) = &solved {
             let stages = std::iter::once((0, entries.keys()));
-            self.trace.set_play(&way_back::play_to(game, (order, stages), keys, key, budget)?);
+            let play = way_back::play_to(game, (order, stages), keys, key, budget)?;
+            self.trace.set_play(&play, &game.key_map());
         }
         self.local.findings = solved?;
         match remains.take_kept() {

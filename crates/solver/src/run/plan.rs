@@ -97,7 +97,7 @@ impl<A: Number> Knowledge<A> {
                 Err(Trouble::ThinStages) => Plan::Long,
                 Err(trouble) => {
                     if let Trouble::NoValue(..) = trouble {
-                        self.trace.set_play(&scheduler.play);
+                        self.trace.set_play(&scheduler.play, &game.key_map());
                     }
                     return Err(trouble);
                 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::budget::Budget;
 use crate::model::game::Objective;
-use crate::model::order::Order;
+use crate::model::order::{Feature, Order};
 use crate::number::unit::Instructions;
 use crate::pool::idle::Idle;
 use crate::scc::setting::Setting;
@@ -91,4 +91,15 @@ impl Common {
         let (instructions, idle) = (Instructions::fastest(), idle.clone());
         Setting { order, objective, epsilon, fewest_iterated, instructions, idle, budget }
     }
+}
+
+/// The schedule by which a game was solved, if that was not one task.
+#[derive(Clone, Debug)]
+pub struct Staging {
+    /// How many stages it had.
+    pub stages: usize,
+    /// The progress measure: the sum of these, each times its factor.
+    pub level: Vec<(Feature, i64)>,
+    /// The share of the work that was done in rows.
+    pub share_in_rows: f64,
 }

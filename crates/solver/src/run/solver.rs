@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::estimate::estimate;
 use super::knowledge::Knowledge;
-use super::policy::Policy;
+use super::policy::{Policy, Staging};
 use super::trace::Trace;
 use crate::backup::Turn;
 use crate::backup::appraise::{Appraisal, Appraiser, Valued};
 use crate::budget::{Budget, Limit};
 use crate::model::game::{AnyGame, Erased, Game, Halt, Measure};
+use crate::model::key_map::KeyMap;
 use crate::model::stop::Stop;
 use crate::model::tape::{NodeId, Tape};
 use crate::model::trouble::Trouble;
@@ -152,6 +153,11 @@ impl<A: Number> Solver<A> {
     /// What solving has met.
     pub fn findings(&self) -> Findings {
         self.knowledge.local.findings
+    }
+
+    /// The schedule of the latest solve that had stages.
+    pub fn staging(&self) -> Option<&Staging> {
+        self.knowledge.staging.as_ref()
     }
 
     /// After a [`Stop`]: where it came.
@@ -362,6 +368,9 @@ impl<A: Number> Solver<A> {
             }
             _ if self.arithmetic().has_overflowed() => Stop::Overflow,
             Ok(done) => return Ok(done),
+            Err(Trouble::NoValue(Stop::ScoringLoop(keys), _)) => {
+                Stop::ScoringLoop(without_afterstates(keys, &game.key_map()))
+            }
             Err(Trouble::NoValue(stop, key)) => stop.map_fault(|()| {
                 // A game writes the same turn every time, unless it runs out of something.
                 game.expand(&key, &mut Tape::new(key.len(), budget))
@@ -371,4 +380,14 @@ impl<A: Number> Solver<A> {
             Err(other) => unreachable!("some plan takes over after {other:?}"),
         })
     }
+}
+
+/// The same `round`, from the position in whose turn it begins. Its last key is its first again.
+fn without_afterstates(mut round: Vec<Vec<u64>>, map: &KeyMap) -> Vec<Vec<u64>> {
+    let begins_earlier = map.is_afterstate(&round[0]);
+    round.retain(|key| !map.is_afterstate(key));
+    if begins_earlier {
+        round.splice(..0, round.last().cloned());
+    }
+    round
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::backward::Backward;
 use super::knowledge::Knowledge;
-use super::policy::{Common, Plan};
+use super::policy::{Common, Plan, Staging};
 use crate::model::game::AnyGame;
 use crate::model::stop::Stop;
 use crate::model::trouble::Trouble;
@@ -35,7 +35,7 @@ impl<A: Number> Knowledge<A> {
     ) -> Result<(), Trouble> {
         self.clear_local(0);
         let (order, arithmetic) = (schedule.order.clone(), self.local.backup.arithmetic().clone());
-        let Common { policy, budget, .. } = &self.common;
+        let (Common { policy, budget, .. }, stages) = (&self.common, schedule.stages.len());
         let levels = scheduler.roots.iter().map(|key| order.level_of_position(key));
         let mut kept =
             Kept { most_bytes: budget.max_bytes() / KEPT_PART, levels: levels.collect() };
@@ -66,12 +66,22 @@ impl<A: Number> Knowledge<A> {
         {
             let stages = schedule.stages.iter().map(Stage::level_and_entries);
             let play = way_back::play_to(game, (&order, stages), scheduler.roots, key, budget)?;
-            self.trace.set_play(&play);
+            self.trace.set_play(&play, &game.key_map());
         }
         let (frontier, findings) = solved?;
         let reached = scheduler.census.as_ref().and_then(Census::all);
         self.scheduled += reached.map_or(schedule.tally.positions, |all| all.len() as u64);
         self.local.findings = findings;
+        let out_of_rows = if plan == Plan::Rows {
+            findings.work_out_of_rows as f64 / schedule.tally.work.max(1) as f64
+        } else {
+            1.0
+        };
+        self.staging = Some(Staging {
+            stages,
+            level: order.features.clone(),
+            share_in_rows: (1.0 - out_of_rows).max(0.0),
+        });
         if policy.keeps_frontier {
             self.frontier = Some(frontier.into());
             return Ok(());

@@ -1,5 +1,6 @@
 //! Where a solve was when it stopped.
 
+use crate::model::key_map::KeyMap;
 use crate::scc::iteration::RecordKernel;
 use crate::task::positions::PositionSolver;
 
@@ -21,20 +22,27 @@ impl Trace {
         Self { key_words, play: Vec::new(), sample: Vec::new(), component: None }
     }
 
-    pub(crate) fn of<A: RecordKernel>(solver: &PositionSolver<A>) -> Self {
+    pub(crate) fn of<A: RecordKernel>(solver: &PositionSolver<A>, map: &KeyMap) -> Self {
+        let is_shown = |key: &&[u64]| !map.is_afterstate(key);
         let index = &solver.table.index;
         let numbers = (0..index.len()).step_by(index.len().div_ceil(SAMPLED).max(1));
         let named = numbers.filter(|&number| index.find(index.key(number)) == Some(number as u32));
         Self {
             key_words: index.key_words(),
-            play: solver.play().flatten().copied().collect(),
-            sample: named.flat_map(|number| index.key(number)).copied().collect(),
+            play: solver.play().filter(is_shown).flatten().copied().collect(),
+            sample: named
+                .map(|number| index.key(number))
+                .filter(is_shown)
+                .flatten()
+                .copied()
+                .collect(),
             component: solver.component,
         }
     }
 
-    pub(crate) fn set_play(&mut self, play: &[Vec<u64>]) {
-        (self.play, self.component) = (play.concat(), None);
+    pub(crate) fn set_play(&mut self, play: &[Vec<u64>], map: &KeyMap) {
+        self.play = play.iter().filter(|key| !map.is_afterstate(key)).flatten().copied().collect();
+        self.component = None;
     }
 
     /// The keys along a play from a root.

@@ -48,14 +48,14 @@ impl Expander {
         Ok(self.clock.spend(16 + self.tape.end().0 as u64)?)
     }
 
-    /// Writes the turn of the run that begins at `first` in the row `line`.
+    /// Writes the turn of the run that begins at `first` in the row `line`, and has at `most` so many positions.
     #[inline(always)]
     pub fn write_run(
         &mut self,
         game: &mut AnyGame,
         order: &Order,
         line: &[u64],
-        first: u64,
+        (first, most): (u64, u64),
     ) -> Result<Run, Trouble> {
         copy_key(line, &mut self.key);
         if first > 0 {
@@ -63,7 +63,7 @@ impl Expander {
         }
         self.tape.set_end(NodeId(0));
         let (length, is_faulty) = match game.expand(&self.key, &mut self.tape) {
-            Ok(run) => (run.min(LONGEST_RUN), false),
+            Ok(run) => (run.min(most).min(LONGEST_RUN), false),
             Err(Halt::Fault(())) => (game.faulty_run(), true),
             Err(Halt::Limit(limit)) => return Err(limit.into()),
         };

@@ -92,6 +92,12 @@ export interface Place {
   seen: { name: string; value: string }[];
 }
 
+export interface Explanation {
+  /** A heading and a phrase for each. */
+  facts: [string, string][];
+  lines: { line: number; text: string; share: number }[];
+}
+
 export interface Answer extends Valued, Decision, Goal {
   first_choice: Place | null;
   range: string;
@@ -99,6 +105,7 @@ export interface Answer extends Valued, Decision, Goal {
   exact?: string;
   after_rolling: Decision[];
   more_after_rolling: boolean;
+  explanation?: Explanation;
   positions: number;
   seconds: number;
 }

@@ -63,6 +63,16 @@ test("a position shows its moves' costs, and its fraction on request", async ({ 
   await expect(page.getByLabel("Exact fraction")).toBeHidden();
 });
 
+test("the page says on request how a game was solved", async ({ page }) => {
+  const turn =
+    "if n == 9000 { win }; if d2 == 1 { goto count(n + 1) }; goto count(min(9000, n + 2))";
+  await page.goto(link(`position count(n) { ${turn} }\nstart count(0)`));
+  await button(page, "Explain").click();
+  const table = page.getByRole("table", { name: "How it was solved" });
+  await expect(table.getByRole("row", { name: /^Methods/ })).toContainText("backups; in doubles");
+  await expect(table.getByRole("row", { name: /^Line 1/ })).toContainText("position count(n)");
+});
+
 test("an infinite value says why", async ({ page }) => {
   const mill = "goal highest score\nposition m { choose { work { score 1; goto m }; go { end } } }";
   await page.goto(link(`${mill}\nstart m`));
@@ -88,7 +98,7 @@ test("the keyboard reaches the gallery, the tabs and the editor, and leaves it",
   await expect(page.getByRole("textbox", { name: "Rules" })).toBeFocused();
   await press("Tab");
   await expect(button(page, "Show the exact fraction")).toBeFocused();
-  await press("Tab", "ArrowLeft");
+  await press("Tab", "Tab", "ArrowLeft");
   await expect(page.getByRole("tabpanel", { name: "Play" })).toBeVisible();
 });
 

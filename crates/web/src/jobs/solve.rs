@@ -2,7 +2,9 @@
 
 use bestchance_engine::results::Status;
 use bestchance_engine::wording::{HEADLINE_DIGITS, why_infinite};
-use bestchance_engine::{Answer, Bounds, Failure, Options, Program, Question, Solution, number};
+use bestchance_engine::{
+    Answer, Bounds, Failure, LineWork, Options, Program, Question, Solution, number,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::context::{JobContext, Reuse};
@@ -16,6 +18,8 @@ pub struct Solve {
     at: Option<String>,
     #[serde(default)]
     exact: bool,
+    #[serde(default)]
+    explain: bool,
 }
 
 #[derive(Serialize)]
@@ -31,6 +35,8 @@ pub struct Reply {
     exact: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<Explained>,
     /// The fields of the first place where there is a choice.
     first_choice: Option<describe::Place>,
     #[serde(flatten)]
@@ -41,6 +47,12 @@ pub struct Reply {
     chooser: Option<Chooser>,
     #[serde(flatten)]
     others: Option<OtherMoves>,
+}
+
+#[derive(Serialize)]
+struct Explained {
+    facts: Vec<[String; 2]>,
+    lines: Vec<LineWork>,
 }
 
 impl Reply {
@@ -62,6 +74,10 @@ impl Reply {
             positions: answer.positions,
             exact: answer.exact.as_ref().map(ToString::to_string),
             note: why_infinite(program, &answer.bounds),
+            explanation: answer
+                .explanation
+                .as_ref()
+                .map(|it| Explained { facts: it.facts(), lines: it.lines.clone() }),
             value: Shown::value(program, &answer.bounds),
             objective: Objective::of(program),
             chooser,
@@ -74,7 +90,7 @@ impl Job for Solve {
     type Reply = Reply;
 
     fn reuse(&self) -> Reuse {
-        if self.exact { Reuse::Never } else { Reuse::IfCached }
+        if self.exact || self.explain { Reuse::Never } else { Reuse::IfCached }
     }
 
     fn run(self, context: &mut JobContext) -> Result<Reply, Failure> {
@@ -83,7 +99,7 @@ impl Job for Solve {
             None => context.game.load(&context.budget)?,
         };
         let question = question(&program, self.at.as_deref())?;
-        let options = Options { exact: self.exact, ..Options::default() };
+        let options = Options { exact: self.exact, explains: self.explain, ..Options::default() };
         let answer = match context.cache {
             Some(cached) => cached.strategy.ask(&question)?,
             None => Solution::new(&program, options, &context.budget)?.ask(&question)?,

@@ -8,6 +8,7 @@ use super::figure::{FigureKeys, Interval, Midpoint, Text};
 use super::status::{Message, Overall, Status};
 use crate::question::answer::{Answer, Move};
 use crate::question::attempt::Failure;
+use crate::question::explanation::Explanation;
 use crate::report::wording::why_infinite;
 use crate::solution::Options;
 
@@ -29,6 +30,8 @@ pub struct Solved<'a> {
     warning: Option<Message>,
     #[serde(skip_serializing_if = "Option::is_none")]
     positions: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<&'a Explanation>,
 }
 
 #[derive(Serialize)]
@@ -76,6 +79,7 @@ impl<'a> Solved<'a> {
             note: why_infinite(program, &answer.bounds),
             warning: answer.warning.as_ref().map(Message::from),
             positions: None,
+            explanation: answer.explanation.as_deref(),
         }
     }
 }

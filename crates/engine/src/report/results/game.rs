@@ -34,11 +34,13 @@ pub struct Checked {
     status: Status,
     positions: u64,
     complete: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
 }
 
 impl From<Probed> for Checked {
-    fn from(Probed { positions, complete, .. }: Probed) -> Self {
-        Self { status: Status::Ok, positions, complete }
+    fn from(Probed { positions, complete, note, .. }: Probed) -> Self {
+        Self { status: Status::Ok, positions, complete, note }
     }
 }
 

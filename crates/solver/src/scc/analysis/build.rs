@@ -4,6 +4,8 @@
 //! which play meets it. Nodes are numbered breadth first from the least key. The graph, and with
 //! it the strategy, is therefore the same wherever the search came in.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::graph::{Forever, Graph, NONE, Node, Role, Size};
@@ -19,11 +21,12 @@ use crate::number::real::{Grain, Real};
 use crate::number::residue::Residue;
 use crate::number::worth::Worth;
 
-/// A decision of the graph, and where it comes from.
+/// A decision of the graph, and a place that it comes from.
+#[derive(Clone, Copy)]
 pub(super) struct Origin {
     pub member: u32,
     pub is_swapped: bool,
-    /// Its count of nodes into the turn.
+    /// How many decisions of the turn come before it.
     pub offset: u32,
     pub node: Node,
 }
@@ -85,7 +88,7 @@ pub(super) fn write<N: Real, A: Ordered>(
         if writer.is_cut_short {
             return Err(site.budget.check_time().err().unwrap_or(Limit::Time).into());
         }
-        let bytes = bytes::<N>(writer.graph.size(), digits);
+        let bytes = bytes::<N>(writer.graph.size(), digits) + 2 * size_of_val(&writer.origins[..]);
         if bytes > checked + (1 << 18) {
             checked = bytes;
             site.budget.check_time()?;
@@ -119,7 +122,8 @@ struct Writer<N> {
     /// The edges of the nodes that are being written.
     edges: Vec<(Node, N)>,
     duplicates: Duplicates,
-    twin_nodes: HashMap<NodeId, Node>,
+    /// For the first of each set of twins: its node, and the origins within its tree.
+    twin_nodes: HashMap<NodeId, (Node, Range<usize>)>,
     member: u32,
     is_swapped: bool,
 }
@@ -135,8 +139,8 @@ impl<N: Real> Writer<N> {
     }
 
     fn turn<A: Ordered>(&mut self, site: &mut Site<A>, tape: &Tape) {
+        self.duplicates.clear();
         if !self.twin_nodes.is_empty() {
-            self.duplicates.clear();
             self.twin_nodes.clear();
         }
         let root = self.roots[self.member as usize][usize::from(self.is_swapped)];
@@ -226,12 +230,21 @@ impl<N: Real> Writer<N> {
                 *at = tape.after_tree(start);
                 return None;
             }
-            if let Some(&node) = self.twin_nodes.get(&self.duplicates.first(tape, start)) {
+            let first = self.duplicates.first(tape, start);
+            if let Some((node, origins)) = self.twin_nodes.get(&first).cloned() {
+                // Each twin gets its own plays, as a turn without afterstates may have more twins.
+                let shift =
+                    self.duplicates.number(tape, start) - self.duplicates.number(tape, first);
+                for place in origins {
+                    let origin = self.origins[place];
+                    self.origins.push(Origin { offset: origin.offset + shift, ..origin });
+                }
                 *at = tape.after_tree(start);
                 return Some(node);
             }
         }
-        let (size, first_edge) = (self.graph.size(), self.edges.len());
+        let (size, first_edge, first_origin) =
+            (self.graph.size(), self.edges.len(), self.origins.len());
         let (mut leads_inside, mut rows) = (false, 0);
         if kind == Kind::Together {
             while tape.kind(*at) != Kind::Close {
@@ -259,7 +272,7 @@ impl<N: Real> Writer<N> {
             self.origins.push(Origin {
                 member,
                 is_swapped,
-                offset: tape.count_before(start),
+                offset: self.duplicates.number(tape, start),
                 node,
             });
         }
@@ -269,7 +282,7 @@ impl<N: Real> Writer<N> {
             self.shade(node, tape.branches(start).into_iter().map(weight).collect());
         }
         if may_have_twin {
-            self.twin_nodes.insert(start, node);
+            self.twin_nodes.insert(start, (node, first_origin..self.origins.len()));
         }
         Some(node)
     }

@@ -101,7 +101,7 @@ impl<A: Ordered> Gatherer<A> {
                 && nearest > brief.level
             {
                 brief.beyond.read_again(nearest);
-            } else if let Some((level, value)) = read(key, brief)? {
+            } else if let Some((level, value)) = read(key, count, brief)? {
                 self.known[block] |= u32::from(is_cached) << offset;
                 if B::HAS_VALUES {
                     let value = scalar.seated((&value, passes));
@@ -146,16 +146,20 @@ impl<A: Ordered> Gatherer<A> {
     }
 }
 
-/// The level and the value of the position `key`, unless it is of an earlier stage.
+/// The level and the value of the position `key`, unless it is of an earlier stage. It is read
+/// after `count` others of its run.
 #[inline(never)]
 fn read<C, B: Beyond<C>>(
     key: &mut [u64],
+    count: u64,
     brief: &mut Brief<B>,
 ) -> Result<Option<(i64, C)>, Trouble> {
     let (place, level) = brief.setting.order.locate(key);
     if level < brief.level {
         return Ok(None);
-    } else if level == brief.level || place >= u32::MAX.into() {
+    } else if level == brief.level {
+        return Err(Trouble::RunTooLong(count));
+    } else if place >= u32::MAX.into() {
         return Err(Trouble::NotInRows);
     }
     let value = brief.beyond.read(level, key, place as u32)?;

@@ -146,18 +146,27 @@ impl<A: Ordered> Writer<A> {
             Tally { lines: 1, cells: length.into(), ..Tally::default() },
             self.expander.clock.work,
         );
+        let mut most = u64::MAX;
         while place < length {
-            let run = self.expander.write_run(game, order, &self.line, place.into())?;
+            let run = self.expander.write_run(game, order, &self.line, (place.into(), most))?;
+            most = u64::MAX;
             let (start, mut shape) = (narrow(self.fresh.leaves.len() - first_leaf)?, None);
             if !run.is_faulty {
                 if B::HAS_VALUES {
                     let weight = |name| self.backup.weight(name, game.fractions());
                     shape = Some(self.shapes.next_number(&mut self.expander.tape, weight)?);
                 }
-                match self.line.len() {
-                    1 => self.write_leaves::<B, true>(game, (run, shape), brief, &mut tally)?,
-                    _ => self.write_leaves::<B, false>(game, (run, shape), brief, &mut tally)?,
+                let written = match self.line.len() {
+                    1 => self.write_leaves::<B, true>(game, (run, shape), brief, &mut tally),
+                    _ => self.write_leaves::<B, false>(game, (run, shape), brief, &mut tally),
+                };
+                // A single position reads that successor as it does any other.
+                if let Err(Trouble::RunTooLong(count)) = written {
+                    self.fresh.leaves.truncate(first_leaf + start as usize);
+                    (most, tally.runs) = (count, tally.runs + 1);
+                    continue;
                 }
+                written?;
                 tally.positions += run.length;
             }
             let leaves = start..narrow(self.fresh.leaves.len() - first_leaf)?;

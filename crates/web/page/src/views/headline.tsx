@@ -1,42 +1,12 @@
 // The answer itself: the value, its bounds, and its fraction on request.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { Answer, Game } from "../api";
-import { useJob } from "../job";
+import type { Answer } from "../api";
 import type { Job } from "../job";
 import { capitalised, counted, duration } from "../words";
+import { Explanation, Fraction } from "./further";
+import type { Asked } from "./further";
 import { Status } from "./status";
-
-interface Asked {
-  game: Game;
-  at?: string;
-}
-
-/** A solve of its own, as it can be slow or refused while the value stands. */
-function Fraction({ game, at }: Asked): JSX.Element {
-  const subject = JSON.stringify([game, at]);
-  const [wanted, setWanted] = useState<string>();
-  const job = useJob("solve", game, wanted === subject ? { at, exact: true } : null);
-  if (job.phase === "idle") {
-    return (
-      <button type="button" class="link" onClick={() => setWanted(subject)}>
-        Show the exact fraction
-      </button>
-    );
-  }
-  const exact = job.phase === "done" ? (job.result?.exact ?? job.result?.text) : undefined;
-  return (
-    <div class="exact">
-      <Status job={job} />
-      {exact && (
-        <output aria-label="Exact fraction" tabIndex={0}>
-          {exact}
-        </output>
-      )}
-    </div>
-  );
-}
 
 interface Props extends Asked {
   job: Job<Answer>;
@@ -77,6 +47,7 @@ export function Headline({ game, at, job, onStart, onRetry }: Props): JSX.Elemen
               {counted(answer.positions, "position")} in {duration(answer.seconds)}
             </span>
             {!answer.note && <Fraction game={game} at={at} />}
+            <Explanation game={game} at={at} />
           </div>
         </>
       ) : (

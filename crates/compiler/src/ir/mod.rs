@@ -1,0 +1,19 @@
+//! The intermediate representation: what the [passes] rewrite, and what code is generated from.
+//!
+//! It is the [tree](tree) of the typed program, with distributions as values and with what is known of
+//! each local's [extent]. Nothing here knows the machine that the code is for.
+
+mod analysis;
+mod build;
+mod extent;
+mod fields;
+pub mod flow;
+mod lower;
+mod passes;
+mod tree;
+
+pub use self::fields::{FieldId, Ranges, downstream};
+pub use self::passes::{Evidence, Passes, optimise};
+pub use self::tree::{
+    Choose, Clause, Expr, ExprKind, Function, Goto, Local, Program, Rule, Statement, View,
+};

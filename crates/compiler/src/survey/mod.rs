@@ -1,0 +1,165 @@
+//! Layout by evidence: a short look at play tells what the fields hold, and which should make the rows.
+//!
+//! The ranges that it infers are guesses. Code that would leave one stops with
+//! [`Outgrown`](bestchance_lang::FaultKind::Outgrown), and must be compiled again with wider ones.
+
+mod extremes;
+mod rows;
+
+use std::collections::BTreeSet;
+
+use bestchance_lang::Type;
+use bestchance_solver::{Budget, Halt, NodeId, Tape};
+
+use crate::ir::{Evidence, Program, Ranges, View, downstream};
+use crate::layout::{FieldLayout, Layout};
+use crate::native::Code;
+
+/// A game with no more positions is laid out as it is declared.
+const FEW_POSITIONS: f64 = 2048.0;
+/// A survey may take this many steps of the rules, and write that many words of turns.
+const MOST_STEPS: u64 = 1 << 22;
+const MOST_WORDS: usize = 1 << 20;
+/// The turns of play at random, which take no more than this part of the words.
+const RANDOM_TURNS: usize = 256;
+const RANDOM_PART: usize = 16;
+/// A field that no row leads into costs only its bits, so it gets this many times its width to spare.
+const GENEROUS: i128 = 4;
+
+/// What inferred ranges must hold beyond the values that are seen.
+#[derive(Clone, Copy)]
+pub struct Margin<'a> {
+    /// A share of their width.
+    pub share: f64,
+    /// The ranges of an earlier layout. Every position that had a key there must have one still.
+    pub earlier: Option<&'a Ranges>,
+}
+
+/// Writes turns, within the survey's allowance.
+struct Prober<'a> {
+    code: &'a mut Code,
+    layout: &'a Layout,
+    words: usize,
+}
+
+impl Prober<'_> {
+    /// Puts the turn at `key` alone on `tape`, or nothing if it has a fault. It gives nothing once the
+    /// allowance is spent.
+    fn write(&mut self, key: &[u64], tape: &mut Tape) -> Option<()> {
+        // Only the first node of each branch of a roll is given a weight.
+        let end = tape.end().0;
+        tape.room().iter_mut().take(end + 2).for_each(|word| *word = 0);
+        tape.set_end(NodeId(0));
+        let written = self.code.run(key, tape, View::Shortened, false);
+        self.words += 16 + tape.end().0;
+        match written {
+            Err(Halt::Limit(_)) => return None,
+            Err(Halt::Fault(_)) => tape.set_end(NodeId(0)),
+            Ok(_) => {}
+        }
+        (self.words <= MOST_WORDS).then_some(())
+    }
+
+    /// The keys along some plays from the `roots`, the same every time.
+    fn play(&mut self, roots: &[Vec<u64>], tape: &mut Tape) -> Option<Vec<Vec<u64>>> {
+        let (mut keys, mut random) = (vec![roots[0].clone()], 0u64);
+        while keys.len() < RANDOM_TURNS && self.words < MOST_WORDS / RANDOM_PART {
+            self.write(&keys[keys.len() - 1], tape)?;
+            random = random.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1);
+            let (next, luck) = (Vec::from_iter(successors(tape)), (random >> 32) as usize);
+            let onward = luck.checked_rem(next.len()).map(|place| next[place]);
+            keys.push(onward.unwrap_or(&roots[luck % roots.len()]).to_vec());
+        }
+        Some(keys)
+    }
+}
+
+fn successors(tape: &Tape) -> impl Iterator<Item = &[u64]> {
+    tape.nodes().filter(|&node| tape.kind(node).is_successor()).map(|node| tape.key(node))
+}
+
+fn holds_integers(field: &FieldLayout) -> bool {
+    field.field.ty == Type::Int
+        || field.field.length.is_some() && *field.field.ty.part(0) == Type::Int
+}
+
+/// What play from the `roots` shows of `program`, whose `code` has the declared layout. Ranges are inferred
+/// only if there is a `margin`.
+pub fn survey(
+    (program, code): (&Program, &mut Code),
+    roots: &[Vec<u64>],
+    margin: Option<Margin>,
+    budget: &Budget,
+) -> Evidence {
+    let layout = code.runtime().layout.clone();
+    let rules = &layout.rules[..program.source.rules.len()];
+    let size = |field: &FieldLayout| (field.width as f64).powi(field.slots.len() as i32);
+    let positions: f64 =
+        rules.iter().map(|rule| rule.fields.iter().map(size).product::<f64>()).sum();
+    let has_integers = rules.iter().flat_map(|rule| &rule.fields).any(holds_integers);
+    if positions <= FEW_POSITIONS || !has_integers {
+        return Evidence::default();
+    }
+    code.allow(Some(MOST_STEPS));
+    let evidence =
+        gather(program, &mut Prober { code, layout: &layout, words: 0 }, (roots, margin), budget);
+    code.allow(None);
+    evidence.unwrap_or_default()
+}
+
+fn gather(
+    program: &Program,
+    prober: &mut Prober,
+    (roots, margin): (&[Vec<u64>], Option<Margin>),
+    budget: &Budget,
+) -> Option<Evidence> {
+    let (layout, tape) = (prober.layout, &mut Tape::new(prober.layout.key_words, budget));
+    let sample = prober.play(roots, tape)?;
+    let mut seen = match margin {
+        Some(_) => {
+            extremes::find(prober, (program.source.rules.len(), roots, &sample), (tape, budget))?
+        }
+        None => Default::default(),
+    };
+    if let Some(earlier) = margin.and_then(|margin| margin.earlier) {
+        let hull = |(id, own): (&_, &(i64, i64))| {
+            seen.get(id).map(|it| (*id, (own.0.min(it.0), own.1.max(it.1))))
+        };
+        seen = earlier.iter().filter_map(hull).collect();
+    }
+    prober.words = 0;
+    let mut evidence = Evidence {
+        row_fields: rows::choose(program, prober, (&sample, &seen), budget),
+        ..Evidence::default()
+    };
+    if seen.is_empty() {
+        evidence.row_fields.retain(|&rule, field| layout.rules[rule].row_field != Some(*field));
+        return Some(evidence);
+    }
+    // Rows also hold what play never reaches, and lead from there to as many more as the ranges allow.
+    let tight = downstream(&program.rules, BTreeSet::from_iter(evidence.row_fields.clone()));
+    for (id, (least, most)) in seen {
+        let (field, width) =
+            (&layout.rules[id.0].fields[id.1], i128::from(most) - i128::from(least));
+        let spare = match tight.contains(&id) {
+            true => ((width + 64) as f64 * margin?.share) as i128,
+            false if field.field.range.is_none() => GENEROUS * (width + 4),
+            false => continue,
+        };
+        // Most fields count up from 0, or down to it.
+        let is_count = (0..=width / 2 + spare).contains(&least.into());
+        let lowest = if is_count && tight.contains(&id) { 0 } else { i128::from(least) - spare };
+        let (low, high) = field.field.range.unwrap_or((i64::MIN, i64::MAX));
+        let [low, high] =
+            [lowest, i128::from(most) + spare].map(|end| end.clamp(low.into(), high.into()) as i64);
+        if high.abs_diff(low) < field.width / 2 {
+            evidence.ranges.insert(id, (low, high));
+        }
+    }
+    evidence.row_fields.retain(|&rule, field| {
+        let has_range = layout.rules[rule].fields[*field].field.range.is_some();
+        (has_range || evidence.ranges.contains_key(&(rule, *field)))
+            && layout.rules[rule].row_field != Some(*field)
+    });
+    Some(evidence)
+}

@@ -1,0 +1,139 @@
+//! Random rules that are dense in what one pass rewrites.
+
+use std::sync::Arc;
+
+use bestchance_lang::{Program, Source, check};
+use bestchance_solver::Budget;
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+pub fn checked(rules: &str) -> Arc<Program> {
+    let program = check(&Source::file("dense.game", rules), &[], &Budget::unlimited());
+    Arc::new(program.unwrap_or_else(|error| panic!("{error}")))
+}
+
+/// Each symbol, with its alternatives apart by ` | `.
+type Grammar = [(&'static str, &'static str)];
+
+/// Writes each `<symbol>` of `text` out at random.
+fn expand(text: &str, grammar: &Grammar, random: &mut impl Rng) -> String {
+    let next = grammar.iter().filter_map(|rule| Some((text.find(rule.0)?, rule))).min();
+    let Some((place, (symbol, options))) = next else { return text.to_owned() };
+    let option = *Vec::from_iter(options.split(" | ")).choose(random).unwrap();
+    let own = expand(option.trim(), grammar, random);
+    format!("{}{own}{}", &text[..place], expand(&text[place + symbol.len()..], grammar, random))
+}
+
+fn rules(seed: u64, text: &str, grammar: &Grammar) -> String {
+    expand(text, grammar, &mut Pcg64Mcg::seed_from_u64(seed))
+}
+
+pub fn pools(seed: u64) -> String {
+    let text = "goal highest score
+        fn odd() { return draw([-2, 0, 1, 1, 4, 9]) }
+        fn totals(a) {
+            let ds = <dice>
+            <early>
+            return <total> + 100 * <total>
+        }
+        position p(a: 0 to 3) {
+            <turn>
+            if a == 3 { end }
+            goto p(a + 1)
+        }
+        start p(0)";
+    let grammar = [
+        ("<turn>", "score totals(a) | let ds = <dice>; score <total> | let ds = <dice>; if <test> { score <total> }
+             | let ds = <dice>; let b = <total>; if b > 4 { score <total> } else { score b }
+             | let ds = <dice>; choose { x { score <total> }; y { score 3 } }
+             | let list = [odd() for i in 1 to a]; score count(x > a for x in list) + 10 * sum(list)"),
+        ("<early>", " | if <test> { return <total> } | if a == 0 { return 7 }"),
+        ("<dice>", "dice(a, 7) | dice(3, 7) | dice(a, 7) | dice(4, 2 + a) | dice(2 * a - 1, 3) | dice(a, 7 * a)
+             | bag([odd() for i in 1 to a]) | bag([d4 * d2 for i in 0 to min(a, 2)])"),
+        ("<total>", "sum(ds) | len(ds) | count(<like> for x in ds) | sum(<part> for x in ds) | max(ds) | min(ds)
+             | sum(<part> for x in ds if <like>) | max(<part> for x in ds) | ds[<rank>] | len(set(ds))
+             | sum(ds[i] for i in <rank> to <rank>) | count(ds[i] > a for i in 0 to <rank>) | sum(ds[i] * i for i in 0 to a - 1)
+             | sum(if a > 1 { ds[i] } else { 1 } for i in 0 to 2) | min(x for x in ds if x > 1) | count(<test> for k in 1 to 2)"),
+        ("<test>", "1 in ds | a in ds | any(<like> for x in ds) | all(<like> for x in ds) | a > 1 | sum(ds) > 9"),
+        ("<like>", "x > a | x == 1 | x % 2 == 0 | x in 2 to 4 | 6 // x > 1"),
+        ("<part>", "x | x * x | -x | x + a | 12 // (x - 1) | [5, 0, 3, 3, 1, 8, 2, 2][x] | min(x, 3)"),
+        ("<rank>", "0 | 0 | 1 | 2 | a - 1 | a - 1 | a | a - 2"),
+    ];
+    rules(seed, text, &grammar)
+}
+
+pub fn series(seed: u64) -> String {
+    let text = "players 2
+        goal highest score
+        fn pair(a) { let x = d2; return (x + a, x == d2) }
+        fn f(a) {
+            var total = <small>
+            var seen = [a]
+            <step>
+            <step>
+            <return>
+        }
+        position p(a: 0 to 4, b: -9 to 40) {
+            if a > 2 { end }
+            let x = <roll>
+            let y = <roll>
+            <line>
+            <line>
+            <last>
+        }
+        start p(0, 0)";
+    let grammar = [
+        ("<small>", "0 | a | d2"),
+        ("<step>", "total += d3 | let t = d2; let u = d2; total += t * u | seen = seen + [d2] | total = max(total, d3)
+             | for i in 1 to a + 1 { <round> } | for i in 1 to 2 for j in i to 2 if total < 4 { <round> }
+             | for i in seen { var own = d2; own += i; total += own } | if d2 == 1 { total += d2; total *= d2 }
+             | if total + d2 > 3 { return total } | for i in 1 to 3 if chance(1/3) { total += i }"),
+        ("<round>", "total += d2 | let r = d3; if r == 1 { return total + i }; total += r | total += max(d2, d2) - i
+             | if chance(1/2) { total += 6 // (3 - total) } | seen = [d2 + len(seen)]"),
+        ("<return>", "return total | return total + sum(seen) | return total + d2 - len(seen) | if total != 5 { return seen[0] }"),
+        ("<roll>", "d2 | d3 | d2 + d2 | f(a) | uniform(a, 2) | sum(dice(2, 2)) | pair(a)[0] | if a > 0 { d2 } else { 0 }"),
+        ("<line>", "score d2 | score x | score -y | score x - d2 | let x = x + y | let y = x * d2 + a | let z = 4 // (x - 3)
+             | if x == y { end } | if x > 1 and y > 1 { score 6 // (x + y - 5) } | let (y, same) = pair(a)
+             | let ds = dice(2, 3); let x = count(d > a for d in ds) | let y = uniform(0, abs(x)) | score x / 2"),
+        ("<last>", "goto p(a + 1, min(a + x + y, 3)) | pass p(a + 1, 0) | goto p(a + d2, a - x - d2) | end
+             | choose { go { goto p(a + 1, 1) }; stay(k in 1 to 2) { score k * d2 + d2; score d2; end } }
+             | score d2 + d2; choose { one { score x; end }; two { end } } | end with a = 9 // (x - 1)"),
+    ];
+    rules(seed, text, &grammar)
+}
+
+pub fn battle(seed: u64) -> String {
+    let text = "<goal>
+        position round(me: 1 to 2, it: 1 to 3, coins: bag[0 to 2] of 1 to 2) {
+            choose {
+                strike(kept in subsets(coins)) {
+                    let left = it - <hit>
+                    <blow>
+                    let life = me - <hit> * <hit>
+                    if life < 1 { <lose> }
+                    <next>
+                }
+                <other>
+            }
+        }
+        start round(2, 3, [1, 2])";
+    let mut grammar = vec![
+        ("<hit>", "uniform(0, 6) // 6 | uniform(0, 5) // 4 | uniform(0, 7) // 4"),
+        ("<blow>", "if left < 1 { <win> } | if left < 1 { <win> } | if left < 1 { <win> } | if left < 0 { <win> }"),
+        ("<next>", "goto round(life, left, kept) | <pass> round(life, left, []) | <pass> round(min(2, left), life, kept)
+             | if len(kept) == 1 { goto round(2, left, [d2]) }; goto round(life, left, kept - [1])"),
+        ("<other>", " | wait { <pass> round(me, it, coins) } | flee { <lose> }"),
+    ];
+    grammar.extend(match seed / 2 % 3 {
+        0 => [("<goal>", ""), ("<win>", "win with it = 0"), ("<lose>", "lose"), ("<pass>", "goto")],
+        1 => [("<goal>", "players 2"), ("<win>", "win"), ("<lose>", "lose"), ("<pass>", "pass")],
+        _ => [
+            ("<goal>", "goal highest score"),
+            ("<win>", "score me; end"),
+            ("<lose>", "score -it; end"),
+            ("<pass>", "goto"),
+        ],
+    });
+    rules(seed, text, &grammar)
+}
