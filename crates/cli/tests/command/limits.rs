@@ -31,7 +31,9 @@ fn the_memory_limit_names_the_growing_field() {
 
 #[test]
 fn the_time_limit_names_the_growing_field() {
-    let ended = solve_rules(slow_hoard(), "").end_timed_out(|it| it.stderr.contains("`coins`"));
+    // Time may run out when a play has been followed, but no position is counted yet.
+    let has_counted = |report: &str| report.contains("`coins`") && !report.contains("before any");
+    let ended = solve_rules(slow_hoard(), "").end_timed_out(|it| has_counted(&it.stderr));
     assert_blames_coins(&ended.stderr, "time");
     assert!(ended.stdout.starts_with("Chance to win: between 0"), "{}", ended.stdout);
 }

@@ -210,6 +210,10 @@ macro_rules! is_a_game {
                 run.map_err(Halt::unexplained)
             }
 
+            fn faulty_run(&self) -> u64 {
+                self.parts().1.faulty_run
+            }
+
             fn copier(&self) -> Option<Copier> {
                 copier(self.parts())
             }
@@ -256,6 +260,7 @@ fn is_quick(InducedGame { strategy, profile }: InducedGame, key: &[u64]) -> bool
 }
 
 fn expand(mut induced: InducedGame, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<Failure>> {
+    induced.profile.faulty_run = 1;
     let run =
         induced.visit(key, |it, visit| it.write_tree(visit, visit.tree, tape).map(|()| visit.run));
     run.map_err(|failure| match failure.diagnostic.cause {

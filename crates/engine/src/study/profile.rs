@@ -64,6 +64,8 @@ pub(super) struct LoadedProfile {
     /// False while the solver writes a turn for itself. A fault of the rules is then not looked into, and
     /// what is said of it is never shown.
     pub explains_faults: bool,
+    /// The run of the latest fault. That of a strategy's mistake is 1.
+    pub faulty_run: u64,
     /// Memory for further visits.
     spare: Vec<Visit>,
 }
@@ -244,6 +246,7 @@ impl LoadedProfile {
             fractions,
             replies: None,
             explains_faults: true,
+            faulty_run: 1,
             spare: Vec::new(),
         })
     }
@@ -310,6 +313,10 @@ impl InducedGame<'_> {
         let run = match run {
             Ok(run) => run,
             Err(failure) => {
+                // Explaining a fault writes other turns.
+                if !self.profile.explains_faults {
+                    self.profile.faulty_run = self.strategy.game().faulty_run();
+                }
                 self.profile.spare.push(visit);
                 return Err(failure);
             }
