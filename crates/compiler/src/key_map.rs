@@ -16,9 +16,7 @@ pub fn key_map(program: &Program, layout: &Layout) -> KeyMap {
         let fields = rule.fields.iter().enumerate().map(|(index, field)| {
             let (handed, own) =
                 (Handed { program, layout, rule: RuleId(id), index }, &program.rules[id]);
-            if rule.row_field != Some(index)
-                && handed.in_block(own.shortened.as_ref().unwrap_or(&own.body))
-            {
+            if rule.row_field != Some(index) && handed.in_block(own.shortest()) {
                 field.slots.iter().for_each(|it| handed_on[it.word] |= it.mask() << it.shift);
             }
             FieldMap {

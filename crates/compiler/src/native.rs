@@ -42,9 +42,11 @@ pub struct Registers {
     pub final_fields: u64,
     /// For how many positions of the row the turn is known to be the same. It only falls.
     pub run: u64,
+    /// Not 0 once a roll that drifts has been written.
+    pub drifts: u64,
 }
 
-const _: () = assert!(size_of::<Registers>() == 80, "generated code needs a 64-bit machine");
+const _: () = assert!(size_of::<Registers>() == 88, "generated code needs a 64-bit machine");
 
 /// One run of a turn. Generated code holds a pointer to it, and so to its first field.
 #[repr(C)]
@@ -230,6 +232,7 @@ impl Code {
             describing: describing.into(),
             final_fields: self.runtime.works_out_final_fields.into(),
             run: u64::MAX,
+            drifts: 0,
         };
         let (runtime, sites, meter, first) =
             (&mut self.runtime, &self.sites[..], &mut self.meter, tape.end());
@@ -240,6 +243,7 @@ impl Code {
         // have its sizes, and it keeps to the rules at the top of this file.
         unsafe { self.entries[rule][view as usize](&raw mut call) };
         call.reclaim_tape();
+        call.tape.has_drift = call.registers.drifts != 0;
         let words = call.tape.end().0 - first.0;
         call.meter.turns += 1;
         call.meter.rules[rule].1 += words as u64;

@@ -55,4 +55,4 @@ pub use task::number::Number;
 pub use task::positions::Findings;
 pub use task::rows::follow::RowFollower;
 pub use task::rows::follow::listing::{Decided, Listed, Listing};
-pub use task::rows::follow::passage::{Count, Counted, Ending, Inflow, Outflow, Passage};
+pub use task::rows::follow::passage::{Count, Counted, Ending, Exit, Inflow, Outflow, Passage};

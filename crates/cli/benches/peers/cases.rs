@@ -94,6 +94,9 @@ fn first_drafts() -> Vec<Case> {
             .agreement(Agreement::None)
             .target(TimesAsLong(times))
     };
+    let plates = ["3"; 400].join(",");
+    let sushi =
+        format!("solve benches/peers/rules/sushi.game -p plates={plates} --threads 2 --json");
     vec![
         reworded("draft of pig without ranges", "solve benches/peers/rules/pig_no_ranges.game -p target=200 --json", PIG),
         reworded("draft of pig in another order", "solve benches/peers/rules/pig_reordered.game -p target=200 --json", PIG),
@@ -109,6 +112,20 @@ fn first_drafts() -> Vec<Case> {
             ByHand("conquest 200 60 60 60"),
         )
         .target(TimesAsLong(3.0)),
+        Case::new(
+            "draft of red is good",
+            Bestchance("solve benches/peers/rules/red_is_good.game -p red=5000 -p black=5000 --threads 2 --json"),
+            ByHand("red_is_good 5000 5000"),
+        )
+        .target(TimesAsLong(3.0)),
+        Case::new("draft of sushi", Bestchance(sushi.leak()), ByHand("sushi 400"))
+            .agreement(Agreement::Within(1e-7))
+            .target(TimesAsLong(5.0)),
+        small(
+            "draft of traps and a die of 1,000 faces",
+            "solve benches/peers/rules/traps.game -p n=100000 -p faces=1000 -p traps=8272,17612,33433,64938,85406 --json",
+            1.0,
+        ),
         small("draft of twelve scores", "solve benches/peers/rules/twelve_scores.game --json", 0.25),
         small("draft of a volley", "solve benches/peers/rules/volley.game --json", 0.25),
         small("draft of a fight with an ogre", "solve benches/peers/rules/ogre.game --json", 1.0),

@@ -21,21 +21,35 @@ use crate::native::Registers;
 use crate::runtime::{Reducer, Service};
 
 impl<'p> Emitter<'_, 'p> {
-    /// Writes a `Roll` node, and opens the loop over its outcomes `first..end`.
-    fn open_roll(&mut self, first: ir::Value, end: ir::Value, span: Span) -> ir::Value {
+    /// Writes a `Roll` node, and opens the loop over its outcomes `first..end`. One by `odds` has a total, and may
+    /// drift. Gives the outcome, and the block that ends the loop.
+    pub fn open_roll(
+        &mut self,
+        [first, end]: [ir::Value; 2],
+        odds: Option<[ir::Value; 2]>,
+        span: Span,
+    ) -> (ir::Value, ir::Block) {
         let done = self.done.expect("only a turn has rolls with branches");
-        self.write_node(Kind::Roll, self.unit.rolls.len() as u64, None);
+        let (cursor, tag) =
+            (self.register(offset_of!(Registers, cursor)), self.unit.rolls.len() as u64);
+        let mut head = self.constant(Kind::Roll as u64 | (tag << Tape::TAG_SHIFT));
+        if let Some([total, drifts]) = odds {
+            self.store(total, cursor, Tape::PAYLOAD);
+            let flag = self.builder.ins().ishl_imm_u(drifts, i64::from(Tape::SLIDES_BIT));
+            head = self.builder.ins().bor(head, flag);
+        }
+        self.finish_node(head, cursor);
         self.unit.rolls.push(span);
         let mut close = |this: &mut Self| {
             this.write_node(Kind::Close, 0, None);
             this.jump(done);
         };
-        let (index, next, _) = self.open_loop(first, end, Some(&mut close));
+        let (index, next, finished) = self.open_loop(first, end, Some(&mut close));
         self.done = Some(next);
-        index
+        (index, finished)
     }
 
-    fn weigh_next_node(&mut self, weight: ir::Value) {
+    pub fn weigh_next_node(&mut self, weight: ir::Value) {
         let cursor = self.register(offset_of!(Registers, cursor));
         self.store(weight, cursor, Tape::WEIGHT);
     }
@@ -48,7 +62,7 @@ impl<'p> Emitter<'_, 'p> {
         let address = self.heap_address(distribution);
         let (zero, words) = (self.constant(0), self.load(address, 0));
         let outcomes = self.builder.ins().ushr_imm_u(words, 1);
-        let outcome = self.open_roll(zero, outcomes, span);
+        let (outcome, _) = self.open_roll([zero, outcomes], None, span);
         let skipped = self.builder.ins().ishl_imm_u(outcome, 1);
         let address = self.heap_address(distribution);
         let address = self.offset(address, skipped);
@@ -64,7 +78,7 @@ impl<'p> Emitter<'_, 'p> {
             Roll::Uniform if self.done.is_some() => {
                 let faces = self.fold(Service::Faces, span, &words);
                 let (zero, faces) = (self.constant(0), self.value(faces));
-                let face = self.open_roll(zero, faces, span);
+                let (face, _) = self.open_roll([zero, faces], None, span);
                 let weight = self.builder.ins().bor_imm_u(faces, Ratio::small(1, 0).0 as i64);
                 self.weigh_next_node(weight);
                 let low = self.value(words[0]);
@@ -78,7 +92,7 @@ impl<'p> Emitter<'_, 'p> {
                 let first = self.compare(IntCC::Equal, chance, nothing);
                 let can_fail = self.compare(IntCC::NotEqual, against, nothing);
                 let end = self.builder.ins().iadd_imm_u(can_fail, 1);
-                let outcome = self.open_roll(first, end, span);
+                let (outcome, _) = self.open_roll([first, end], None, span);
                 let weight = self.builder.ins().select(outcome, against, chance);
                 self.weigh_next_node(weight);
                 self.builder.ins().bxor_imm_u(outcome, 1)

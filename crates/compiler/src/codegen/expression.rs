@@ -36,6 +36,8 @@ impl<'p> Emitter<'_, 'p> {
             }
             ExprKind::Apply(operation, operands) => self.apply(*operation, operands, expr),
             ExprKind::Roll(roll, operands) => self.roll(*roll, operands, expr.span).into(),
+            ExprKind::Odds(roll, operands) => self.odds(*roll, operands, expr.span).into(),
+            ExprKind::Block(operation, operands) => self.block_of(*operation, operands, expr.span),
             ExprKind::Distribution(inner) => self.distribution(inner).into(),
             ExprKind::Outcome(_) | ExprKind::Pool(..) => {
                 let distribution = self.distribution(expr);

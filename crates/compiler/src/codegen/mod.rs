@@ -16,6 +16,7 @@ mod grid;
 mod integer;
 mod iteration;
 mod mask;
+mod odds;
 mod position;
 mod sequence;
 mod sliding;

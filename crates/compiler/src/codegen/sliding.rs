@@ -32,7 +32,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Shortens the run to `positions`, if `condition` is not 0.
-    fn shorten_run_if(&mut self, condition: ir::Value, positions: ir::Value) {
+    pub fn shorten_run_if(&mut self, condition: ir::Value, positions: ir::Value) {
         let most = match self.bounds[condition].exact() {
             Some(0) => return,
             Some(_) => positions,

@@ -47,7 +47,7 @@ fn flows(rules: &[Rule]) -> BTreeSet<Flow> {
     for (id, rule) in rules.iter().enumerate() {
         let mut sources = vec![Vec::new(); rule.locals.len()];
         sources.iter_mut().zip(0..rule.fields.len()).for_each(|(own, field)| own.push(field));
-        for_each_statement(rule.shortened.as_ref().unwrap_or(&rule.body), &mut |it| match it {
+        for_each_statement(rule.shortest(), &mut |it| match it {
             Statement::Let(local, value) => sources[local.0] = sources_of(value, &sources),
             Statement::Choose(choose) => {
                 for clause in choose.moves.iter().flat_map(|each| &each.clauses) {

@@ -79,6 +79,21 @@ pub fn size(expr: &Expr) -> usize {
     1 + expr.operands().map(size).sum::<usize>()
 }
 
+/// Whether two expressions are the same operations on the same locals and constants.
+pub(super) fn is_same(own: &Expr, other: &Expr) -> bool {
+    let is_alike = match (&own.kind, &other.kind) {
+        (ExprKind::Literal(a), ExprKind::Literal(b)) => a == b,
+        (ExprKind::Local(a), ExprKind::Local(b)) => a == b,
+        (ExprKind::Apply(a, some), ExprKind::Apply(b, others)) => {
+            a == b && some.len() == others.len()
+        }
+        _ => false,
+    };
+    is_alike
+        && own.ty == other.ty
+        && own.operands().zip(other.operands()).all(|(a, b)| is_same(a, b))
+}
+
 /// Adds the locals that `expr` reads.
 pub fn reads(expr: &Expr, locals: &mut Locals) {
     for_each_part(expr, &mut |part| locals.extend(part.local()));

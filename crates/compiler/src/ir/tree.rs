@@ -133,6 +133,13 @@ pub enum ExprKind {
     /// The die is the distribution of a tuple: a face, and then its part in each total. `ranks` lists the
     /// first and the last die that each total takes, counted from 0 at the highest face.
     Pool(Vec<Operation>, Box<[Expr; 3]>),
+    /// Only in a turn: a roll by integers that cannot fail, and whose total is below 2^31 in size. A `Chance` takes a
+    /// numerator and a denominator. `Weighted` takes the weights, and gives the place of one.
+    Odds(Roll, Vec<Expr>),
+    /// Only in a turn: `(base, low, high)`. The numbers that `base` plus or minus a uniform roll can give are cut into
+    /// blocks, and one is drawn by its share. It is the tuple of its first number and its size, which is a power of 2
+    /// that divides the first. The least number and the greatest are blocks of their own.
+    Block(Operation, Box<[Expr; 3]>),
 }
 
 impl Program {
@@ -157,6 +164,11 @@ impl Rule {
             named: None,
             shortened: None,
         }
+    }
+
+    /// Its body in the solver's view.
+    pub fn shortest(&self) -> &[Statement] {
+        self.shortened.as_ref().unwrap_or(&self.body)
     }
 
     /// Its body in `view`, if that is not [`body`](Self::body).
@@ -185,10 +197,13 @@ macro_rules! parts {
                 let (mut clauses, mut list, mut last) = (None, None, None);
                 match &$($mut)? self.kind {
                     ExprKind::Literal(_) | ExprKind::Local(_) => {}
-                    ExprKind::If(parts) | ExprKind::Pool(_, parts) => list = Some(parts.$iter()),
-                    ExprKind::Call(_, all) | ExprKind::Apply(_, all) | ExprKind::Roll(_, all) => {
-                        list = Some(all.$iter());
+                    ExprKind::If(parts) | ExprKind::Pool(_, parts) | ExprKind::Block(_, parts) => {
+                        list = Some(parts.$iter());
                     }
+                    ExprKind::Call(_, all)
+                    | ExprKind::Apply(_, all)
+                    | ExprKind::Roll(_, all)
+                    | ExprKind::Odds(_, all) => list = Some(all.$iter()),
                     ExprKind::Generate(own, body) => {
                         (clauses, last) = (Some(own.$iter()), Some(&$($mut)? **body));
                     }

@@ -71,6 +71,10 @@ pub enum Service {
     Poll,
     /// Fails.
     Fail(FaultKind),
+    /// Fails, because `a / b` is no chance.
+    BadChance,
+    /// Fails, because the integer `a` is no weight.
+    NegativeWeight,
     /// Fails, because `a` is no index for `b` items.
     BadIndex,
     /// Fails, because a bag of integers lacks `a`.
@@ -148,6 +152,13 @@ impl Runtime {
             Service::Record => self.record(a),
             Service::Poll => Ok(self.poll().map(|()| 0)?),
             Service::Fail(kind) => fault(kind.clone()),
+            Service::BadChance => {
+                let chance = self.on_integers(Operation::Divide, a as i64, b as i64)?;
+                fault(FaultKind::BadChance(self.fractions.get(Ratio(chance)).into()))
+            }
+            Service::NegativeWeight => {
+                fault(FaultKind::NegativeWeight(Box::new((a as i64).into())))
+            }
             Service::BadIndex => fault(FaultKind::BadIndex(a as i64, b as usize)),
             Service::Missing => fault(FaultKind::Missing((a as i64).to_string())),
             Service::OutOfRange(rule, field) => {

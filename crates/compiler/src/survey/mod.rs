@@ -132,10 +132,6 @@ fn gather(
         row_fields: rows::choose(program, prober, (&sample, &seen), budget),
         ..Evidence::default()
     };
-    if seen.is_empty() {
-        evidence.row_fields.retain(|&rule, field| layout.rules[rule].row_field != Some(*field));
-        return Some(evidence);
-    }
     // Rows also hold what play never reaches, and lead from there to as many more as the ranges allow.
     let tight = downstream(&program.rules, BTreeSet::from_iter(evidence.row_fields.clone()));
     for (id, (least, most)) in seen {

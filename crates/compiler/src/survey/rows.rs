@@ -2,7 +2,8 @@
 //!
 //! A good field leaves a turn the same for long runs, and moves its successors along their own rows.
 
-use std::collections::BTreeMap;
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bestchance_lang::Type;
 use bestchance_solver::{Budget, Kind, Tape};
@@ -27,6 +28,10 @@ struct Trial {
     alike: usize,
     successors: usize,
     crossings: usize,
+    /// The pairs that are alike but for their weights, which may drift.
+    drifting: usize,
+    /// How the steps of all those pairs within the rule change its other fields.
+    steps: BTreeSet<Vec<Ordering>>,
 }
 
 impl Trial {
@@ -38,6 +43,25 @@ impl Trial {
 
     fn is_steady(&self) -> bool {
         self.unsteadiness() <= 0.5
+    }
+
+    fn may_drift(&self) -> bool {
+        2 * (self.alike + self.drifting) > self.pairs
+    }
+
+    /// Whether no steps lead from row to row in a circle: some field goes only one way, and so does
+    /// another in the steps that keep it, and so on.
+    fn has_order(&self) -> bool {
+        let mut steps =
+            Vec::from_iter(self.steps.iter().filter(|it| it.iter().any(|it| it.is_ne())));
+        while let Some(first) = steps.first() {
+            let goes = |field: usize, way| steps.iter().any(|step| step[field] == way);
+            let is_one_way =
+                |&field: &usize| goes(field, Ordering::Less) != goes(field, Ordering::Greater);
+            let Some(field) = (0..first.len()).find(is_one_way) else { return false };
+            steps.retain(|step| step[field].is_eq());
+        }
+        true
     }
 
     fn cost(&self) -> f64 {
@@ -83,7 +107,13 @@ pub(super) fn choose(
         let widest = trials.first().filter(|it| it.is_steady());
         let steady = trials.iter().filter(|it| it.is_steady());
         let best = widest.or_else(|| steady.min_by(|a, b| a.cost().total_cmp(&b.cost())));
-        chosen.extend(best.map(|it| (id, it.field)));
+        let drifting = || {
+            trials
+                .iter()
+                .filter(|it| it.may_drift() && it.has_order())
+                .min_by_key(|it| it.crossings)
+        };
+        chosen.extend(best.or_else(drifting).map(|it| (id, it.field)));
     }
     chosen
 }
@@ -108,15 +138,23 @@ fn compare(
         }
         trial.pairs += 1;
         if let Some(crossings) = crossings(program, prober, (&key, trial.field), [own, other]) {
-            trial.alike += 1;
+            match own.nodes().all(|node| own.weight(node) == other.weight(node)) {
+                true => trial.alike += 1,
+                false => trial.drifting += 1,
+            }
             trial.successors += super::successors(own).count();
             trial.crossings += crossings;
+            let fields = layout.rules[rule].fields.iter().enumerate();
+            let slots = fields.filter(|it| it.0 != trial.field).flat_map(|it| &it.1.slots);
+            let step = |next| slots.clone().map(|it| it.read(next).cmp(&it.read(&key))).collect();
+            let within = super::successors(other).filter(|next| layout.rule_of(next).0 == rule);
+            trial.steps.extend(within.map(step));
         }
     }
     Some(())
 }
 
-/// If two turns are alike, and no field of a successor differs by more than 1: how many successors differ
+/// If two turns are alike but for their weights, and no field of a successor differs by more than 1: how many successors differ
 /// in any way but a rise in the `varied` field, or in what another rule has for it. The `other` is at `key`.
 fn crossings(
     program: &Program,
@@ -129,13 +167,13 @@ fn crossings(
     let (meaning, mut count) = (program.rules[own_rule].meanings[varied], 0);
     for node in own.nodes() {
         let mark = |tape: &Tape| match tape.kind(node) {
-            kind @ (Kind::End | Kind::Score) => (kind, tape.weight(node), tape.amount(node).0),
+            kind @ (Kind::End | Kind::Score) => (kind, tape.amount(node).0),
             kind @ (Kind::Goto | Kind::Pass) => {
-                (kind, tape.weight(node), prober.layout.rule_of(tape.key(node)).0 as u64)
+                (kind, prober.layout.rule_of(tape.key(node)).0 as u64)
             }
-            kind => (kind, tape.weight(node), 0),
+            kind => (kind, 0),
         };
-        let (kind, _, rule) = Some(mark(own)).filter(|&it| it == mark(other))?;
+        let (kind, rule) = Some(mark(own)).filter(|&it| it == mark(other))?;
         if !kind.is_successor() || own.key(node) == other.key(node) {
             continue;
         }

@@ -137,3 +137,57 @@ pub fn battle(seed: u64) -> String {
     });
     rules(seed, text, &grammar)
 }
+
+pub fn odds(seed: u64) -> String {
+    let text = "goal highest score
+        const n = 9
+        position p(b: 1 to 3, k: 0 to 12) {
+            <guard>
+            <roll>
+            <roll>
+            if b == 3 { end }
+            goto p(b + 1, k)
+        }
+        start p(1, uniform(0, 12))";
+    let grammar = [
+        ("<guard>", " | if k > n { end } | if k == 0 or k > n { end } | if k == 0 or k > n { end }"),
+        ("<roll>", "if chance(<share>) { <then> } | let q = <share>; if chance(q) { <then> }; if chance(1 - q) { <then> }
+             | let q = <share>; let r = q * q; if b > 1 { if chance(r) { <then> } } | let q = <share>; score q; if chance(q) { <then> }
+             | let x = draw([3, 1, 2], [<count>, <count>, <count>]); if x < 3 { score x; <then> }
+             | let w = [<count>, <count>]; if draw([0, 1], w) == 1 { <then> } | score draw([1, 1, 5], [<count>, 1, <count>])
+             | let x = uniform(<low>, <high>); if <compared> { <then> }; if <compared> { <then> }
+             | if uniform(<low>, <high>) <= <count> { <then> }
+             | let x = uniform(1, 40); if x > k { choose { one { end }; two { score 1; end } } }"),
+        ("<share>", "k / n | (n - k) / n | k / (k + b) | b / (k + b) | 2 * k / 25 | 1 - k / 12 | 0.3 * k / n + 1/2 | 1 / k
+             | (0 - k) / (0 - n) | (k - 4) / (k - 5) | k * k / 144 | k * b / 36 | (k / 12) / (b / 1) | min(k, 5) / 7 | (1 / (k - 7)) * 0"),
+        ("<count>", "k | n - k | b | 0 | 3 * k | k - 2 | 24 - 2 * k | k * b | k // 2"),
+        ("<low>", "1 | 1 | k | -3"),
+        ("<high>", "40 | 3 * k + 1 | 36 + b | 40 - 3 * k"),
+        ("<compared>", "x <= <count> | x < <count> | <count> >= x | x == <count> | x in b to <count> | x > 12 // k | x + 1 > k"),
+        ("<then>", "score 1; end | goto p(b, max(0, k - 1)) | score b; goto p(b, k) | goto p(b, k) | score 2"),
+    ];
+    rules(seed, text, &grammar)
+}
+
+pub fn windows(seed: u64) -> String {
+    let text = "goal lowest score
+        position square(at: -4 to 40) {
+            score 1
+            <turn>
+        }
+        start square(-4)";
+    let grammar = [
+        ("<turn>", "<spin> | <spin> | choose { spin { <spin> }; walk if at < 3 { goto square(at + 1) } }
+             | if d2 == 1 { <spin> }; end"),
+        ("<spin>", "let next = at + <roll>; if next not in -4 to 3 { <off> }; <on>; goto square(next)
+             | let x = <roll>; if at + x > 3 { <off> }; goto square(at + x)
+             | let next = at - <roll>; if next < -4 or next > 3 { <off> }; goto square(next)
+             | let next = <roll>; if next > 3 { score next; end }; <on>; goto square(next)
+             | let x = <roll>; if at + x > 3 { score x; end }; goto square(at + x)"),
+        ("<roll>", "uniform(0, 130) | uniform(1, 150) | uniform(1, 128) | uniform(0, 125 + at * at) | uniform(-2, 140)
+             | uniform(0, 50 * (3 - at)) | uniform(1, 50 * (3 - at))"),
+        ("<off>", "end | score 2; end | if chance(1/3) { goto square(-4) }; end"),
+        ("<on>", "score 0 | if next == 2 { goto square(-3) } | score next * next | score 6 // (next - 1) + 6"),
+    ];
+    rules(seed, text, &grammar)
+}

@@ -25,7 +25,8 @@ const GAMES: u64 = 1000;
 /// Games with more positions, or with larger turns, are compared only so far.
 const MOST_POSITIONS: usize = 150;
 const TURN_BYTES: usize = 1 << 15;
-const WHOLE_TURNS: Passes = Passes { afterstates: false, ranges: false, ..Passes::ALL };
+const WHOLE_TURNS: Passes =
+    Passes { afterstates: false, windows: false, ranges: false, ..Passes::ALL };
 
 #[derive(Debug, Default)]
 struct Coverage {
@@ -35,6 +36,7 @@ struct Coverage {
     long_runs: usize,
     long_faulty_runs: usize,
     crossings: usize,
+    drifts: usize,
     solved: usize,
     solved_in_rows: usize,
     refused: usize,
@@ -122,7 +124,7 @@ fn moved(game: &Compiled, key: &[u64], steps: u64) -> Vec<u64> {
 /// Each position of the run that `tape` was promised for must really have that turn.
 fn check_run(game: &mut Compiled, key: &[u64], tape: &Tape, run: u64, coverage: &mut Coverage) {
     let (_, place, length) = row_of(game, key);
-    let mut gains = HashMap::new();
+    let (mut gains, mut drifts) = (HashMap::new(), HashMap::new());
     for step in 1..run.min(length - place) {
         coverage.long_runs += usize::from(step == 1);
         let key = moved(game, key, step);
@@ -136,6 +138,23 @@ fn check_run(game: &mut Compiled, key: &[u64], tape: &Tape, run: u64, coverage: 
                 assert!(each.iter().map(|word| word.wrapping_mul(step)).eq(gain));
                 assert_eq!(own.kind(node), tape.kind(node));
                 coverage.crossings += 1;
+                continue;
+            }
+            if tape.drifts(node) {
+                for branch in tape.branches(node) {
+                    let [first, now] = [tape, &own].map(|it| it.odds(node, branch));
+                    let gain = [0, 1].map(|part| now[part] - first[part]);
+                    assert_eq!(
+                        drifts.entry(branch).or_insert(gain).map(|it| it * step as i64),
+                        gain
+                    );
+                    assert_eq!(
+                        game.fractions().get(own.weight(branch)) * Fraction::from(now[1]),
+                        now[0].into()
+                    );
+                }
+                assert!(tape.has_drift);
+                coverage.drifts += 1;
                 continue;
             }
             let slid = if tape.slides(node) { step } else { 0 };
@@ -415,13 +434,35 @@ fn pools_and_merging_together_change_no_turn() {
 }
 
 #[test]
-fn afterstates_change_no_value() {
+fn odds_change_no_turn() {
+    let [on, off] = compare_passes(dense::odds, Passes { odds: true, ..Passes::NONE });
+    assert!(3 * on < 2 * off);
+}
+
+#[test]
+fn odds_drift_along_rows_and_change_no_value() {
+    let (games, mut coverage) = (game_count() / 5, Coverage::default());
+    for seed in 0..games {
+        let suspect = Suspect(seed, dense::odds(seed));
+        let program = dense::checked(&suspect.1);
+        compare_turns_up_to(&program, (WHOLE_TURNS, 1 << 19), &mut coverage);
+        let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
+        compare_values(&program, &mut compiled, &mut coverage);
+    }
+    let Coverage { drifts, long_faulty_runs, solved_in_rows, refused, .. } = coverage;
+    let games = games as usize;
+    assert!(drifts > 10 * games && long_faulty_runs > games / 10, "{coverage:?}");
+    assert!(solved_in_rows > games / 5 && refused > 0, "{coverage:?}");
+}
+
+/// Holds the values of `rules` against the interpreter, with all passes and with just `one`. Most must have
+/// afterstates.
+fn compare_afterstates(rules: fn(u64) -> String, one: Passes) {
     let (games, mut coverage, mut with_afterstates) = (game_count() / 10, Coverage::default(), 0);
     for seed in 0..games {
-        let suspect = Suspect(seed, dense::battle(seed));
+        let suspect = Suspect(seed, rules(seed));
         let program = dense::checked(&suspect.1);
-        let passes =
-            if seed % 2 == 0 { Passes::ALL } else { Passes { afterstates: true, ..Passes::NONE } };
+        let passes = if seed % 2 == 0 { Passes::ALL } else { one };
         let mut compiled = Compiled::with_passes(&program, passes, &Budget::unlimited()).unwrap();
         with_afterstates +=
             u64::from(compiled.key_map().kinds.iter().any(|kind| kind.is_afterstate));
@@ -431,4 +472,14 @@ fn afterstates_change_no_value() {
     assert!(
         with_afterstates > games / 3 && coverage.solved as u64 > games / 2 && coverage.refused > 0
     );
+}
+
+#[test]
+fn afterstates_change_no_value() {
+    compare_afterstates(dense::battle, Passes { afterstates: true, ..Passes::NONE });
+}
+
+#[test]
+fn windows_change_no_value() {
+    compare_afterstates(dense::windows, Passes { windows: true, ..Passes::NONE });
 }

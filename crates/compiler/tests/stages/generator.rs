@@ -214,3 +214,60 @@ pub fn battle(seed: u64) -> String {
         start first"
     )
 }
+
+/// A game whose chances change along its rows, and whose turns may come back to their own positions.
+pub fn urn(seed: u64) -> String {
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    let mut among = |options: &[&'static str]| *options.choose(&mut random).unwrap();
+    let (heading, each, [won, lost], go) = [
+        ("", "", ["win", "lose"], "goto"),
+        ("players 2", "", ["win", "lose"], "pass"),
+        ("goal lowest score", "score 1", ["end", "score 1/3; end"], "goto"),
+        ("goal highest score", "score round - 3/2", ["score 9; end", "end"], "goto"),
+    ][seed as usize % 4];
+    let top = among(&["12", "30", "70"]);
+    let mut roll = || {
+        let test = among(&[
+            "chance(x / (top + 1))",
+            "chance(x / (top + 1))",
+            "chance(3 / (x + 4))",
+            "chance((top - x) / (2 * top))",
+            "chance(2/7)",
+            "uniform(1, 80) <= x",
+            "draw([0, 1, 2], [x, 2 * round, top - x + 1]) > 0",
+        ]);
+        let then = match among(&[
+            "along", "along", "on", "on", "stay", "cost", "pick", "back", "end",
+        ]) {
+            "along" => format!("goto urn(round, max(0, x - {}))", among(&["1", "1", "3"])),
+            "on" => {
+                format!("{go} urn(round + 1, {})", among(&["x", "min(top, x + 2)", "top - x", "5"]))
+            }
+            "stay" => "goto urn(round, x)".to_owned(),
+            "cost" => format!("{each}\n goto urn(round, x)"),
+            "pick" => format!(
+                "choose {{ on {{ if chance(1 / x) {{ {lost} }}; goto urn(round + 1, x) }}; down {{ goto urn(round, x - 1) }} }}"
+            ),
+            "back" => format!("if d2 == 1 {{ {lost} }}; {go} urn(round, top)"),
+            _ => among(&[won, lost]).to_owned(),
+        };
+        format!("if {test} {{ {then} }}")
+    };
+    let (first, second) = (roll(), roll());
+    let second = if among(&["one", "two"]) == "two" { &second } else { "" };
+    let last = among(&["goto urn(round, x)", "goto urn(round, x)", "goto urn(round + 1, x - 1)"]);
+    format!(
+        "{heading}
+        const top = {top}
+        position urn(round: 0 to 3, x: 0 to top) {{
+            if round == 3 {{ if x < 7 {{ {won} }}; {lost} }}
+            if x == 0 {{ {won} }}
+            {each}
+            {first}
+            {second}
+            {last}
+        }}
+        position first {{ goto urn(0, top + 1 - d3) }}
+        start first"
+    )
+}

@@ -18,7 +18,7 @@ use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 
-use self::generator::{battle, rules};
+use self::generator::{battle, rules, urn};
 
 const GAMES: u64 = 400;
 
@@ -219,6 +219,13 @@ fn stages_agree_with_one_task_where_cells_wait_for_their_neighbours() {
     let (games, coverage) = compare_games(battle);
     let [_, [by_rows, ..]] = coverage.solved;
     assert!(by_rows as u64 > games / 2 && coverage.refused > 0, "{coverage:?}");
+}
+
+#[test]
+fn stages_agree_with_one_task_where_chances_drift_and_turns_come_back() {
+    let (games, coverage) = compare_games(urn);
+    let [_, [by_rows, swept, _]] = coverage.solved;
+    assert!(by_rows as u64 > games / 4 && swept > 0 && coverage.residues > 0, "{coverage:?}");
 }
 
 /// Plain sweeps would need thousands of rounds here. The larger board is solved in bulk.

@@ -75,6 +75,9 @@ impl Opener<'_> {
     }
 
     fn after_rolling(&mut self, mut turn: Rc<Turn>) -> Result<Opening, Halt<Fault>> {
+        if self.game.program().decisions.is_empty() {
+            return Ok(Opening::Roll(Vec::new(), false));
+        }
         let (mut met, mut waiting) = (HashSet::from([turn.key.clone()]), VecDeque::new());
         let (mut listed, mut has_more) = (Vec::new(), false);
         loop {

@@ -4,6 +4,7 @@ mod journal;
 mod property;
 mod recall;
 mod residue;
+pub(crate) mod room;
 mod save;
 mod strategy;
 
@@ -17,6 +18,7 @@ use bestchance_solver::{
     Solver, Stop, with_solver,
 };
 
+use self::room::Room;
 use crate::question::answer::Answer;
 use crate::question::attempt::{Failure, Tried, attempt, explain};
 use crate::question::explanation::Explanation;
@@ -110,7 +112,8 @@ pub struct Solution {
 }
 
 /// The passes after which keys and the author's positions are one to one, as a solution file needs.
-pub(crate) const PLAIN_KEYS: Passes = Passes { afterstates: false, ranges: false, ..Passes::ALL };
+pub(crate) const PLAIN_KEYS: Passes =
+    Passes { afterstates: false, windows: false, ranges: false, ..Passes::ALL };
 
 pub(crate) fn compile(
     program: &Arc<Program>,
@@ -154,17 +157,6 @@ impl Solution {
         Self { game, ladder, shared_roots: None, warning: None, options, budget: budget.clone() }
     }
 
-    /// Makes room in the keys for `questions`, and for any play that has lacked it. Tells whether that was
-    /// needed, in which case all keys have changed and all values are dropped.
-    fn make_room(&mut self, questions: &[Question]) -> Result<bool, Diagnostic> {
-        let is_wider =
-            self.game.widen(questions.iter().map(|it| &it.position)).map_err(uncompiled)?;
-        if is_wider {
-            self.go_to(self.options.first_rung());
-        }
-        Ok(is_wider)
-    }
-
     fn precision(&self) -> Precision {
         let share = self.options.precision.max(Options::FINEST_PRECISION);
         let Program { objective, players, property, .. } = &**self.game.program();
@@ -178,27 +170,18 @@ impl Solution {
 
     /// The answer to `question`, as the options ask for it.
     pub fn ask(&mut self, question: &Question) -> Result<Answer, Failure> {
-        self.make_room(std::slice::from_ref(question))?;
-        loop {
+        self.with_room(std::slice::from_ref(question), |solution| {
             let answer =
-                self.watchfully(|it| it.query(question).and_then(|query| it.answer(&query)));
-            self.tidy();
-            if !self.make_room(&[])? {
-                return answer;
-            }
-        }
+                solution.watchfully(|it| it.query(question).and_then(|query| it.answer(&query)));
+            solution.tidy();
+            answer
+        })?
     }
 
     /// The answer to each of `questions`, from one solve.
     pub fn ask_all(&mut self, questions: &[Question]) -> Vec<Result<Answer, Failure>> {
-        let mut answers = None;
-        loop {
-            answers = match (self.make_room(questions), answers) {
-                (Err(error), _) => return vec![Err(error.into()); questions.len()],
-                (Ok(false), Some(answers)) => return answers,
-                _ => Some(self.answer_all(questions)),
-            };
-        }
+        let answers = self.with_room(questions, |it| it.answer_all(questions));
+        answers.unwrap_or_else(|error| vec![Err(error.into()); questions.len()])
     }
 
     fn answer_all(&mut self, questions: &[Question]) -> Vec<Result<Answer, Failure>> {

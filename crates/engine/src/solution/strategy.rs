@@ -13,6 +13,7 @@ use bestchance_solver::{
 };
 
 use super::recall::{Reader, SharedFile};
+use super::room::Room;
 use super::{Keep, Options, Solution};
 use crate::question::adviser::Adviser;
 use crate::question::answer::{Answer, Decision};
@@ -29,6 +30,12 @@ pub struct Strategy {
     saved: Option<Reader>,
     /// Whether turns are looked up in it. That stops when it fails one, until it answers a question again.
     is_recalled: bool,
+}
+
+impl Room for Strategy {
+    fn solution(&mut self) -> &mut Solution {
+        &mut self.solution
+    }
 }
 
 impl Strategy {
@@ -86,11 +93,6 @@ impl Strategy {
 
     pub(crate) fn game_and_budget(&mut self) -> (&mut Compiled, &Budget) {
         (&mut self.solution.game, &self.solution.budget)
-    }
-
-    /// As [`Solution::make_room`].
-    pub(crate) fn make_room(&mut self, questions: &[Question]) -> Result<bool, Diagnostic> {
-        self.solution.make_room(questions)
     }
 
     /// Solves at once what all `questions` need and the saved solution lacks, as far as that can be done.
@@ -156,13 +158,8 @@ impl Strategy {
 
     /// The turn of the position of `question`, which has not been asked yet.
     pub(crate) fn first_turn(&mut self, question: &Question) -> Result<Turn, Failure> {
-        self.make_room(std::slice::from_ref(question))?;
-        loop {
-            let turn = self.turn(&self.game().key(&question.position), true);
-            if !self.make_room(&[])? {
-                return turn;
-            }
-        }
+        let turn = |it: &mut Self| it.turn(&it.game().key(&question.position), true);
+        self.with_room(std::slice::from_ref(question), turn)?
     }
 
     /// The turn at `key`, as [`Turn::describe_fully`] has it.

@@ -16,6 +16,7 @@ mod loads;
 mod measure;
 mod occupancy;
 mod profile;
+mod remembered;
 mod rows;
 pub(crate) mod sample;
 mod scores;

@@ -13,6 +13,7 @@ use bestchance_solver::{
 };
 
 use super::measure::measure;
+use super::remembered::Remembered;
 use super::{Policy, StrategyProfile};
 use crate::question::adviser::Mix;
 use crate::question::answer::{Answer, Figure};
@@ -58,6 +59,7 @@ pub(super) struct LoadedProfile {
     written: [Option<HandWritten>; 2],
     /// For each rule: the field that its rows run along, and the highest value of that.
     rows: Vec<Option<(usize, i64)>>,
+    remembered: Remembered,
     pub fractions: FractionPool,
     /// The solution of the induced game, once it has been valued.
     pub replies: Option<Ladder>,
@@ -66,8 +68,8 @@ pub(super) struct LoadedProfile {
     pub explains_faults: bool,
     /// The run of the latest fault. That of a strategy's mistake is 1.
     pub faulty_run: u64,
-    /// Memory for further visits.
-    spare: Vec<Visit>,
+    /// Memory for a further visit.
+    spare: Option<Box<Visit>>,
 }
 
 pub(super) struct InducedGame<'a> {
@@ -243,11 +245,12 @@ impl LoadedProfile {
             terms,
             written,
             rows,
+            remembered: Remembered::new(strategy.game().key_map()),
             fractions,
             replies: None,
             explains_faults: true,
             faulty_run: 1,
-            spare: Vec::new(),
+            spare: None,
         })
     }
 
@@ -282,18 +285,20 @@ impl InducedGame<'_> {
         key: &[u64],
         work: impl FnOnce(&mut Self, &mut Visit) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let mut visit = self.profile.spare.pop().unwrap_or_else(|| Visit {
-            turn: Turn::blank(self.strategy.game(), self.strategy.budget()),
-            tree: NodeId(0),
-            run: 1,
-            key: key.to_vec(),
-            is_swapped: false,
-            has_names: false,
-            best: Vec::new(),
-            seats: Vec::new(),
-            replies: Vec::new(),
-            free: Vec::new(),
-            induced: None,
+        let mut visit = self.profile.spare.take().unwrap_or_else(|| {
+            Box::new(Visit {
+                turn: Turn::blank(self.strategy.game(), self.strategy.budget()),
+                tree: NodeId(0),
+                run: 1,
+                key: key.to_vec(),
+                is_swapped: false,
+                has_names: false,
+                best: Vec::new(),
+                seats: Vec::new(),
+                replies: Vec::new(),
+                free: Vec::new(),
+                induced: None,
+            })
         });
         let Terms { flags, first_tree, .. } = self.profile.terms;
         let (own, words) = (flags.read(key), visit.turn.key.len());
@@ -317,12 +322,14 @@ impl InducedGame<'_> {
                 if !self.profile.explains_faults {
                     self.profile.faulty_run = self.strategy.game().faulty_run();
                 }
-                self.profile.spare.push(visit);
+                self.profile.spare = Some(visit);
                 return Err(failure);
             }
         };
         visit.has_names = false;
         flags.write(own, &mut visit.key);
+        // An induced turn has only the weights of its own position.
+        let run = if visit.turn.tape.has_drift { 1 } else { run };
         (visit.tree, visit.run) =
             if own & WITHIN_TURN == 0 { (NodeId(0), run) } else { (first_tree, 1) };
         visit.is_swapped = own & SWAPPED != 0;
@@ -331,7 +338,7 @@ impl InducedGame<'_> {
         visit.replies.clear();
         visit.free.clear();
         let done = work(self, &mut visit);
-        self.profile.spare.push(visit);
+        self.profile.spare = Some(visit);
         done
     }
 
@@ -386,10 +393,13 @@ impl InducedGame<'_> {
     /// What the best strategy plays for `side` at `node`.
     pub fn best(&mut self, visit: &mut Visit, node: NodeId, side: Side) -> Result<Play, Failure> {
         let Visit { turn, tree, best, run, .. } = visit;
-        if best.is_empty() {
+        *run = 1;
+        let solver = self.strategy.in_doubles().filter(|_| node == NodeId(0));
+        if let Some(place) = solver.and_then(|(solver, _)| solver.focused_move(&turn.key)) {
+            return Ok(Play::Move(place));
+        } else if best.is_empty() {
             self.strategy.consult(&turn.key, |it| it.choices(turn, *tree, best))?;
         }
-        *run = 1;
         Ok(best[best.partition_point(|it| (it.node, it.side as u8) < (node, side as u8))]
             .play
             .clone())
@@ -401,7 +411,17 @@ impl InducedGame<'_> {
             Conduct::Best => return self.best(visit, node, side),
             Conduct::Free(_) => return self.reply(visit, node, side),
             Conduct::Random => vec![(Fraction::ONE, Pick::Random)],
-            Conduct::Written(_) => self.picks(visit, node, side)?,
+            Conduct::Written(_) => {
+                if let Some((place, run)) = self.profile.remembered.get((&visit.key, node, side)) {
+                    visit.run = visit.run.min(run);
+                    return Ok(Play::Move(place));
+                }
+                let picks = self.picks(visit, node, side)?;
+                if let ([(_, Pick::Move(place))], 2..) = (&picks[..], visit.run) {
+                    self.profile.remembered.set((&visit.key, node, side), *place, visit.run);
+                }
+                picks
+            }
         };
         if let [(_, Pick::Move(place))] = picks[..] {
             return Ok(Play::Move(place));
@@ -469,7 +489,13 @@ impl InducedGame<'_> {
     }
 
     fn reply(&mut self, visit: &mut Visit, node: NodeId, side: Side) -> Result<Play, Failure> {
-        if visit.replies.is_empty() {
+        if let Some(Ladder::Doubles(solver)) = &self.profile.replies
+            && node == visit.tree
+            && visit.turn.tape.kind(node) != Kind::Together
+            && let Some(place) = solver.focused_move(&visit.key)
+        {
+            return Ok(Play::Move(place));
+        } else if visit.replies.is_empty() {
             let new = || Tape::new(visit.key.len(), self.strategy.budget());
             let mut tape = visit.induced.take().unwrap_or_else(new);
             tape.set_end(NodeId(0));

@@ -7,13 +7,12 @@
 use std::sync::Arc;
 
 use bestchance_solver::{
-    Account, Budget, Game, Inflow, Kind, Ladder, Levels, Limit, Mass, Numbered, Passage, Phase,
-    Pool, Progress, RowFollower,
+    Game, Inflow, Kind, Ladder, Levels, Mass, Passage, Phase, Pool, Progress, RowFollower,
 };
 
 use super::chain::{Chain, Scope, Watcher};
 use super::focus::Followers;
-use super::loads::{Entries, Exits, Load, Parcel, bytes};
+use super::loads::{Entries, Exits, Loads, Parcels};
 use super::occupancy::Occupancy;
 use super::profile::{InducedGame, LoadedProfile};
 use super::scores::{Scores, Spread, Term, flow};
@@ -22,7 +21,7 @@ use crate::question::attempt::Failure;
 /// The most tasks whose results are held at one time, for each thread.
 const TASKS_PER_THREAD: usize = 64;
 /// About the states that a task should have, and the work of one, as the pool counts it.
-const TASK_STATES: usize = 1 << 10;
+const TASK_STATES: usize = 1 << 9;
 const WORK_PER_STATE: u64 = 1 << 9;
 /// Rows are no longer tried once they have failed on this many more tasks than they have followed.
 const FREE_FAILURES: i64 = 64;
@@ -97,18 +96,7 @@ pub(super) struct Summary<M> {
 struct Done<M, F> {
     summary: Summary<M>,
     found: F,
-    /// By line.
-    exits: Numbered<Parcel<M>>,
-    /// It pays for their parcels.
-    account: Account,
-}
-
-impl<M: Mass, F> Done<M, F> {
-    fn new(summary: Summary<M>, found: F, exits: Exits<M>, budget: &Budget) -> Result<Self, Limit> {
-        let mut account = budget.account();
-        account.charge(exits.parcels.loads.iter().map(bytes).sum())?;
-        Ok(Self { summary, found, exits: exits.parcels, account })
-    }
+    exits: Parcels<M>,
 }
 
 /// One thread's memory. The caller's thread has the induced game's own profile.
@@ -151,11 +139,12 @@ pub(super) fn tour<M: Mass, S: Study<M>>(
             rows: Followers::default(),
         }
     }));
-    let scores = Vec::from_iter(extras.scores.map(|_| Term::START));
-    let mut line = terms.start.clone();
-    let first = vec![(levels.take_place(&mut line), Load { visits: M::ONE, scores })];
-    tour.entry(&line, || vec![first])?;
-    let (mut positions, mut states_per_line, mut account) = (0, TASK_STATES, budget.account());
+    let mut start = Exits::new(&levels, terms.start.len(), &budget);
+    start.add(&terms.start, M::ONE, extras.scores.map(|_| vec![Term::START]))?;
+    for (line, parcel) in start.pack().each() {
+        tour.entry(line, Vec::new)?.push(parcel);
+    }
+    let (mut positions, mut states_per_line) = (0, TASK_STATES);
     // The tasks that rows have followed, less those that they could not.
     let mut lead_of_rows = if extras.allows_rows { FREE_FAILURES } else { -1 };
     while let Some(leg) = tour.next_leg() {
@@ -185,8 +174,7 @@ pub(super) fn tour<M: Mass, S: Study<M>>(
                         Some(scratch) => scratch,
                         none => none.insert(study.scratch(induced)?),
                     };
-                    let Entries { keys, loads } = &Entries::of(&leg, task, &levels);
-                    let entries = keys.chunks_exact(terms.start.len()).zip(loads).collect();
+                    let entries = Entries::of(&leg, task, &levels);
                     let task = Task { entries, levels: &levels, level: leg.level, extras };
                     if tries_rows {
                         *result = task.run_in_rows(induced, (study, scratch), &mut rows.own)?;
@@ -198,30 +186,26 @@ pub(super) fn tour<M: Mass, S: Study<M>>(
                     Ok::<_, Failure>(())
                 },
             )?;
-            for Done { summary, found, mut exits, account: mut paid } in
-                results.into_iter().flatten()
-            {
+            for Done { summary, found, exits } in results.into_iter().flatten() {
                 positions += summary.positions;
                 lead_of_rows += if summary.is_in_rows { 1 } else { -1 };
                 let goes_on = summary.holds || !M::IS_EXACT;
                 if !take(summary, found) || !goes_on {
                     return Ok(());
                 }
-                account.absorb(&mut paid);
-                for (number, parcel) in std::mem::take(&mut exits.loads).into_iter().enumerate() {
-                    tour.entry(exits.key(number), Vec::new)?.push(parcel);
+                for (line, parcel) in exits.each() {
+                    tour.entry(line, Vec::new)?.push(parcel);
                 }
             }
             budget.report(Progress::new(Phase::Following, positions));
         }
-        account.release(leg.entries.loads.iter().flatten().map(bytes).sum());
         states_per_line = ((positions - before) as usize / leg.entries.loads.len()).max(1);
     }
     Ok(())
 }
 
 struct Task<'a, M> {
-    entries: Vec<(&'a [u64], &'a Load<M>)>,
+    entries: Entries<M>,
     levels: &'a Levels,
     level: i64,
     extras: Extras<'a>,
@@ -235,32 +219,36 @@ impl<M: Mass> Task<'_, M> {
         rows: &mut RowFollower,
     ) -> Result<Option<Done<M, S::Found>>, Failure> {
         let (terms, words) = (&induced.profile.terms, induced.strategy.game().key_words());
-        let mut keys = Vec::from_iter(self.entries.iter().flat_map(|it| it.0).copied());
+        let (Entries { firsts, lengths, loads }, mut keys) =
+            (&self.entries, self.entries.firsts.clone());
         keys.chunks_exact_mut(terms.start.len()).for_each(|key| terms.flags.write(0, key));
-        let inflows = self.entries.iter().zip(keys.chunks_exact(terms.start.len())).map(
-            |((own, load), key)| Inflow {
-                key: &key[..words],
-                is_swapped: terms.is_swapped(own),
-                visits: load.visits.ends(),
-            },
-        );
+        let visits = Vec::from_iter(loads.visits.iter().map(M::ends));
+        let mut rest = &visits[..];
+        let pairs =
+            firsts.chunks_exact(terms.start.len()).zip(keys.chunks_exact(terms.start.len()));
+        let inflows = pairs.zip(lengths).map(|((own, key), &length)| Inflow {
+            key: &key[..words],
+            is_swapped: terms.is_swapped(own),
+            visits: rest.split_off(..length).expect("each entry has its visits"),
+        });
         let (inflows, scores) = (Vec::from_iter(inflows), self.extras.scores.map(|it| it.0));
         let passage = induced.strategy.in_doubles().map(|(solver, game)| {
             solver.passage((game, rows), self.levels, &inflows, scores.is_some())
         });
         let Some(passage) = passage.transpose()?.flatten() else { return Ok(None) };
         let total = |entry: Option<usize>, own: [f64; 2]| {
-            M::between(entry.map_or(own, |entry| inflows[entry].visits.times(&own)))
+            M::between(entry.map_or(own, |entry| visits[entry].times(&own)))
         };
         let Some(found) = study.look_at_passage(scratch, induced, &passage, &total)? else {
             return Ok(None);
         };
         let (InducedGame { strategy, profile }, mut spreads) = (induced, Vec::new());
-        for ((_, load), scores) in self.entries.iter().filter_map(|it| Some((it, scores?))) {
-            spreads.push(Arc::new(Spread::of(&load.scores, scores, strategy.budget())?));
+        for (terms, scores) in loads.scores.iter().filter_map(|it| Some((it, scores?))) {
+            spreads.push(Arc::new(Spread::of(terms, scores, strategy.budget())?));
         }
         let (mut key, mut ends) = (profile.terms.start.clone(), Vec::new());
         let mut exits = Exits::new(self.levels, key.len(), strategy.budget());
+        exits.reserve(passage.exits.iter().map(|exit| rows.chances(exit).len()).sum())?;
         for (outflow, own) in passage.outflows.iter().zip(passage.keys.chunks_exact(words)) {
             let term = |entry: usize| Term {
                 spread: Some(spreads[entry].clone()),
@@ -270,10 +258,10 @@ impl<M: Mass> Task<'_, M> {
             let term = outflow.entry.map(term);
             let Some(ending) = outflow.ending else {
                 profile.terms.write_key(own, outflow.is_swapped, &mut key);
-                let visits = total(outflow.entry, outflow.chance);
                 exits.add(
                     &key,
-                    Load { visits, scores: term.map_or_else(Vec::new, |term| vec![term]) },
+                    total(outflow.entry, outflow.chance),
+                    term.map(|term| vec![term]),
                 )?;
                 continue;
             };
@@ -291,6 +279,10 @@ impl<M: Mass> Task<'_, M> {
                 });
             }
         }
+        for (exit, own) in passage.exits.iter().zip(passage.exit_keys.chunks_exact(words)) {
+            profile.terms.write_key(own, exit.is_swapped, &mut key);
+            exits.add_stretch(&key, rows.chances(exit).iter().copied().map(M::between))?;
+        }
         let ends = scores.map(|scores| Spread::of(&ends, scores, strategy.budget())).transpose()?;
         let (positions, ends) = (passage.positions, ends.map(|ends| (ends, 0.0)));
         let summary = Summary {
@@ -301,7 +293,7 @@ impl<M: Mass> Task<'_, M> {
             holds: true,
             ends,
         };
-        Ok(Some(Done::new(summary, found, exits, strategy.budget())?))
+        Ok(Some(Done { summary, found, exits: exits.pack() }))
     }
 
     fn run<S: Study<M>>(
@@ -311,10 +303,10 @@ impl<M: Mass> Task<'_, M> {
         (chain, rows): (&mut Chain, &mut Followers),
         occupancy: &mut Occupancy<M>,
     ) -> Result<Done<M, S::Found>, Failure> {
-        let (keys, is_exit) =
-            (Vec::from_iter(self.entries.iter().map(|it| it.0)), |key: &[u64]| {
-                self.levels.of(key) != self.level
-            });
+        let (all, Loads { visits, scores: entries }) =
+            (self.entries.keys(self.levels), &self.entries.loads);
+        let keys = Vec::from_iter(all.chunks_exact(induced.profile.terms.start.len()));
+        let is_exit = |key: &[u64]| self.levels.of(key) != self.level;
         let (wants_final_fields, mut has_row_moves) = (self.extras.wants_final_fields, false);
         study.follow(scratch, &mut |watch| {
             let judges = watch.is_some();
@@ -330,7 +322,7 @@ impl<M: Mass> Task<'_, M> {
                 false => follow(induced),
             }
         })?;
-        let holds = occupancy.find(chain, self.entries.iter().map(|it| it.1.visits.clone()))?;
+        let holds = occupancy.find(chain, visits.iter().cloned())?;
         let (found, mut terms) = (study.look(scratch, induced, chain, occupancy)?, Vec::new());
         let mut summary = Summary {
             positions: chain.order.len() as u64,
@@ -341,19 +333,16 @@ impl<M: Mass> Task<'_, M> {
             ends: None,
         };
         if let Some((scores, enough)) = self.extras.scores.filter(|_| holds || !M::IS_EXACT) {
-            let entries = Vec::from_iter(self.entries.iter().map(|it| &it.1.scores[..]));
+            let entries = Vec::from_iter(entries.iter().map(|terms| &terms[..]));
             let flow = flow((chain, &occupancy.weights), &entries, scores, enough)?;
             (terms, summary.ends) = (flow.exits, Some((flow.ends, flow.left)));
         }
         let (mut exits, mut terms) =
             (Exits::new(self.levels, keys[0].len(), chain.budget()), terms.into_iter());
         for (state, _) in chain.states.loads.iter().enumerate().filter(|it| it.1.is_exit) {
-            let load = Load {
-                visits: occupancy.visits[state].clone(),
-                scores: terms.next().unwrap_or_default(),
-            };
-            exits.add(chain.states.key(state), load)?;
+            let scores = self.extras.scores.map(|_| terms.next().unwrap_or_default());
+            exits.add(chain.states.key(state), occupancy.visits[state].clone(), scores)?;
         }
-        Ok(Done::new(summary, found, exits, chain.budget())?)
+        Ok(Done { summary, found, exits: exits.pack() })
     }
 }

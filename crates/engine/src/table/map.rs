@@ -15,6 +15,7 @@ use crate::question::query::Query;
 use crate::question::query_solver::Unanswered;
 use crate::report::wording::title;
 use crate::solution::Strategy;
+use crate::solution::room::Room;
 
 impl Strategy {
     /// The fields of the position of `at` that have a range and hold one value: the usual axes.
@@ -35,14 +36,10 @@ impl Strategy {
         let mut account = self.budget().account();
         account.charge(count * 1000)?;
         let questions = questions.collect::<Result<Vec<_>, _>>()?;
-        self.make_room(&questions)?;
-        let cells = loop {
-            self.prepare(&questions)?;
-            let cells = questions.iter().map(|it| self.cell(it)).collect::<Result<Vec<_>, _>>();
-            if !self.make_room(&[])? {
-                break cells?;
-            }
-        };
+        let cells = self.with_room(&questions, |strategy| {
+            strategy.prepare(&questions)?;
+            questions.iter().map(|it| strategy.cell(it)).collect::<Result<Vec<_>, _>>()
+        })??;
         if let Some(Err(first)) = cells.first().filter(|_| cells.iter().all(Result::is_err)) {
             return Err(first.clone().note("no other cell has an answer either").into());
         }

@@ -3,6 +3,7 @@
 mod classics;
 mod conquest;
 mod damage;
+mod drafts;
 mod fixed_core;
 mod keep;
 mod language;

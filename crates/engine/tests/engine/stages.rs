@@ -1,6 +1,7 @@
 //! Stages on games that are large enough to take it, and to share it among threads.
 
 use bestchance_engine::{Answer, Bounds, Budget, Loaded, Method, Options, Setting, Solution};
+use bestchance_solver::{Game, Intervals, Policy, Roots, Solver};
 
 use crate::support::{built_in, program, question, solve, start};
 
@@ -359,4 +360,17 @@ fn wide_turns_give_the_same_bounds_with_and_without_their_cache() {
         assert!(alone == shared && alone == tight, "{rules}");
         assert!(!alone.is_below(&known) && !known.is_below(&alone), "{rules}");
     }
+}
+
+#[test]
+fn no_position_of_a_large_game_is_solved_before_its_schedule_is_made() {
+    let program = program(built_in("conquest"), &["armies=40", "opponent=15,15,15"]);
+    let budget = Budget::unlimited();
+    let mut game = bestchance_compiler::Compiled::new(program, &budget).unwrap();
+    let policy = Policy { method: Method::Automatic, precision: 1e-9, keeps_frontier: true };
+    let (mut solver, roots) =
+        (Solver::new(&game, Intervals, policy, &budget), Roots::of(game.starts()));
+    solver.solve(&mut game, &roots).unwrap();
+    assert!(solver.staging().is_some());
+    assert_eq!(solver.effort(), solver.positions());
 }

@@ -101,8 +101,9 @@ fn assert_adds_up(stats: &Stats, rules: &str) {
 fn every_sink_agrees_with_one_task_on_random_games() {
     with_stack(|| {
         let mut saved = [0; 2];
-        for seed in 0..games(60) {
-            let rules = long_rows::rules(seed, seed % 4 > 0);
+        let usual = (0..games(60)).map(|seed| (seed, long_rows::rules(seed, seed % 4 > 0)));
+        let urns = (0..games(24)).map(|seed| (2 * seed, long_rows::urn(seed + seed / 4)));
+        for (seed, rules) in usual.chain(urns) {
             let method = [Method::Rows, Method::Positions][seed as usize % 2];
             let numbers =
                 [rounded(), rounded(), Options { precision: 1e-15, ..rounded() }, exact()]

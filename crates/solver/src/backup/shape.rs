@@ -12,6 +12,8 @@ pub(crate) struct Shape<W> {
     pub operations: Vec<Operation>,
     /// Those of each mean in turn: of its leaves, and then of its inner operands.
     pub weights: Vec<W>,
+    /// The place and the number of each of those that is [open](Ratio::open).
+    pub open: Vec<(usize, usize)>,
     pub leaf_count: usize,
     /// The nodes that are leaves, in the order in which they are taken. A `Score` stands for its
     /// amount.
@@ -28,8 +30,8 @@ impl<W> Shape<W> {
         weight: &mut dyn FnMut(Ratio) -> W,
         operands: &mut Vec<Operand>,
     ) -> Self {
-        let (operations, weights, leaves) = Default::default();
-        let shape = Self { operations, weights, leaf_count: 0, leaves };
+        let (operations, weights, open, leaves) = Default::default();
+        let shape = Self { operations, weights, open, leaf_count: 0, leaves };
         let mut compiler = Compiler { shape, tape, at: tree, weight, operands };
         compiler.tree_on_stack();
         Self { leaf_count: compiler.shape.leaves.len(), ..compiler.shape }
@@ -48,7 +50,19 @@ impl<W> Shape<W> {
         leaf: impl Fn(usize) -> O::Operand<'a>,
         stack: &mut [O::Slot],
     ) -> O::Value {
-        let (mut weights, mut operations) = (&self.weights[..], self.operations.iter());
+        self.value_by(&self.weights, o, leaf, stack)
+    }
+
+    /// The same, with other `weights`.
+    #[inline(always)]
+    pub fn value_by<'a, O: Operators<Weight = W>>(
+        &self,
+        mut weights: &[W],
+        o: &O,
+        leaf: impl Fn(usize) -> O::Operand<'a>,
+        stack: &mut [O::Slot],
+    ) -> O::Value {
+        let mut operations = self.operations.iter();
         let (mut first_leaf, mut top) = (0, 0);
         loop {
             let operation = operations.next().expect("the last operation returns");
@@ -135,7 +149,12 @@ impl<W> Compiler<'_, W> {
         shape.leaves.extend(operands.iter().filter_map(|operand| operand.1));
         if operator == Operator::Mean {
             let of = |is_leaf| operands.iter().filter(move |it| it.1.is_some() == is_leaf);
-            shape.weights.extend(of(true).chain(of(false)).map(|operand| weight(operand.0)));
+            shape.weights.reserve(operands.len());
+            for &(name, _) in of(true).chain(of(false)) {
+                let open = name.open_number();
+                shape.open.extend(open.map(|number| (shape.weights.len(), number)));
+                shape.weights.push(weight(if open.is_some() { Ratio::ONE } else { name }));
+            }
         }
         let leaves = shape.leaves.len() - before;
         shape.operations.push(Operation::new(operator, leaves, operands.len() - leaves, 0));

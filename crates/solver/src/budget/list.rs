@@ -52,6 +52,10 @@ impl<T: Copy> List<T> {
         self.items.clear();
     }
 
+    pub fn pop(&mut self) -> Option<T> {
+        self.items.pop()
+    }
+
     /// Cuts the list to `length` items, or fills it up with `item`.
     #[inline]
     pub fn resize(&mut self, length: usize, item: T) -> Result<(), Limit> {

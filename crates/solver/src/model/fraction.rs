@@ -68,6 +68,25 @@ impl Ratio {
         Self::reduced(i128::from(a) * i128::from(c), u64::from(b) * u64::from(d))
     }
 
+    /// The same for the quotient, where `other` is above 0.
+    #[inline]
+    pub(crate) fn over(self, other: Self) -> Option<Self> {
+        let ((a, b), (c, d)) = (self.parts()?, other.parts()?);
+        Self::reduced(i128::from(a) * i128::from(d), u64::from(b) * u64::from(c.unsigned_abs()))
+    }
+
+    /// Stands on a tape for the weight with this `number`, which is given apart for each position. It is
+    /// negative, as no true weight is.
+    pub(crate) fn open(number: usize) -> Option<Self> {
+        Some(Self::small(!i32::try_from(number).ok()?, 1))
+    }
+
+    /// That number, if this weight is [open](Self::open).
+    #[inline]
+    pub(crate) fn open_number(self) -> Option<usize> {
+        usize::try_from(!self.parts()?.0).ok()
+    }
+
     #[inline]
     pub(crate) fn pool_index(self) -> usize {
         (self.0 >> 32) as usize
@@ -134,6 +153,12 @@ impl FractionPool {
         quick.map_or_else(|| self.name(&(self.get(left) * self.get(right))), Ok)
     }
 
+    /// The name of their quotient, where `right` is above 0.
+    #[inline]
+    pub(crate) fn quotient(&mut self, left: Ratio, right: Ratio) -> Result<Ratio, Limit> {
+        left.over(right).map_or_else(|| self.name(&(self.get(left) / self.get(right))), Ok)
+    }
+
     /// The fraction that `name` stands for.
     pub fn get(&self, name: Ratio) -> Fraction {
         match name.parts() {
@@ -148,7 +173,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn sums_and_products_of_names_are_those_of_their_fractions() {
+    fn sums_products_and_quotients_of_names_are_those_of_their_fractions() {
         let mut pool = FractionPool::new(&Budget::unlimited());
         let parts =
             [(0, 1), (1, 1), (-5, 6), (6, 35), (i32::MIN, 1), (i32::MAX, u32::MAX), (-1, 1 << 31)];
@@ -159,7 +184,10 @@ mod tests {
         {
             let [a, b] = [left, right].map(|name| pool.get(name));
             assert_eq!(pool.sum(left, right), pool.name(&(&a + &b)));
-            assert_eq!(pool.product(left, right), pool.name(&(a * b)));
+            assert_eq!(pool.product(left, right), pool.name(&(&a * &b)));
+            if b > Fraction::ZERO {
+                assert_eq!(pool.quotient(left, right), pool.name(&(a / b)));
+            }
         }
     }
 }

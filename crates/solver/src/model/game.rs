@@ -187,7 +187,7 @@ pub trait Game {
     ///
     /// Returns a run: for how many positions of the row, from this one on, the turn is the same,
     /// except that each successor that [slides](Tape::slides) moves along its own row in step,
-    /// and each that [crosses](Tape::crosses) rows does so.
+    /// each that [crosses](Tape::crosses) rows does so, and each roll that [drifts](Tape::drifts) does.
     /// The run may be understated, and may pass the end of the row.
     fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<Self::Fault>>;
 

@@ -70,11 +70,13 @@ impl Kind {
     }
 
     /// Whether the node opens a decision.
+    #[inline]
     pub fn is_decision(self) -> bool {
         matches!(self, Self::Maximise | Self::Minimise | Self::Together)
     }
 
     /// Whether branches and a `Close` follow.
+    #[inline]
     pub fn has_branches(self) -> bool {
         self == Self::Roll || self.is_decision()
     }
@@ -148,6 +150,8 @@ pub struct Tape {
     words: Vec<u64>,
     used: usize,
     stride: usize,
+    /// Whether a roll of the latest turn [drifts](Self::drifts). A game that has such rolls sets it each time.
+    pub has_drift: bool,
     account: Account,
 }
 
@@ -156,7 +160,8 @@ impl Tape {
     pub const WEIGHT: usize = 1;
     /// The first word of a node's payload.
     pub const PAYLOAD: usize = 2;
-    /// The bit of a successor's head that says that it [slides](Self::slides).
+    /// The bit of a successor's head that says that it [slides](Self::slides), and of a roll's that it
+    /// [drifts](Self::drifts).
     pub const SLIDES_BIT: u32 = 7;
     /// The bit that says that it [crosses](Self::crosses) rows.
     pub const CROSSES_BIT: u32 = 6;
@@ -166,10 +171,11 @@ impl Tape {
     /// An empty tape for keys of `key_words` words.
     pub fn new(key_words: usize, budget: &Budget) -> Self {
         let stride = Self::PAYLOAD + key_words.max(1);
-        Self { words: Vec::new(), used: 0, stride, account: budget.account() }
+        Self { words: Vec::new(), used: 0, stride, has_drift: false, account: budget.account() }
     }
 
     /// The words in one node.
+    #[inline]
     pub fn stride(&self) -> usize {
         self.stride
     }
@@ -225,6 +231,27 @@ impl Tape {
         (self.words[node.0] >> Self::CROSSES_BIT) & 1 == 1
     }
 
+    /// Whether `node` is a roll whose weights change along the run. Each is then a whole count out of the
+    /// roll's total, which is its payload and is below 2^31. The counts and the total each gain a fixed amount
+    /// with each step of the position.
+    #[inline]
+    pub fn drifts(&self, node: NodeId) -> bool {
+        self.kind(node) == Kind::Roll && self.slides(node)
+    }
+
+    /// The total of a `roll` that drifts.
+    #[inline]
+    pub(crate) fn total(&self, roll: NodeId) -> i64 {
+        self.words[roll.0 + Self::PAYLOAD] as i64
+    }
+
+    /// The count of a `branch` of such a `roll`, and the total.
+    #[inline]
+    pub fn odds(&self, roll: NodeId, branch: NodeId) -> [i64; 2] {
+        let (above, below) = self.weight(branch).parts().expect("a count and a total are small");
+        [self.total(roll) / i64::from(below) * i64::from(above), self.total(roll)]
+    }
+
     /// A decision's name.
     #[inline]
     pub fn tag(&self, node: NodeId) -> u64 {
@@ -241,6 +268,11 @@ impl Tape {
     #[inline]
     pub fn weight(&self, node: NodeId) -> Ratio {
         Ratio(self.words[node.0 + Self::WEIGHT])
+    }
+
+    #[inline]
+    pub(crate) fn set_weight(&mut self, node: NodeId, weight: Ratio) {
+        self.words[node.0 + Self::WEIGHT] = weight.0;
     }
 
     /// The amount of an `End` or a `Score`.

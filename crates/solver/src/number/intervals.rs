@@ -31,6 +31,14 @@ impl Arithmetic for Intervals {
         [above(&-amount), above(amount)]
     }
 
+    /// The margin is at least one unit in the last place, unless the quotient is 0.
+    #[inline]
+    fn quotient(&self, [above, below]: [i64; 2]) -> Ends {
+        let nearest = above as f64 / below as f64;
+        let margin = nearest.abs() * f64::EPSILON;
+        [margin - nearest, nearest + margin]
+    }
+
     fn weight(&self, chance: &Fraction) -> f64 {
         nearest_double(chance)
     }

@@ -48,6 +48,11 @@ pub trait Arithmetic: Clone + Send + Sync + 'static {
     /// Converts a reward or a payoff.
     fn value(&self, amount: &Fraction) -> Self::Value;
 
+    /// As [`value`](Self::value), for a quotient of two numbers that doubles hold. It may be an ulp wider.
+    fn quotient(&self, [above, below]: [i64; 2]) -> Self::Value {
+        self.value(&Fraction::from_parts_signed(above.into(), below.into()))
+    }
+
     /// Converts a chance above 0.
     fn weight(&self, chance: &Fraction) -> Self::Weight;
 

@@ -9,7 +9,7 @@ use super::real::Real;
 use super::residue::{Doubt, Prime, Residue};
 use super::worth::Worth;
 use super::{Arithmetic, Enclosing, Ordered};
-use crate::model::fraction::Fraction;
+use crate::model::fraction::{Fraction, FractionPool, Ratio};
 
 /// Arithmetic modulo a prime, ordered by the arithmetic `A`.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +33,10 @@ impl<A: Ordered> Arithmetic for Modular<A> {
 
     fn weight(&self, chance: &Fraction) -> Self::Weight {
         (self.bounds.weight(chance), self.prime.residue(chance))
+    }
+
+    fn named_weight(&self, chance: Ratio, pool: &FractionPool) -> Self::Weight {
+        (self.bounds.named_weight(chance, pool), self.prime.named(chance, pool))
     }
 
     #[inline]

@@ -44,6 +44,7 @@ impl Cell<Self> for PairInterval {
     #[inline(always)]
     fn get(&self) -> Option<Worth<&Self>> {
         match (self.lower, self.upper) {
+            _ if self.lower.is_surely_a_number() => Some(Worth::Finite(self)),
             (Quad::NONE, Quad::ZERO) => None,
             (Quad::NONE, Quad::MAX) => Some(Worth::Infinite(Side::Maximiser)),
             (Quad::NONE, _) => Some(Worth::Infinite(Side::Minimiser)),
@@ -93,12 +94,19 @@ impl DotProduct {
 
     #[inline(always)]
     fn include(&mut self, weight: &PairWeight, value: Quad) {
-        if value == Quad::ZERO {
-            return;
+        // A sign that is known spares the work of turning long numbers round.
+        if value > Quad::ZERO {
+            self.include_size::<false>(weight, value.size());
+        } else if value.is_negative() {
+            self.include_size::<true>(weight, value.size());
         }
+    }
+
+    #[inline(always)]
+    fn include_size<const IS_NEGATIVE: bool>(&mut self, weight: &PairWeight, size: Scaled) {
         // The upper half of the product is less than 4 off: 1 for the weight, and 1 for each of the
         // three partial products that is cut short or left out.
-        let Scaled { digits, power } = value.size();
+        let Scaled { digits, power } = size;
         let (high, low) = (digits >> 64, u128::from(digits as u64));
         let [weight_high, weight_low] = [weight.high, weight.low].map(u128::from);
         let product =
@@ -113,7 +121,7 @@ impl DotProduct {
             self.power = power + FIRST_SHIFT;
             (product >> FIRST_SHIFT) as i128
         };
-        let term = if value.is_negative() { -term } else { term };
+        let term = if IS_NEGATIVE { -term } else { term };
         match self.units.checked_add(term) {
             Some(units) => self.units = units,
             None => {
@@ -132,11 +140,12 @@ impl DotProduct {
         // Half the sum leaves room for the margin, and is at most one more unit off.
         let margin = (u128::from(outcomes) * ERROR_PER_OUTCOME / 2 + 1) as i128;
         let half = (self.units >> 1) + if toward == Above { margin } else { -margin };
-        Quad::rounded(
-            half < 0,
-            Scaled { digits: half.unsigned_abs(), power: self.power + 1 },
-            toward,
-        )
+        let size = Scaled { digits: half.unsigned_abs(), power: self.power + 1 };
+        if half < 0 {
+            Quad::rounded(true, size, toward)
+        } else {
+            Quad::rounded(false, size, toward)
+        }
     }
 }
 

@@ -127,6 +127,12 @@ impl Quad {
         if exponent > 0 { i128::MAX } else { i128::from(is_away) << (DIGITS - 1) }
     }
 
+    /// It reads only the upper half. Reading the whole of a word that has just been written in halves is slow.
+    #[inline(always)]
+    pub fn is_surely_a_number(self) -> bool {
+        self.0 >> 64 != Self::NONE.0 >> 64
+    }
+
     #[inline(always)]
     pub fn is_negative(self) -> bool {
         self.0 < 0

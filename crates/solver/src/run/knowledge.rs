@@ -10,12 +10,13 @@ use crate::budget::{Budget, Limit};
 use crate::model::game::{AnyGame, Objective};
 use crate::model::key_index::KeyIndex;
 use crate::model::order::{Lines, Order};
+use crate::model::stop::Stop;
 use crate::model::trouble::Trouble;
 use crate::number::Intervals;
 use crate::number::cell::Cell;
 use crate::number::real::Real;
 use crate::pool::idle::Idle;
-use crate::schedule::census::Census;
+use crate::schedule::probe::Probe;
 use crate::sink::roots::Roots;
 use crate::sink::source::Source;
 use crate::task::LARGE_TASK;
@@ -25,7 +26,7 @@ use crate::task::positions::{PositionSolver, Scope, Watch};
 use crate::task::rows::follow::Whole;
 use crate::task::rows::follow::values::TaskValues;
 
-/// A game with no more positions needs no schedule.
+/// A game with no more positions needs no schedule. In fractions, rows pay later.
 pub(super) const SMALL_GAME: u64 = 1 << 11;
 const SMALL_EXACT_GAME: u64 = 4 * SMALL_GAME;
 /// Nor does a question that is no more positions than this away from a frontier.
@@ -152,12 +153,13 @@ impl<A: Number> Knowledge<A> {
     }
 
     /// Solves the positions `valued` if that needs no schedule, and tells whether it has. The moves of the
-    /// positions `asked` are then known too.
+    /// positions `asked` are then known too. With `allows_faults`, a position without a value is no failure.
     pub fn solve_nearby<'k>(
         &mut self,
         game: &mut AnyGame,
         mut valued: impl Iterator<Item = &'k [u64]> + Clone,
         mut asked: impl Iterator<Item = &'k [u64]>,
+        allows_faults: bool,
     ) -> Result<bool, Trouble> {
         self.local.abandon();
         if let Some(known) = &self.asked {
@@ -179,27 +181,54 @@ impl<A: Number> Knowledge<A> {
         }
         if !has_frontier
             && self.local_plan == Plan::Small
-            && self.common.policy.method != Method::Automatic
+            && !self.is_small(game, valued.clone(), allows_faults)?
         {
             return Ok(false);
         }
         let before = self.local.table.cells.len();
-        let mut solved = self.solve_locally(game, &mut valued.clone(), self.local_plan, None);
-        // Fractions are too dear to work out again, for a game that is nearly done.
-        if matches!(solved, Err(Trouble::Unfinished)) && A::End::IS_EXACT && !has_frontier {
-            let roots =
-                Vec::from_iter(valued.clone().take(SMALL_EXACT_GAME as usize).map(<[_]>::to_vec));
-            if Census::ends_within(game, &roots, SMALL_EXACT_GAME, self.budget())? {
-                self.local.abandon();
-                solved = self.solve_locally(game, &mut valued, Plan::Long, None);
+        loop {
+            match self.solve_locally(game, &mut valued.clone(), self.local_plan, None) {
+                Ok(()) => break,
+                Err(Trouble::Unfinished | Trouble::NeedsBulk) => return Ok(false),
+                Err(Trouble::NoValue(stop, _)) if allows_faults && stop != Stop::Storage => {
+                    // The search went wrong from the first root that has no value.
+                    self.local.abandon();
+                    if valued.find(|key| !self.has_value(key)).is_none() {
+                        break;
+                    }
+                }
+                Err(trouble) => return Err(trouble),
             }
-        }
-        match solved {
-            Err(Trouble::Unfinished | Trouble::NeedsBulk) => return Ok(false),
-            solved => solved?,
         }
         self.largest_question = self.largest_question.max(self.local.table.cells.len() - before);
         Ok(true)
+    }
+
+    /// Whether the game stays small with all that `keys` lead to. If it does not, a fault that is met on the way is
+    /// a failure, unless it `allows_faults`.
+    pub fn is_small<'k>(
+        &mut self,
+        game: &mut AnyGame,
+        mut keys: impl Iterator<Item = &'k [u64]> + Clone,
+        allows_faults: bool,
+    ) -> Result<bool, Trouble> {
+        let is_known = |key: &[u64]| self.local.table.find(key).is_some();
+        if self.common.policy.method != Method::Automatic {
+            return Ok(false);
+        } else if keys.clone().all(is_known) {
+            return Ok(true);
+        }
+        let most = if A::End::IS_EXACT { SMALL_EXACT_GAME } else { SMALL_GAME };
+        let mut probe = Probe::new(game.key_words(), &self.common.budget);
+        let ended =
+            probe.ends_within(game, (&mut keys, &is_known), most.saturating_sub(self.local.solved));
+        if ended != Ok(true) {
+            self.trace = Trace::of(probe.play(), &probe.reached, &game.key_map());
+        }
+        match probe.fault {
+            Some(fault) if ended != Ok(true) && !allows_faults => Err(fault),
+            _ => Ok(ended?),
+        }
     }
 
     /// Solves `keys` as one task.
@@ -233,7 +262,6 @@ impl<A: Number> Knowledge<A> {
         };
         let most_positions = match plan {
             Plan::Small if has_frontier => local.solved + NEAR_FRONTIER,
-            Plan::Small => SMALL_GAME,
             _ => u64::MAX,
         };
         let mut scope = Scope {
@@ -245,7 +273,8 @@ impl<A: Number> Knowledge<A> {
         };
         for key in keys {
             if let Err(trouble) = local.solve(game, &mut scope, key) {
-                self.trace = Trace::of(local, &game.key_map());
+                self.trace = Trace::of(local.play(), &local.table.index, &game.key_map());
+                self.trace.component = local.component;
                 return Err(trouble);
             }
         }

@@ -43,21 +43,19 @@ impl<A: Number> Knowledge<A> {
         } else {
             journal.as_mut().map(|it| it.begin(plan as u8)).transpose().map_err(failed)?;
         }
-        // The trail of a small task stays whole, for the plan that may follow it.
-        let mut written = self.local.trail.as_ref().filter(|_| is_resumed).map_or(0, Vec::len);
-        let mut write = |solver: &mut PositionSolver<A>, journal: MaybeJournal<A>| {
+        // What has been recalled is in the journal already.
+        self.local.trail.iter_mut().filter(|_| is_resumed).for_each(Vec::clear);
+        let write = |solver: &mut PositionSolver<A>, journal: MaybeJournal<A>| {
             let (Some(journal), Some(trail)) = (journal, &mut solver.trail) else { return Ok(()) };
-            if written < trail.len() {
+            if !trail.is_empty() {
                 // Matrix games are cut short once time is up, and such values must not be kept.
                 budget.check_time()?;
-                let numbers = trail[written..].iter().map(|item| (item & !ON_CYCLE) as usize);
+                let numbers = trail.drain(..).map(|item| (item & !ON_CYCLE) as usize);
                 add_positions(*journal, &arithmetic, &solver.table, numbers).map_err(failed)?;
                 journal
                     .end_batch(Findings { positions: solver.solved, ..solver.findings })
                     .map_err(failed)?;
             }
-            trail.truncate(if plan == Plan::Small { usize::MAX } else { 0 });
-            written = trail.len();
             Ok(())
         };
         let mut all = keys.iter().map(|key| &key[..]);

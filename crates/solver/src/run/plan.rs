@@ -1,8 +1,9 @@
 //! Chooses the schedule for some roots, and solves them by it.
 //!
-//! The forward pass decides between rows, single positions and one task, before it works out any value.
+//! A probe and the forward pass decide between rows, single positions and one task, before any value is worked out.
 //! Whatever that schedule then meets is dealt with by the task or the component that has it.
 
+use std::iter::once;
 use std::sync::Arc;
 
 use super::knowledge::{Knowledge, SMALL_GAME};
@@ -16,6 +17,7 @@ use crate::model::stop::Stop;
 use crate::model::trouble::Trouble;
 use crate::schedule::Scheduler;
 use crate::schedule::census::Census;
+use crate::schedule::probe::Probe;
 use crate::sink::journal::{Journal, MaybeJournal, failed};
 use crate::sink::roots::Roots;
 use crate::task::frontier::Frontier;
@@ -41,12 +43,17 @@ impl<A: Number> Knowledge<A> {
         let all = &mut (roots, Scheduler::new(game, &keys, &budget));
         let name = journal.as_ref().and_then(|it| it.plan());
         let resumed = name.and_then(|name| Plan::ALL.get(usize::from(name)).copied());
-        let first = resumed.unwrap_or(match self.common.policy.method {
+        let first = match (resumed, self.common.policy.method) {
+            (Some(plan), _) => plan,
             _ if self.local_plan != Plan::Small => self.local_plan,
-            Method::Automatic if journal.is_some() => Plan::Small,
-            Method::Positions => Plan::Positions,
+            _ if journal.is_some()
+                && self.is_small(game, keys.iter().map(|key| &key[..]), allows_faults)? =>
+            {
+                Plan::Small
+            }
+            (_, Method::Positions) => Plan::Positions,
             _ => Plan::Rows,
-        });
+        };
         self.local.trail = journal.is_some().then(Vec::new);
         let mut result = self.solve_once(game, all, (first, resumed.is_some()), &mut journal);
         if result.is_ok() && !allows_faults && keys.iter().any(|key| !self.has_value(key)) {
@@ -79,13 +86,6 @@ impl<A: Number> Knowledge<A> {
         journal: MaybeJournal<A>,
     ) -> Result<(), Trouble> {
         self.local.abandon();
-        if plan == Plan::Small {
-            match self.solve_as_one(game, (roots, scheduler.roots), (plan, is_resumed), journal) {
-                Err(Trouble::Unfinished) => (plan, is_resumed) = (Plan::Rows, false),
-                result => return result,
-            }
-            self.local.abandon();
-        }
         while matches!(plan, Plan::Rows | Plan::Positions) {
             let next = match self.schedule(game, scheduler, (plan, is_resumed)) {
                 Ok(stages) => {
@@ -165,7 +165,11 @@ impl<A: Number> Knowledge<A> {
             return Ok(frontier.order.clone());
         }
         let mut scheduler = Scheduler::new(game, &roots, budget);
-        let is_small = Census::ends_within(game, &roots, SMALL_GAME, budget)?;
+        let is_small = Probe::new(start.len(), budget).ends_within(
+            game,
+            (&mut once(start), &|_| false),
+            SMALL_GAME,
+        )?;
         scheduler.census = Some(Census::new(&roots, 1, budget)?);
         for lines in [Lines::Rows, Lines::Positions].into_iter().filter(|_| !is_small) {
             match scheduler.schedule(game, lines) {

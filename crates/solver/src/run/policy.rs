@@ -51,7 +51,7 @@ impl Policy {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Plan {
-    /// One task, for as long as it stays small.
+    /// One task, as the game is small.
     Small,
     Rows,
     Positions,

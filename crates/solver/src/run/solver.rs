@@ -76,6 +76,14 @@ impl Solver<Intervals> {
         values.map(|values| self.knowledge.focus(values)).map(|()| is_solved)
     }
 
+    /// The place of the best move at the position `key` of that task, if an open choice begins its turn. It is
+    /// the one that [`choices`](Self::choices) gives.
+    #[inline]
+    pub fn focused_move(&self, key: &[u64]) -> Option<usize> {
+        let Knowledge { focus, frontier, .. } = &self.knowledge;
+        focus.as_ref()?.first_move(&frontier.as_ref()?.order, key)
+    }
+
     /// Drops the values of that task.
     pub fn unfocus(&mut self) {
         self.knowledge.focus(None);
@@ -283,22 +291,12 @@ impl<A: Number> Solver<A> {
     ) -> Result<(), Trouble> {
         let [valued, asked] =
             [&roots.valued, &roots.asked].map(|keys| keys.iter().map(|key| &key[..]));
-        let mut valued = valued;
-        loop {
-            let rest = valued.clone();
-            match self.knowledge.solve_nearby(game, rest, asked.clone()) {
-                Ok(true) => return Ok(()),
-                Ok(false) if roots.valued.is_empty() => return Ok(()),
-                Ok(false) => return self.knowledge.solve(game, roots, None, allows_faults),
-                Err(Trouble::NoValue(stop, _)) if allows_faults && stop != Stop::Storage => {
-                    // The search went wrong from the first root that has no value.
-                    if valued.find(|key| !self.knowledge.has_value(key)).is_none() {
-                        return Ok(());
-                    }
-                }
-                Err(trouble) => return Err(trouble),
-            }
+        if self.knowledge.solve_nearby(game, valued, asked, allows_faults)?
+            || roots.valued.is_empty()
+        {
+            return Ok(());
         }
+        self.knowledge.solve(game, roots, None, allows_faults)
     }
 
     /// Gives the local solver the values of `keys`, and the moves of the position `asked`.
@@ -309,7 +307,7 @@ impl<A: Number> Solver<A> {
         asked: Option<&'k [u64]>,
     ) -> Result<(), Trouble> {
         while keys.clone().next().is_some()
-            && !self.knowledge.solve_nearby(game, keys.clone(), asked.into_iter())?
+            && !self.knowledge.solve_nearby(game, keys.clone(), asked.into_iter(), false)?
         {
             let mut account = self.knowledge.budget().account();
             let owned = |key: &[u64]| account.charge(128 + 24 * key.len()).map(|()| key.to_vec());

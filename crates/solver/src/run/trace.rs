@@ -1,8 +1,7 @@
 //! Where a solve was when it stopped.
 
+use crate::model::key_index::KeyIndex;
 use crate::model::key_map::KeyMap;
-use crate::scc::iteration::RecordKernel;
-use crate::task::positions::PositionSolver;
 
 /// The most keys in a sample of all positions.
 const SAMPLED: usize = 2000;
@@ -22,21 +21,25 @@ impl Trace {
         Self { key_words, play: Vec::new(), sample: Vec::new(), component: None }
     }
 
-    pub(crate) fn of<A: RecordKernel>(solver: &PositionSolver<A>, map: &KeyMap) -> Self {
+    /// The trace of a search that has the positions of `index`, and has got to the end of `play`.
+    pub(crate) fn of<'k>(
+        play: impl Iterator<Item = &'k [u64]>,
+        index: &KeyIndex,
+        map: &KeyMap,
+    ) -> Self {
         let is_shown = |key: &&[u64]| !map.is_afterstate(key);
-        let index = &solver.table.index;
         let numbers = (0..index.len()).step_by(index.len().div_ceil(SAMPLED).max(1));
         let named = numbers.filter(|&number| index.find(index.key(number)) == Some(number as u32));
         Self {
             key_words: index.key_words(),
-            play: solver.play().filter(is_shown).flatten().copied().collect(),
+            play: play.filter(is_shown).flatten().copied().collect(),
             sample: named
                 .map(|number| index.key(number))
                 .filter(is_shown)
                 .flatten()
                 .copied()
                 .collect(),
-            component: solver.component,
+            component: None,
         }
     }
 

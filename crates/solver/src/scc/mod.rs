@@ -9,5 +9,6 @@ pub(crate) mod certainty;
 pub(crate) mod convergence;
 pub(crate) mod iteration;
 pub(crate) mod records;
+pub(crate) mod round;
 pub(crate) mod search;
 pub(crate) mod setting;

@@ -35,18 +35,6 @@ impl Census {
         Ok(Self { reached, expanded: 0, expander, cost })
     }
 
-    /// Whether play from the `roots` reaches no more than about so many `positions`.
-    pub fn ends_within(
-        game: &mut AnyGame,
-        roots: &[Vec<u64>],
-        positions: u64,
-        budget: &Budget,
-    ) -> Result<bool, Trouble> {
-        let mut census = Self::new(roots, 1, budget)?;
-        census.count(game, positions, 0)?;
-        Ok(census.all().is_some())
-    }
-
     /// All the positions that play reaches, if the count has come to its end.
     pub fn all(&self) -> Option<&KeyIndex> {
         (self.expanded == self.reached.len()).then_some(&self.reached)

@@ -10,6 +10,7 @@ mod explorer;
 pub(crate) mod forward;
 mod infer;
 mod positions;
+pub(crate) mod probe;
 pub(crate) mod search;
 pub(crate) mod way_back;
 

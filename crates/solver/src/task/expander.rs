@@ -26,7 +26,7 @@ pub(crate) struct Expander {
     /// Holds the latest turn alone.
     pub tape: Tape,
     /// For turns that are only looked at.
-    neighbour: Tape,
+    pub neighbour: Tape,
     /// The key of the position of the latest turn.
     pub key: Vec<u64>,
     /// Counts the work of all the turns, with that of backing them up.
@@ -73,14 +73,12 @@ impl Expander {
         Ok(run)
     }
 
-    /// Sets `step` to what the key of the successor at `node` gains from one position of the latest
-    /// `run` to the next.
-    pub fn step(
+    /// Writes the turn of the second position of the latest `run` as the neighbour.
+    pub fn write_neighbour(
         &mut self,
         game: &mut AnyGame,
         order: &Order,
-        (run, node): (Run, NodeId),
-        step: &mut [u64],
+        run: Run,
     ) -> Result<(), Trouble> {
         order.move_to(run.first + 1, &mut self.key);
         self.neighbour.set_end(NodeId(0));
@@ -90,6 +88,19 @@ impl Expander {
             Err(Halt::Limit(limit)) => return Err(limit.into()),
         }
         order.move_to(run.first, &mut self.key);
+        Ok(())
+    }
+
+    /// Sets `step` to what the key of the successor at `node` gains from one position of the latest
+    /// `run` to the next.
+    pub fn step(
+        &mut self,
+        game: &mut AnyGame,
+        order: &Order,
+        (run, node): (Run, NodeId),
+        step: &mut [u64],
+    ) -> Result<(), Trouble> {
+        self.write_neighbour(game, order, run)?;
         let ends = self.tape.key(node).iter().zip(self.neighbour.key(node));
         step.iter_mut().zip(ends).for_each(|(own, (from, to))| *own = to.wrapping_sub(*from));
         Ok(())

@@ -9,7 +9,9 @@ mod conquest;
 mod duel;
 mod grid_walk;
 mod pig;
+mod red_is_good;
 mod risk;
+mod sushi;
 mod ur;
 mod yahtzee;
 
@@ -28,6 +30,8 @@ pub fn solve(arguments: &[String]) -> Outcome<f64> {
         ("duel", []) => duel::solve(&io::read_to_string(io::stdin())?).ok_or("bad fighters")?,
         ("grid_walk", &[size]) => grid_walk::solve(size),
         ("pig", &[target]) if target > 0 => pig::solve(target),
+        ("red_is_good", &[red, black]) => red_is_good::solve(red, black),
+        ("sushi", &[plates]) => sushi::solve(plates),
         ("risk", &[attackers, defenders]) => risk::solve(attackers, defenders),
         ("ur", [2]) => ur::solve::<2>(),
         ("ur", [3]) => ur::solve::<3>(),

@@ -23,17 +23,15 @@ const UNKNOWN_OUTCOMES: f64 = 8.0;
 const MOST_ITEMS: usize = 64;
 const MOST_RULES: usize = 64;
 
-/// Makes afterstates of `block`, which is a turn of the rule at `id`. Tells whether it has.
-pub(super) fn apply(
-    body: &mut Body,
-    rules: &mut Vec<Rule>,
-    id: usize,
-    block: &mut Vec<Statement>,
-) -> bool {
-    let (before, fields) = (rules.len(), Vec::from_iter((0..rules[id].fields.len()).map(LocalId)));
-    let positions = body.count(&fields);
+/// Makes afterstates of `block`, which is a turn of the rule at `id`.
+pub(super) fn apply(body: &mut Body, rules: &mut Vec<Rule>, id: usize, block: &mut Vec<Statement>) {
+    let positions = positions(body, &rules[id]);
     Cutter { body, rules, id, positions }.cut(block, 1.0);
-    rules.len() > before
+}
+
+/// About how many positions `rule` has.
+pub(super) fn positions(body: &Body, rule: &Rule) -> f64 {
+    body.count(&Vec::from_iter((0..rule.fields.len()).map(LocalId)))
 }
 
 struct Cutter<'c, 'a> {
@@ -88,10 +86,7 @@ impl Cutter<'_, '_> {
     /// Ends `block` with a step to an afterstate for its statements from `place` on, if that pays.
     fn split(&mut self, block: &mut Vec<Statement>, place: usize, paths: f64) -> Option<()> {
         let (before, rest) = block.split_at(place);
-        let decides = rest.iter().any(|it| it.holds(|it| matches!(it, Statement::Choose(_))));
-        let is_whole = !decides && after_block(rest) == Onward::Never;
-        (is_whole && self.leaves(rest) >= FEWEST_OUTCOMES && self.rules.len() < MOST_RULES)
-            .then_some(())?;
+        (may_begin(rest, self.rules) && self.leaves(rest) >= FEWEST_OUTCOMES).then_some(())?;
         let (mut rest, span) = (rest.to_vec(), rest[0].exprs()[0].span);
         drop_final_fields(&mut rest);
         let mut lets = self.anticipate(&mut rest);
@@ -107,11 +102,9 @@ impl Cutter<'_, '_> {
             }
         }
         let live = Vec::from_iter(live_before(&rest));
-        let states = self.body.count(&live);
-        let is_small = states <= FEW_STATES.max(MOST_PER_POSITION * self.positions);
-        (states.is_finite() && is_small && states * FEWEST_ARRIVALS <= self.positions * paths)
-            .then_some(())?;
-        let fields = live.iter().map(|&local| self.field(local)).collect::<Option<_>>()?;
+        pays(self.body.count(&live), self.positions, paths).then_some(())?;
+        let own = |&local| field(self.body, &self.rules[self.id], local);
+        let fields = live.iter().map(own).collect::<Option<_>>()?;
 
         let (mut locals, id) = (self.body.detach(&live, &mut rest), self.rules.len());
         let name = self.rules[self.id].name.clone();
@@ -155,22 +148,28 @@ impl Cutter<'_, '_> {
         }
         lets
     }
+}
 
-    /// A field that can hold `local`. It has no name, unless it is one of the rule's own.
-    fn field(&self, local: LocalId) -> Option<Field> {
-        let (rule, Local { ty, extent, .. }) = (&self.rules[self.id], &self.body.locals[local.0]);
-        rule.fields.get(local.0).cloned().or_else(|| {
-            let (length, shortest, range) = shape(ty, extent)?;
-            Some(Field {
-                name: "".into(),
-                span: rule.span,
-                ty: ty.clone(),
-                length,
-                shortest,
-                range,
-            })
-        })
-    }
+/// Whether `rest` can be the turn of an afterstate, beside these `rules`.
+pub(super) fn may_begin(rest: &[Statement], rules: &[Rule]) -> bool {
+    let decides = rest.iter().any(|it| it.holds(|it| matches!(it, Statement::Choose(_))));
+    !decides && after_block(rest) == Onward::Never && rules.len() < MOST_RULES
+}
+
+/// Whether so many `states` of an afterstate repay themselves, where each of the `positions` has that many `paths`
+/// to them.
+pub(super) fn pays(states: f64, positions: f64, paths: f64) -> bool {
+    let is_small = states <= FEW_STATES.max(MOST_PER_POSITION * positions);
+    states.is_finite() && is_small && states * FEWEST_ARRIVALS <= positions * paths
+}
+
+/// A field that can hold `local`. It has no name, unless it is one of those of `rule`.
+pub(super) fn field(body: &Body, rule: &Rule, local: LocalId) -> Option<Field> {
+    let Local { ty, extent, .. } = &body.locals[local.0];
+    rule.fields.get(local.0).cloned().or_else(|| {
+        let (length, shortest, range) = shape(ty, extent)?;
+        Some(Field { name: "".into(), span: rule.span, ty: ty.clone(), length, shortest, range })
+    })
 }
 
 /// The `length`, `shortest` and `range` of a [`Field`].
@@ -192,7 +191,7 @@ fn shape(ty: &Type, extent: &Extent) -> Option<Shape> {
 }
 
 /// They speak of the author's position, and the solver has no use for them.
-fn drop_final_fields(block: &mut Vec<Statement>) {
+pub(super) fn drop_final_fields(block: &mut Vec<Statement>) {
     block.retain(|statement| !matches!(statement, Statement::FinalFields(_)));
     block.iter_mut().flat_map(Statement::blocks_mut).for_each(drop_final_fields);
 }

@@ -7,9 +7,12 @@ mod afterstates;
 mod body;
 mod chains;
 mod flatten;
+mod odds;
 mod pools;
 mod regions;
 mod regroup;
+mod thresholds;
+mod windows;
 
 use std::collections::BTreeMap;
 use std::mem::take;
@@ -34,6 +37,10 @@ pub struct Passes {
     pub merging: bool,
     /// Rolls that many plays come to alike are made from a position of their own.
     pub afterstates: bool,
+    /// So are the blocks of a wide uniform roll.
+    pub windows: bool,
+    /// Chances that are worked out from integers may change along a row, also those of comparing a roll.
+    pub odds: bool,
     /// A look at play chooses the fields that rows run along.
     pub rows: bool,
     /// It narrows ranges too. Not every position then has a key.
@@ -42,11 +49,25 @@ pub struct Passes {
 
 impl Passes {
     /// Every pass.
-    pub const ALL: Self =
-        Self { pools: true, merging: true, afterstates: true, rows: true, ranges: true };
+    pub const ALL: Self = Self {
+        pools: true,
+        merging: true,
+        afterstates: true,
+        windows: true,
+        odds: true,
+        rows: true,
+        ranges: true,
+    };
     /// The rules as they are written.
-    pub const NONE: Self =
-        Self { pools: false, merging: false, afterstates: false, rows: false, ranges: false };
+    pub const NONE: Self = Self {
+        pools: false,
+        merging: false,
+        afterstates: false,
+        windows: false,
+        odds: false,
+        rows: false,
+        ranges: false,
+    };
 
     /// Applies those that work within a block of flat rolls.
     fn merge(self, body: &mut Body, block: &mut Vec<Statement>) {
@@ -80,7 +101,7 @@ pub fn optimise(
     for (&(rule, field), &range) in &evidence.ranges {
         program.rules[rule].fields[field].range = Some(range);
     }
-    if passes.pools || passes.merging || passes.afterstates {
+    if (Passes { rows: false, ranges: false, ..passes }) != Passes::NONE {
         rewrite(&mut program, passes, budget)?;
     }
     find_meanings(&mut program.rules);
@@ -149,17 +170,31 @@ fn rewrite(program: &mut Program, passes: Passes, budget: &Budget) -> Result<(),
         let body = &mut Body::new(functions, analysis, &mut locals, &source.decisions);
         let mut named = block.clone();
         passes.merge(body, &mut block);
+        if passes.odds {
+            thresholds::apply(body, &mut block);
+        }
         if body.has_dropped_name {
             body.keeps_names = true;
             passes.merge(body, &mut named);
             rules[id].named = Some(named);
         }
-        if passes.afterstates {
-            let mut shortened = block.clone();
-            let has_any = afterstates::apply(body, rules, id, &mut shortened);
-            rules[id].shortened = has_any.then_some(shortened);
+        let (mut shortened, before) = (block.clone(), rules.len());
+        if passes.windows {
+            windows::apply(body, rules, id, &mut shortened);
         }
+        if passes.afterstates {
+            afterstates::apply(body, rules, id, &mut shortened);
+        }
+        rules[id].shortened = (rules.len() > before).then_some(shortened);
         (rules[id].locals, rules[id].body) = (locals, block);
+    }
+    for Rule { locals, body, shortened, .. } in rules.iter_mut().filter(|_| passes.odds) {
+        for block in
+            [body].into_iter().chain(shortened).filter(|it| it.iter().any(Statement::rolls))
+        {
+            budget.check_time()?;
+            odds::apply(&mut Body::new(functions, analysis, locals, &[]), block);
+        }
     }
     Ok(())
 }

@@ -1,27 +1,15 @@
-//! A component of one position, solved in closed form.
-//!
-//! A move that comes back with the chance `p` is worth what it scores and leads to otherwise, divided
-//! by `1 - p`, if it is played until it leaves. That division is done on the exact weights, so no
-//! digit is lost however rarely play leaves.
+//! A component of one position, solved in closed form: each move is [played until it leaves](Round).
 
 use super::results::Results;
-use super::site::{Site, leads_inside};
-use crate::model::fraction::Fraction;
+use super::site::{Site, member_after};
+use crate::budget::Limit;
 use crate::model::game::{Halt, Side};
 use crate::model::strategy::{Play, Spot};
 use crate::model::tape::{Kind, NodeId, Tape};
 use crate::number::Ordered;
 use crate::number::real::Real;
 use crate::number::worth::Worth;
-
-/// One round of a move.
-#[derive(Default)]
-struct Round {
-    /// The trees that do not come back, each with its chance.
-    exits: Vec<(Fraction, NodeId)>,
-    /// The expected score on the way to those, and back.
-    score: Fraction,
-}
+use crate::scc::round::{Looping, Round};
 
 impl<A: Ordered> Site<'_, A> {
     /// The results, if there is one member, no move is sure to come back, and nobody passes or chooses
@@ -38,7 +26,7 @@ impl<A: Ordered> Site<'_, A> {
             _ => (Side::Maximiser, vec![NodeId(0)]),
         };
         let values = moves.into_iter().map(|tree| self.until_it_leaves(&tape, tree));
-        let Some(values) = values.collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let Some(values) = values.collect::<Result<Option<Vec<_>>, _>>()? else { return Ok(None) };
         let arithmetic = self.backup.arithmetic();
         let secured = |&place: &usize| arithmetic.ends(&values[place])[side as usize].clone();
         let play = (0, Spot { offset: 0, side }, Play::Move(side.best(0..values.len(), secured)));
@@ -49,52 +37,32 @@ impl<A: Ordered> Site<'_, A> {
     }
 
     /// The value of playing the tree at `tree` again and again, if this method finds it.
-    fn until_it_leaves(&mut self, tape: &Tape, tree: NodeId) -> Option<A::Value> {
-        let mut round = Round::default();
-        self.unroll(tape, tree, Fraction::ONE, &mut round)?;
-        let leaving = round.exits.iter().map(|(chance, _)| chance.clone()).reduce(|a, b| a + b)?;
-        let score = round.score / &leaving;
-        // Arithmetics take no larger reward.
-        i64::try_from(score.floor()).ok()?;
+    fn until_it_leaves(&mut self, tape: &Tape, tree: NodeId) -> Result<Option<A::Value>, Limit> {
+        let (mut round, comes_back) =
+            (Round::new(self.budget), &|node| member_after(tape, node).is_some());
+        if !round.find(&Looping { tape, fractions: self.game.fractions(), comes_back }, tree)? {
+            return Ok(None);
+        }
         let mut mean = self.backup.arithmetic().start_mean();
-        for (chance, exit) in round.exits {
-            let (worth, arithmetic) = (self.worth(tape, exit)?, self.backup.arithmetic());
+        for (chance, exit) in std::mem::take(&mut round.exits) {
+            let Some(Worth::Finite(value)) = self.worth(tape, exit) else { return Ok(None) };
+            let (chance, arithmetic) = (round.until_it_leaves(chance)?, self.backup.arithmetic());
             arithmetic.include(
                 &mut mean,
-                &arithmetic.weight(&(chance / &leaving)),
-                worth.finite()?,
+                &arithmetic.named_weight(chance, &round.fractions),
+                &value,
             );
         }
         let arithmetic = self.backup.arithmetic();
-        let value = arithmetic.finish_mean(mean);
-        Some(if score.is_zero() {
-            value
-        } else {
-            arithmetic.add(&arithmetic.value(&score), &value)
-        })
-        .filter(|value| arithmetic.ends(value).iter().all(Real::is_moderate))
-    }
-
-    /// Adds the tree at `node`, which is reached with `chance`, to `round`, unless it passes or chooses
-    /// on its way back.
-    fn unroll(&self, tape: &Tape, node: NodeId, chance: Fraction, round: &mut Round) -> Option<()> {
-        let fractions = self.game.fractions();
-        match tape.kind(node) {
-            _ if !leads_inside(tape, node) => {
-                round.exits.push((chance, node));
+        let mut value = arithmetic.finish_mean(mean);
+        if let Some(score) = round.score {
+            let score = round.until_it_leaves(score).map(|name| round.fractions.get(name))?;
+            // Arithmetics take no larger reward.
+            if i64::try_from(score.floor()).is_err() {
+                return Ok(None);
             }
-            Kind::Goto => {}
-            Kind::Score => {
-                round.score += fractions.get(tape.amount(node)) * &chance;
-                self.unroll(tape, tape.next(node), chance, round)?;
-            }
-            Kind::Roll => {
-                for branch in tape.branches(node) {
-                    self.unroll(tape, branch, fractions.get(tape.weight(branch)) * &chance, round)?;
-                }
-            }
-            _ => return None,
+            value = arithmetic.add(&arithmetic.value(&score), &value);
         }
-        Some(())
+        Ok(Some(value).filter(|value| arithmetic.ends(value).iter().all(Real::is_moderate)))
     }
 }

@@ -1,5 +1,6 @@
 //! Backs up the rows that have been written.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::homes::Homes;
@@ -67,11 +68,13 @@ pub(super) struct Scratch<'a, C> {
     /// For the vector kernels.
     pub sources: Vec<Source<'a>>,
     pub plan: Plan<'a>,
+    pub weights: Vec<f64>,
 }
 
 impl<'a, C> Scratch<'a, C> {
     pub fn new(stack: &'a mut [C]) -> Self {
-        Self { stack, readings: Vec::new(), sources: Vec::new(), plan: Plan::default() }
+        let (readings, sources, plan, weights) = Default::default();
+        Self { stack, readings, sources, plan, weights }
     }
 }
 
@@ -193,6 +196,7 @@ impl<'a, A: RowKernel> Backer<'a, A> {
     }
 
     /// The scalar kernel: backs a run up one position at a time.
+    #[inline(always)]
     pub(super) fn fill_singly(&mut self, run: RunOfCells<A::Weight>) -> Result<(), Limit> {
         let Self { writer, homes, cells, clock, scratch, account, .. } = self;
         scratch.readings.clear();
@@ -208,9 +212,17 @@ impl<'a, A: RowKernel> Backer<'a, A> {
         }));
         let (scalar, readings, length) =
             (&writer.backup.scalar, &scratch.readings[..], run.cells.len());
+        let (drifts, mut weights) = (
+            &writer.rewriter.drifts[run.turn.first_drift as usize..],
+            Cow::from(&run.shape.weights),
+        );
         for count in 0..length {
             let (step, own) = (if run.is_downward { length - 1 - count } else { count }, &**cells);
-            let value = run.shape.value(
+            for &(place, number) in &run.shape.open {
+                weights.to_mut()[place] = scalar.arithmetic.weight(&drifts[number].fraction(step));
+            }
+            let value = run.shape.value_by(
+                &weights,
                 scalar,
                 #[inline(always)]
                 |leaf| {

@@ -10,17 +10,10 @@
 
 use super::backer::{Backer, Offsets, RowKernel};
 use crate::model::trouble::Trouble;
-use crate::number::PairIntervals;
 use crate::number::cell::Cell;
-use crate::number::pairs::PairInterval;
 use crate::number::unit::Ends;
 use crate::scc::certainty::{self, Candidate, Evidence};
 use crate::task::frontier::Frontier;
-
-impl RowKernel for PairIntervals {
-    const OFFSETS: Option<Offsets<PairInterval>> =
-        Some(Offsets { to_value: Self::shifted, of_value: Self::offsets, are_finer: true });
-}
 
 /// The least epsilon that doubles can tell from their rounding, and that offsets from them can.
 const LEAST_EPSILON: f64 = 8.0 * f64::EPSILON;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::drift::Drift;
 use super::homes::Homes;
 use super::turns::{Home, Leaf};
 use crate::backup::shape::Shape;
@@ -36,6 +37,17 @@ impl<'a> Source<'a> {
             (true, _) => Place::Far(homes.far(leaf)),
         };
         Self { place, passes: leaf.passes }
+    }
+
+    /// The mover's values, from so many `steps` into the run on. Those of the two players add up to `total`.
+    #[inline(always)]
+    fn read<U: Unit>(&self, u: U, (cells, steps): (&[Ends], usize), total: Ends) -> U::Vector {
+        let value = match self.place {
+            Place::Near(first) => load(u, cells, first as usize + steps),
+            Place::Far(values) => load(u, values, steps),
+            Place::Fixed(ends) => u.repeat(ends),
+        };
+        if self.passes { lanes::subtract(u, u.repeat(total), value) } else { value }
     }
 }
 
@@ -115,19 +127,42 @@ impl Vectored for &mut Kernel<'_> {
                 shape.value(
                     &vectors,
                     #[inline(always)]
-                    |leaf| {
-                        let source = &sources[leaf];
-                        let value = match source.place {
-                            Place::Near(first) => load(u, cells, first as usize + step),
-                            Place::Far(values) => load(u, values, step),
-                            Place::Fixed(ends) => u.repeat(ends),
-                        };
-                        if source.passes {
-                            lanes::subtract(u, u.repeat(total), value)
-                        } else {
-                            value
-                        }
-                    },
+                    |leaf| sources[leaf].read(u, (cells, step), total),
+                    stack,
+                )
+            },
+        );
+    }
+}
+
+/// The kernel of a shape that has open weights. It takes one position at a time.
+pub(super) struct Drifting<'a> {
+    pub kernel: Kernel<'a>,
+    pub drifts: &'a [Drift],
+    /// A copy of those of the shape.
+    pub weights: &'a mut [f64],
+}
+
+impl Vectored for Drifting<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<U: Unit>(self, u: U) {
+        let Self { kernel, drifts, weights } = self;
+        let Kernel { mut stretch, shape, sources, total, is_chance, budget, stack } = kernel;
+        let vectors = Vectors::<_, true> { u, is_chance, budget };
+        stretch.fill(
+            u,
+            #[inline(always)]
+            |cells, step| {
+                for &(place, number) in &shape.open {
+                    weights[place] = drifts[number].nearest(step);
+                }
+                shape.value_by(
+                    weights,
+                    &vectors,
+                    #[inline(always)]
+                    |leaf| sources[leaf].read(u, (cells, step), total),
                     stack,
                 )
             },

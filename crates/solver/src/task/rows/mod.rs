@@ -5,12 +5,15 @@
 
 mod backer;
 mod chain;
+mod drift;
 mod feedback;
 pub(crate) mod follow;
 mod gather;
 mod homes;
 mod kernel;
+mod pairs;
 mod reach;
+mod rewrite;
 mod simple;
 mod turns;
 mod vector;
@@ -121,8 +124,9 @@ impl<A: RowKernel> RowSolver<A> {
                 if task.keeping == Keeping::Cuts {
                     let is_large =
                         positions > LARGE_TASK && most_reached(backer.writer, rows) > LARGE_TASK;
-                    if is_large || !feedback.is_empty() {
-                        keep(backer, rows, (!is_large).then_some(feedback), task)?;
+                    let cuts = (!is_large).then(|| cuts(backer, rows, feedback));
+                    if cuts.as_ref().is_none_or(|cuts| !cuts.is_empty()) {
+                        keep(backer, rows, cuts.as_deref(), task)?;
                     }
                 }
                 Ok(!feedback.is_empty())
@@ -264,6 +268,19 @@ fn most_reached<A: RowKernel>(writer: &Writer<A>, rows: &[u32]) -> u64 {
         }
     }
     rows.len() as u64 * (1 + fixed.len() as u64)
+}
+
+/// The sorted cells of the `rows` that cut all cycles: the `feedback` cells, and those with a self-loop.
+fn cuts<A: RowKernel>(backer: &Backer<A>, rows: &[u32], feedback: &[u32]) -> Vec<u32> {
+    let mut cuts = feedback.to_vec();
+    for &row in rows {
+        let (start, turns) = (backer.homes.starts[row as usize], backer.writer.turns(row).0);
+        let places = turns.iter().filter(|turn| turn.is_divided).flat_map(|it| it.places.clone());
+        cuts.extend(places.map(|place| start + place));
+    }
+    cuts.sort_unstable();
+    cuts.dedup();
+    cuts
 }
 
 /// Keeps the cells of the `rows`: all of them, or `only` these, which are sorted.

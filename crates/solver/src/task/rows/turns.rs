@@ -12,7 +12,8 @@ pub(super) enum Home {
     /// In the later stage's row that has this place among those that the task reads.
     Later,
     /// Among the values that the writer has stored, from `index` on. One that slides was gathered, and
-    /// any other is an amount. Its `place` is then where the writer has its keys, or its name.
+    /// any other is an amount. Its `place` is then where the writer has its keys, or its name. In a turn that is
+    /// divided, an amount may slide too.
     Stored,
 }
 
@@ -36,6 +37,10 @@ pub(super) struct Turn {
     pub leaves: Range<u32>,
     /// Whether every leaf slides along a row of the task, and does not pass.
     pub is_plain: bool,
+    /// Whether a self-loop has been [divided out](super::rewrite) of it.
+    pub is_divided: bool,
+    /// Where the open weights of its shape begin among the writer's drifts.
+    pub first_drift: u32,
 }
 
 #[derive(Default)]

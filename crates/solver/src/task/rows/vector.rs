@@ -2,7 +2,7 @@
 
 use super::backer::{Backer, Offsets, RowKernel, RunOfCells};
 use super::chain::Chain;
-use super::kernel::{Kernel, Source, Stretch};
+use super::kernel::{Drifting, Kernel, Source, Stretch};
 use super::simple::Simple;
 use super::turns::Home;
 use crate::backup::vector::Vectors;
@@ -17,13 +17,14 @@ impl RowKernel for Intervals {
     #[inline(always)]
     fn fill(backer: &mut Backer<Self>, run: RunOfCells<f64>) -> Result<(), Limit> {
         if backer.has_infinite {
-            return backer.fill_singly(run);
+            return fill_beside_infinities(backer, run);
         }
         let RunOfCells { row, turn, shape, leaves, cells: own, is_downward } = run;
         let Backer { setting, writer, homes, cells, scratch, clock, .. } = backer;
         let (total, is_chance, budget) = (setting.total(), setting.is_chance(), setting.budget);
         clock.spend((16 + own.len() * leaves.len()) as u64)?;
-        if own.len() == 1 {
+        let is_steady = shape.open.is_empty();
+        if own.len() == 1 && is_steady {
             cells[own.start as usize] = shape.value(
                 &Vectors::<_, true> { u: Plain, is_chance, budget },
                 #[inline(always)]
@@ -43,8 +44,9 @@ impl RowKernel for Intervals {
                 .fold(width, |least, it| least.min(it.place.abs_diff(turn.places.start) as usize));
         }
         let (plan, firsts) = (&mut scratch.plan, leaves.iter().map(|leaf| homes.cell(leaf)));
-        if turn.is_plain && plan.make_plain(shape, firsts, setting)
-            || plan.make(shape, leaves, (homes, cells), setting)
+        if is_steady
+            && (turn.is_plain && plan.make_plain(shape, firsts, setting)
+                || plan.make(shape, leaves, (homes, cells), setting))
         {
             let mut chain = None;
             if width < own.len() {
@@ -64,7 +66,22 @@ impl RowKernel for Intervals {
         let (stretch, sources) = (Stretch { cells, own, is_downward }, &scratch.sources[..]);
         let mut kernel =
             Kernel { stretch, shape, sources, total, is_chance, budget, stack: scratch.stack };
-        setting.instructions.at_most(width, &mut kernel);
+        if is_steady {
+            setting.instructions.at_most(width, &mut kernel);
+        } else {
+            let drifts = &writer.rewriter.drifts[turn.first_drift as usize..];
+            scratch.weights.clone_from(&shape.weights);
+            setting.instructions.singly(Drifting { kernel, drifts, weights: &mut scratch.weights });
+        }
         Ok(())
     }
+}
+
+/// Vectors know no infinities.
+#[inline(never)]
+fn fill_beside_infinities(
+    backer: &mut Backer<Intervals>,
+    run: RunOfCells<f64>,
+) -> Result<(), Limit> {
+    backer.fill_singly(run)
 }

@@ -1,7 +1,9 @@
 //! Writes the turns of a task's rows: its entries, and all that they lead to within their stage.
 
+use super::drift::Drift;
 use super::gather::{Beyond, Brief, Gatherer};
 use super::reach::Reach;
+use super::rewrite::{Rewriter, Rewritten};
 use super::turns::{Home, Leaf, Row, Turn, Turns};
 use crate::backup::Backup;
 use crate::backup::shapes::Shapes;
@@ -11,6 +13,7 @@ use crate::model::game::{AnyGame, Objective};
 use crate::model::tape::{Kind, Node, NodeId, Tape};
 use crate::model::trouble::Trouble;
 use crate::number::Ordered;
+use crate::number::cell::Cell;
 use crate::task::expander::{Expander, Run};
 use crate::task::tally::Tally;
 
@@ -19,6 +22,8 @@ pub(crate) struct Writer<A: Ordered> {
     pub reach: Reach,
     /// A task that runs the rules more often is left unfinished.
     pub most_runs: u64,
+    /// Whether each position with weights that drift gets a turn of its own. That changes no value.
+    pub(super) cuts_drifting_runs: bool,
     pub(super) shapes: Shapes<A::Weight>,
     pub(super) backup: Backup<A>,
     /// Amounts, and values gathered from many rows.
@@ -27,6 +32,9 @@ pub(crate) struct Writer<A: Ordered> {
     pub(super) amounts: Vec<Ratio>,
     /// For each leaf that was gathered: its first key, and then what that gains at each step.
     pub(super) gathered: Vec<u64>,
+    pub(super) rewriter: Rewriter,
+    /// Whether any turn has had a self-loop. Until then, none is searched for one before it is written.
+    has_met_self_loop: bool,
     fresh: Turns,
     kept: Turns,
     /// The key of the row that is being written.
@@ -46,11 +54,14 @@ impl<A: Ordered> Writer<A> {
             expander: Expander::new(key_words, budget),
             reach: Reach::new(key_words, budget),
             most_runs: u64::MAX,
+            cuts_drifting_runs: false,
             shapes: Shapes::new(budget),
             backup: Backup::new(arithmetic, objective, budget),
             stored: Vec::new(),
             amounts: Vec::new(),
             gathered: Vec::new(),
+            rewriter: Rewriter::new(key_words, budget),
+            has_met_self_loop: false,
             fresh: Turns::default(),
             kept: Turns::default(),
             line: vec![0; key_words],
@@ -82,6 +93,7 @@ impl<A: Ordered> Writer<A> {
         self.stored.clear();
         self.amounts.clear();
         self.gathered.clear();
+        self.rewriter.drifts.clear();
         self.tally = Tally::default();
         self.reach.begin(brief.setting.order, entries, &mut self.line)?;
         while let Some(&row) = self.reach.own.get(self.tally.lines as usize) {
@@ -146,13 +158,20 @@ impl<A: Ordered> Writer<A> {
             Tally { lines: 1, cells: length.into(), ..Tally::default() },
             self.expander.clock.work,
         );
-        let mut most = u64::MAX;
+        let (mut most, mut reads_itself, mut is_rewritten) = (u64::MAX, false, false);
         while place < length {
-            let run = self.expander.write_run(game, order, &self.line, (place.into(), most))?;
-            most = u64::MAX;
+            let mut run = self.expander.write_run(game, order, &self.line, (place.into(), most))?;
+            if self.cuts_drifting_runs && self.expander.tape.has_drift && !run.is_faulty {
+                run.length = 1;
+            }
+            let mut rewritten = None;
             let (start, mut shape) = (narrow(self.fresh.leaves.len() - first_leaf)?, None);
             if !run.is_faulty {
                 if B::HAS_VALUES {
+                    if self.expander.tape.has_drift || self.has_met_self_loop {
+                        rewritten =
+                            self.rewriter.rewrite(game, (&mut self.expander, order), run)?;
+                    }
                     let weight = |name| self.backup.weight(name, game.fractions());
                     shape = Some(self.shapes.next_number(&mut self.expander.tape, weight)?);
                 }
@@ -167,15 +186,36 @@ impl<A: Ordered> Writer<A> {
                     continue;
                 }
                 written?;
+                let own = &self.fresh.leaves[first_leaf + start as usize..];
+                let mut along = own.iter().filter(|it| it.index == row && it.home == Home::Own);
+                if B::HAS_VALUES && along.clone().next().is_some() {
+                    if !self.has_met_self_loop && along.any(|leaf| leaf.place == place) {
+                        self.fresh.leaves.truncate(first_leaf + start as usize);
+                        self.has_met_self_loop = true;
+                        continue;
+                    }
+                    reads_itself = true;
+                }
+                if let Some((score, shape)) = rewritten.and_then(|it| it.score).zip(shape) {
+                    self.store_score(score, (run, shape), first_leaf + start as usize)?;
+                }
                 tally.positions += run.length;
             }
+            (most, is_rewritten) = (u64::MAX, is_rewritten || rewritten.is_some());
             let leaves = start..narrow(self.fresh.leaves.len() - first_leaf)?;
             self.account.reserve(&mut self.fresh.turns, 1)?;
             let own = &self.fresh.leaves[first_leaf + start as usize..];
             let is_plain = B::HAS_VALUES
                 && own.iter().all(|it| it.home == Home::Own && it.slides && !it.passes);
-            let places = place..place + run.length as u32;
-            self.fresh.turns.push(Turn { places, shape, leaves, is_plain });
+            let Rewritten { first_drift, is_divided, .. } = rewritten.unwrap_or_default();
+            self.fresh.turns.push(Turn {
+                places: place..place + run.length as u32,
+                shape,
+                leaves,
+                is_plain,
+                is_divided,
+                first_drift: narrow(first_drift)?,
+            });
             place += run.length as u32;
             tally.runs += 1;
             tally.check_rows_pay()?;
@@ -184,10 +224,9 @@ impl<A: Ordered> Writer<A> {
         self.tally.add(tally);
         let Self { fresh, kept, reach, account, .. } = self;
         let (turns, leaves) = (&fresh.turns[first_turn..], &fresh.leaves[first_leaf..]);
-        let reads_itself =
-            B::HAS_VALUES && leaves.iter().any(|leaf| leaf.index == row && leaf.home == Home::Own);
         let is_kept = order.only_hands_on(&self.line, &reach.context)
-            && leaves.iter().all(|leaf| leaf.home == Home::Own);
+            && leaves.iter().all(|leaf| leaf.home == Home::Own)
+            && !is_rewritten;
         let (turn_count, leaf_count) = (turns.len(), leaves.len());
         if is_kept {
             account.reserve(&mut kept.turns, turn_count)?;
@@ -201,6 +240,24 @@ impl<A: Ordered> Writer<A> {
             (last(turn_count, all.turns.len())?, last(leaf_count, all.leaves.len())?);
         reach.rows[row as usize] = Row { is_kept, turns, leaves, length, tally, reads_itself };
         Ok(())
+    }
+
+    /// Stores the `score` that begins the latest turn for each position of its `run`, and has its leaf read
+    /// those. The leaves of its `shape` begin at `first`.
+    fn store_score(
+        &mut self,
+        score: Drift,
+        (run, shape): (Run, u32),
+        first: usize,
+    ) -> Result<(), Limit> {
+        let place = self.shapes.get(shape).leaves.iter().position(|&node| node == NodeId(0));
+        let leaf = &mut self.fresh.leaves[first + place.expect("a score is a leaf")];
+        (leaf.index, leaf.slides) = (narrow(self.stored.len())?, run.length > 1);
+        self.account.reserve(&mut self.stored, run.length as usize)?;
+        let arithmetic = self.backup.arithmetic();
+        let values = (0..run.length as usize).map(|steps| arithmetic.quotient(score.parts(steps)));
+        self.stored.extend(values.map(Cell::finite));
+        self.expander.clock.spend(run.length * A::COST)
     }
 
     /// Writes the leaves of the turn on the tape, in the order of its `shape` if it has one.

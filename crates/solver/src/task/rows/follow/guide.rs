@@ -3,16 +3,22 @@
 use std::rc::Rc;
 
 use super::route::{Choice, Route, Valuation};
+use crate::backup::shape::Shape;
 use crate::budget::Account;
 use crate::model::game::AnyGame;
 use crate::model::tape::Tape;
 use crate::model::trouble::Trouble;
 use crate::number::Intervals;
 use crate::number::cell::Cell;
-use crate::number::unit::Ends;
+use crate::number::unit::{Ends, Plain, Twice, Unit, Vectored};
 use crate::task::rows::backer::Backer;
+use crate::task::rows::kernel::{Kernel, Place, Source, Stretch};
 use crate::task::rows::reach::Later;
 use crate::task::rows::turns::{Home, Leaf, Turn};
+
+/// Vectors that round as single cells do, on any processor.
+type Lanes = Twice<Twice<Plain>>;
+const LANES: Lanes = Twice(Twice(Plain));
 
 /// A turn of a row.
 #[derive(Clone, Copy)]
@@ -20,6 +26,14 @@ pub(super) struct At<'a> {
     pub row: u32,
     pub turn: &'a Turn,
     pub leaves: &'a [Leaf],
+}
+
+impl At<'_> {
+    /// Whether `leaf` slides along the turn's own row.
+    #[inline]
+    pub fn is_along(&self, leaf: &Leaf) -> bool {
+        leaf.index == self.row && leaf.home == Home::Own && leaf.slides
+    }
 }
 
 /// For one place: the best sure bound so far, as a cell holds it, and the move that has it.
@@ -31,6 +45,9 @@ pub(super) struct Guide<'a, 'b, 'g> {
     /// By shape, those that have been needed.
     routes: Vec<Option<Rc<Route>>>,
     stack: Vec<Ends>,
+    /// Scratch for the leaves of a move, and for its values along a run.
+    sources: Vec<Source<'a>>,
+    values: Vec<Ends>,
     key: Vec<u64>,
     pub account: Account,
 }
@@ -42,7 +59,9 @@ impl<'a, 'b, 'g> Guide<'a, 'b, 'g> {
             game,
             backer,
             routes: vec![None; writer.shapes.len()],
-            stack: vec![Cell::blank(); writer.shapes.most_operations],
+            stack: vec![Cell::blank(); Lanes::WIDTH * writer.shapes.most_operations],
+            sources: Vec::new(),
+            values: Vec::new(),
             key: writer.expander.key.clone(),
             account: backer.setting.budget.account(),
         }
@@ -81,7 +100,7 @@ impl<'a, 'b, 'g> Guide<'a, 'b, 'g> {
 
     #[inline]
     pub fn route(&mut self, at: At) -> Result<Rc<Route>, Trouble> {
-        let shape = at.turn.shape.ok_or(Trouble::NotInRows)?;
+        let shape = at.turn.shape.filter(|_| !at.turn.is_divided).ok_or(Trouble::NotInRows)?;
         self.routes[shape as usize].clone().map_or_else(|| self.add_route(at, shape), Ok)
     }
 
@@ -92,7 +111,10 @@ impl<'a, 'b, 'g> Guide<'a, 'b, 'g> {
         self.game.expand(&key, &mut tape).map_err(|halt| Trouble::at(halt, &key))?;
         let own = self.backer.writer.shapes.get(shape);
         let route = Route::of((&tape, own), self.game.fractions(), &mut self.account)?;
-        Ok(self.routes[shape as usize].insert(route.into()).clone())
+        let route = Rc::new(route);
+        // Turns whose weights drift share a shape, but no route.
+        self.routes[shape as usize] = own.open.is_empty().then(|| route.clone());
+        Ok(route)
     }
 
     /// The value that `valuation` finds at `place`.
@@ -108,6 +130,28 @@ impl<'a, 'b, 'g> Guide<'a, 'b, 'g> {
                 shape.value(scalar, |it| operand(leaves[it]), &mut self.stack)
             }
         }
+    }
+
+    /// Sets the scratch values to those of a tree in this `shape`, at so many places from `first` on. They are
+    /// those that [`value`](Self::value) gives, to the bit.
+    fn back_up(
+        &mut self,
+        at: At,
+        (shape, leaves): (&Shape<f64>, &[usize]),
+        (first, count): (u32, usize),
+    ) {
+        let (backer, steps) = (self.backer, first - at.turn.places.start);
+        self.sources.clear();
+        self.sources.extend(leaves.iter().map(|&leaf| &at.leaves[leaf]).map(|leaf| {
+            let own = cells(backer, leaf, steps);
+            let place = if leaf.slides { Place::Far(own) } else { Place::Fixed(own[0]) };
+            Source { place, passes: leaf.passes }
+        }));
+        self.values.resize(count, Cell::blank());
+        let stretch = Stretch { cells: &mut self.values, own: 0..count as u32, is_downward: false };
+        let (total, budget) = (backer.setting.total(), backer.setting.budget);
+        let (sources, stack) = (&self.sources[..], &mut self.stack[..]);
+        Kernel { stretch, shape, sources, total, is_chance: false, budget, stack }.run(LANES);
     }
 
     /// Sets `bests` to the first move with the best sure bound, at so many places from `first` on.
@@ -134,6 +178,14 @@ impl<'a, 'b, 'g> Guide<'a, 'b, 'g> {
             {
                 let cells = cells(self.backer, leaf, first - at.turn.places.start);
                 bests.iter_mut().zip(cells).for_each(|(best, cell)| consider(best, cell));
+                continue;
+            }
+            if let Valuation::Tree(shape, leaves) = &own.value
+                && count >= Lanes::WIDTH
+                && !self.backer.has_infinite
+            {
+                self.back_up(at, (shape, leaves), (first, count));
+                bests.iter_mut().zip(&self.values).for_each(|(best, cell)| consider(best, cell));
                 continue;
             }
             for (place, best) in (first..).zip(bests.iter_mut()) {

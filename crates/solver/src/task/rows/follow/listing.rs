@@ -94,6 +94,9 @@ fn reach(guide: &mut Guide, entries: &[Spot], listing: &mut Listing) -> Result<V
     while let Some((row, place)) = waiting.pop() {
         let (turns, leaves) = backer.writer.turns(row);
         let turn = &turns[turns.partition_point(|turn| turn.places.end <= place)];
+        if turn.is_divided {
+            return Err(Trouble::NotInRows);
+        }
         let (leaves, steps) = (slice(leaves, &turn.leaves), place - turn.places.start);
         guide.account.reserve(&mut waiting, leaves.len())?;
         guide

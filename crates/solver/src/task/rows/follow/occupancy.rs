@@ -1,83 +1,39 @@
 //! The occupancy measure of best play in a task of rows without cycles, a run at a time.
 //!
-//! The rows are gone through in the reverse order of their backups. The chance to be in a row
-//! is held in *streams*, each a mass for every place. Where scores are followed, a stream is what has come
-//! from one row of entries with one gain, each place from an entry of its own.
+//! The rows are gone through in the reverse order of their backups, and their [streams](super::streams) are pushed on.
 
 use std::ops::Range;
 
 use super::Spot;
+use super::along::Along;
 use super::guide::{At, Best, Guide};
-use super::passage::{Count, Counted, Ending, Inflow, Outflow, Passage};
-use super::route::{Step, Way};
+use super::passage::{Count, Counted, Ending, Exit, Inflow, Outflow, Passage};
+use super::route::{Choice, Step, Way};
+use super::streams::{Chance, Label, Stream, Stretch, add_scaled, clear_of_underflow};
 use crate::budget::clock::Clock;
 use crate::budget::{Account, Limit};
 use crate::model::fraction::Ratio;
 use crate::model::tape::NodeId;
 use crate::model::trouble::Trouble;
 use crate::number::Intervals;
-use crate::number::mass::{Mass, multiply_add};
+use crate::number::mass::Mass;
 use crate::task::rows::backer::Backer;
 use crate::task::rows::hull;
 use crate::task::rows::turns::{Home, Leaf, slice};
 
-/// A lower and an upper bound on a chance.
-type Chance = [f64; 2];
-
-/// A mass below this counts as between 0 and this, so that no product with it underflows.
-const LEAST_MASS: f64 = 1e-200;
 /// With more streams in one row, or more masses for each cell, single positions do better.
 const MOST_STREAMS: usize = 256;
 const MASSES_PER_CELL: usize = 16;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Label {
-    /// Added to a place, it gives a *slot*. Where scores are followed, that stands for an entry.
-    offset: i64,
-    gain: Ratio,
-    is_swapped: bool,
-}
-
-struct Stream {
-    label: Label,
-    /// Where its masses begin.
-    first: usize,
-    /// The places outside these have no mass.
-    live: Range<u32>,
-    /// The stream of the same row that was made before it.
-    earlier: Option<usize>,
-}
-
-/// Some neighbouring places of a stream, as the turn begins.
-#[derive(Clone, Copy)]
-struct Stretch<'a> {
-    label: Label,
-    first: u32,
-    masses: &'a [Chance],
-}
-
-impl<'a> Stretch<'a> {
-    /// The part of it at these `steps` from its first place, less the ends that have no mass.
-    #[inline(always)]
-    fn within(self, steps: Range<usize>) -> Option<Self> {
-        let masses = &self.masses[steps.clone()];
-        let start = masses.iter().position(|mass| mass[1] > 0.0)?;
-        let end = masses.iter().rposition(|mass| mass[1] > 0.0)? + 1;
-        let first = self.first + (steps.start + start) as u32;
-        Some(Self { first, masses: &masses[start..end], ..self })
-    }
-
-    /// Each place that has a mass.
-    fn places(self) -> impl Iterator<Item = (u32, &'a Chance)> {
-        (self.first..).zip(self.masses).filter(|(_, mass)| mass[1] > 0.0)
-    }
-}
-
-#[inline(always)]
-fn add_scaled(sums: &mut [Chance], masses: &[Chance], chance: Chance) {
-    for (sum, mass) in sums.iter_mut().zip(masses) {
-        *sum = multiply_add(*sum, *mass, chance);
-    }
+/// Scratch for a choice along a stretch.
+#[derive(Default)]
+struct Choosing {
+    bests: Vec<Best>,
+    /// Whose those are: the row, the turn's first place and the choice, and the place of the first.
+    chosen: Option<((u32, u32, NodeId), u32)>,
+    /// For each move, the steps from the first at which it is best to the last.
+    hulls: Vec<Range<usize>>,
+    masses: Vec<Chance>,
 }
 
 /// The passage of the `inflows`, which come to these `entries`, through the `rows`. `masses` is scratch.
@@ -101,7 +57,7 @@ struct Flow<'a, 'b, 'g> {
     streams: Vec<Stream>,
     /// For each row: its latest stream, and how many it has.
     latest: Vec<(Option<usize>, usize)>,
-    /// Where scores are followed: for each slot, the place of its entry among the inflows.
+    /// Where scores are followed: for each slot, the number of its entry.
     entries: Option<Vec<u32>>,
     slots: usize,
     /// By slot.
@@ -110,9 +66,12 @@ struct Flow<'a, 'b, 'g> {
     seen: Vec<u8>,
     /// Whether the present turn just ends the game.
     is_idle: bool,
+    /// Whether its steps along the row have been taken, and their chances.
+    is_scanned: bool,
+    along: Along,
     /// Scratch for the masses of a stretch, and for each choice that is being made.
     present: Vec<Chance>,
-    bests: Vec<Vec<Best>>,
+    choosings: Vec<Choosing>,
     passage: Passage,
     /// Unless scores are followed: for each row of a later stage and each way to sit, where the masses begin
     /// that have come to its span.
@@ -146,13 +105,17 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
             counts: Vec::new(),
             seen: Vec::new(),
             present: Vec::new(),
-            bests: Vec::new(),
+            choosings: Vec::new(),
             is_idle: false,
+            is_scanned: false,
+            along: Along::default(),
             passage: Passage {
                 positions: 0,
                 counts: Vec::new(),
                 outflows: Vec::new(),
                 keys: Vec::new(),
+                exits: Vec::new(),
+                exit_keys: Vec::new(),
                 account: budget.account(),
             },
             exits: vec![[None; 2]; writer.reach.later.len()],
@@ -165,27 +128,28 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
         self.backer.writer.reach.rows[row as usize].length as usize
     }
 
-    /// Gives each entry, which is at a place of a row, its mass.
+    /// Gives the entries of each inflow, which begins at a place of a row, their masses.
     fn enter<'i>(
         &mut self,
         inflows: impl Iterator<Item = (Spot, &'i Inflow<'i>)>,
     ) -> Result<(), Trouble> {
-        let mut offsets = foldhash::HashMap::default();
-        for (entry, ((row, place), &Inflow { is_swapped, visits, .. })) in (0..).zip(inflows) {
-            let (mut label, mut mass) =
-                (Label { offset: 0, gain: Ratio::ZERO, is_swapped }, visits);
-            let length = self.length(row);
-            if let Some(entries) = &mut self.entries {
-                let offset = *offsets.entry((row, is_swapped)).or_insert(self.slots);
-                if offset == self.slots {
-                    self.slots += length;
-                    self.account.reserve(entries, length)?;
-                    entries.resize(self.slots, 0);
-                }
-                entries[offset + place as usize] = entry;
-                (label.offset, mass) = (offset as i64, Mass::ONE);
+        let (mut offsets, mut numbers) = (foldhash::HashMap::default(), 0..);
+        for ((row, place), &Inflow { is_swapped, visits, .. }) in inflows {
+            let label = Label { offset: 0, gain: Ratio::ZERO, is_swapped };
+            let (length, places) = (self.length(row), place..place + visits.len() as u32);
+            let Some(entries) = &mut self.entries else {
+                self.room(row, label, places)?.copy_from_slice(visits);
+                continue;
+            };
+            let offset = *offsets.entry((row, is_swapped)).or_insert(self.slots);
+            if offset == self.slots {
+                self.slots += length;
+                self.account.reserve(entries, length)?;
+                entries.resize(self.slots, 0);
             }
-            self.room(row, label, place..place + 1)?[0] = mass;
+            let own = entries[offset + place as usize..][..visits.len()].iter_mut();
+            own.zip(&mut numbers).for_each(|(own, number)| *own = number);
+            self.room(row, Label { offset: offset as i64, ..label }, places)?.fill(Mass::ONE);
         }
         Ok(())
     }
@@ -236,10 +200,16 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
             let (at, Range { start, end }) =
                 (At { row, turn, leaves: slice(leaves, &turn.leaves) }, turn.places.clone());
             self.clock.spend(at.leaves.len() as u64 * u64::from(end - start))?;
-            let along =
-                at.leaves.iter().filter(|it| it.index == row && it.home == Home::Own && it.slides);
-            let width =
-                along.fold(end - start, |width, leaf| width.min(leaf.place.abs_diff(start)));
+            let along = at.leaves.iter().filter(|leaf| at.is_along(leaf));
+            let mut width = along
+                .clone()
+                .fold(end - start, |width, leaf| width.min(leaf.place.abs_diff(start)));
+            self.is_scanned =
+                width < end - start && self.entries.is_none() && along.clone().all(|it| !it.passes);
+            if self.is_scanned {
+                self.scan(at, is_upward)?;
+                width = end - start;
+            }
             for done in (0..end - start).step_by(width as usize) {
                 let next = (end - start).min(done + width);
                 self.leave_places(
@@ -251,7 +221,51 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
         Ok(())
     }
 
-    /// The same for some `places` of a turn, of which none leads to another.
+    /// Moves mass along the row from each place of a turn in the order of play, and nowhere else. Each place then has all
+    /// its mass, so the rest of the turn can take them all at once.
+    fn scan(&mut self, at: At, is_upward: bool) -> Result<(), Trouble> {
+        let (mut next, Range { start, end }) =
+            (self.latest[at.row as usize].0, at.turn.places.clone());
+        while let Some(number) = next {
+            let Stream { label, first, ref live, earlier } = self.streams[number];
+            next = earlier;
+            if live.end <= start || end <= live.start {
+                continue;
+            }
+            let places =
+                if is_upward { live.start.max(start)..end } else { start..live.end.min(end) };
+            let mut ones = std::mem::take(&mut self.present);
+            ones.clear();
+            ones.resize(places.len(), Mass::ONE);
+            self.along.begin(at, places.clone(), &mut self.account)?;
+            let route = self.guide.route(at)?;
+            self.weigh(at, &route.ways, Stretch { label, first: places.start, masses: &ones })?;
+            self.present = ones;
+            let reached = self.along.scan(&mut self.masses[first..], is_upward);
+            self.streams[number].live = hull(&self.streams[number].live, &reached);
+        }
+        Ok(())
+    }
+
+    /// Notes the chances with which these `ways` lead along the row, from the places of `stretch` that have a mass.
+    fn weigh(&mut self, at: At, ways: &[Way], stretch: Stretch) -> Result<(), Trouble> {
+        for Way { chance, step, .. } in ways {
+            match step {
+                Step::Leaf(leaf, _) if at.is_along(&at.leaves[*leaf]) => {
+                    add_scaled(
+                        self.along.chances(&at.leaves[*leaf], stretch.first),
+                        stretch.masses,
+                        *chance,
+                    );
+                }
+                Step::Choice(choice) => self.choose(at, choice, stretch, Self::weigh)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Pushes all mass out of some `places` of a turn, of which none still leads to another.
     #[inline]
     fn leave_places(&mut self, at: At, places: Range<u32>) -> Result<(), Trouble> {
         let (mut next, mut present) =
@@ -263,15 +277,9 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
             next = earlier;
             let own = &self.masses[first + start.min(end) as usize..first + end as usize];
             present.clear();
-            present.extend(own.iter().map(|&[lower, upper]| {
-                let least = if upper > 0.0 { LEAST_MASS } else { 0.0 };
-                [
-                    if lower > LEAST_MASS { lower } else { 0.0 },
-                    if upper > least { upper } else { least },
-                ]
-            }));
+            present.extend(own.iter().copied().map(clear_of_underflow));
             let whole = Stretch { label, first: start, masses: &present };
-            let Some(stretch) = whole.within(0..present.len()) else { continue };
+            let Some(stretch) = whole.trimmed() else { continue };
             let seat = 1 + u8::from(label.is_swapped);
             for (seen, mass) in self.seen[stretch.first as usize..].iter_mut().zip(stretch.masses) {
                 let is_new = mass[1] > 0.0 && *seen & seat == 0;
@@ -316,29 +324,64 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
                 *gain = amount.and_then(|it| gain.plus(it)).ok_or(Trouble::NotInRows)?;
             }
             match step {
+                Step::Leaf(leaf, _) if self.is_scanned && at.is_along(&at.leaves[*leaf]) => {}
                 Step::Leaf(leaf, node) => {
                     self.arrive(at, (&at.leaves[*leaf], *node), stretch, *chance)?
                 }
                 Step::Choice(choice) => {
                     self.count(Counted::Moves, stretch, *chance)?;
-                    let (mut bests, mut done) = (self.bests.pop().unwrap_or_default(), 0);
-                    self.guide.choose(
-                        at,
-                        choice,
-                        (stretch.first, stretch.masses.len()),
-                        &mut bests,
-                    );
-                    for alike in bests.chunk_by(|a, b| a.1 == b.1) {
-                        if let Some(part) = stretch.within(done..done + alike.len()) {
-                            self.push(at, &choice.moves[alike[0].1].ways, part)?;
-                        }
-                        done += alike.len();
-                    }
-                    self.bests.push(bests);
+                    self.choose(at, choice, stretch, Self::push)?;
                 }
                 Step::Unfollowed => return Err(Trouble::NotInRows),
             }
         }
+        Ok(())
+    }
+
+    /// Sends each place of `stretch` along the ways of its best move. Where moves nearly tie, the best may
+    /// change at every place, so each move takes all its places at once, with no mass at the others.
+    fn choose(
+        &mut self,
+        at: At,
+        choice: &Choice,
+        stretch: Stretch,
+        send: fn(&mut Self, At, &[Way], Stretch) -> Result<(), Trouble>,
+    ) -> Result<(), Trouble> {
+        let mut own = self.choosings.pop().unwrap_or_default();
+        let Choosing { bests, chosen, hulls, masses } = &mut own;
+        let (asked, count) = ((at.row, at.turn.places.start, choice.node), stretch.masses.len());
+        let is_known = |(known, first): &(_, u32)| {
+            *known == asked
+                && *first <= stretch.first
+                && (stretch.first - first) as usize + count <= bests.len()
+        };
+        let first = match chosen.filter(is_known) {
+            Some((_, first)) => first,
+            None => {
+                self.guide.choose(at, choice, (stretch.first, count), bests);
+                chosen.insert((asked, stretch.first)).1
+            }
+        };
+        let bests = &bests[(stretch.first - first) as usize..][..count];
+        hulls.clear();
+        hulls.resize(choice.moves.len(), 0..0);
+        let mut end = 0;
+        for alike in bests.chunk_by(|a, b| a.1 == b.1) {
+            let hull = &mut hulls[alike[0].1];
+            *hull = if hull.end == 0 { end } else { hull.start }..end + alike.len();
+            end = hull.end;
+        }
+        for (number, hull) in hulls.iter().enumerate().filter(|it| it.1.end > 0) {
+            let all = stretch.masses[hull.clone()].iter().zip(&bests[hull.clone()]);
+            masses.clear();
+            masses
+                .extend(all.map(|(&mass, best)| if best.1 == number { mass } else { Mass::ZERO }));
+            let whole = Stretch { first: stretch.first + hull.start as u32, masses, ..stretch };
+            if let Some(part) = whole.trimmed() {
+                send(self, at, &choice.moves[number].ways, part)?;
+            }
+        }
+        self.choosings.push(own);
         Ok(())
     }
 
@@ -454,26 +497,35 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
         {
             for (is_swapped, first) in [false, true].into_iter().zip(firsts) {
                 let Some(first) = first else { continue };
-                self.reserve_outflows(later.span.len())?;
-                let masses = later.span.clone().zip(&self.masses[first..]);
-                for (place, &chance) in masses.filter(|(_, mass)| mass[1] > 0.0) {
-                    let gain = Ratio::ZERO;
-                    self.passage.keys.extend(self.guide.later_key(later, place).iter().copied());
-                    self.passage.outflows.push(Outflow {
-                        entry: None,
-                        gain,
-                        is_swapped,
-                        chance,
-                        ending: None,
-                    });
-                }
+                let label = Label { offset: 0, gain: Ratio::ZERO, is_swapped };
+                let whole =
+                    Stretch { label, first: 0, masses: &self.masses[first..][..later.span.len()] };
+                let Some(Stretch { first: skipped, masses, .. }) = whole.trimmed() else {
+                    continue;
+                };
+                let Passage { exits, exit_keys, account, .. } = &mut self.passage;
+                let (key, start) = (
+                    self.guide.later_key(later, later.span.start + skipped),
+                    first + skipped as usize,
+                );
+                account.reserve(exits, 1)?;
+                account.reserve(exit_keys, key.len())?;
+                exits.push(Exit { is_swapped, chances: start..start + masses.len() });
+                exit_keys.extend(key.iter().copied());
             }
         }
+        // Counts that name no entry are added up, a few at a time so that none is rounded often.
+        let together = if self.entries.is_some() { 1 } else { 16 };
         for (of, counts) in std::mem::take(&mut self.counts) {
-            for (slot, count) in counts.into_iter().enumerate().filter(|(_, it)| it[1] > 0.0) {
-                let entry = self.entry(slot);
+            for (slot, some) in counts.chunks(together).enumerate() {
+                let (entry, mut count) = (self.entry(slot), Chance::ZERO);
+                some.iter().for_each(|own| count.add(own));
                 self.passage.account.reserve(&mut self.passage.counts, 1)?;
-                self.passage.counts.push(Count { of, entry, count });
+                self.passage.counts.extend((!count.is_zero()).then_some(Count {
+                    of,
+                    entry,
+                    count,
+                }));
             }
         }
         Ok(self.passage)

@@ -3,18 +3,20 @@
 //! Chances and counts are [masses](crate::Mass) of doubles. Where scores are followed, each is given for
 //! one visit to the entry that it came by. Otherwise it is a total over all visits, and names no entry.
 
+use std::ops::Range;
+
 use crate::budget::Account;
 use crate::model::fraction::Ratio;
 use crate::model::tape::NodeId;
 
-/// How play comes to an entry.
+/// How play comes to some neighbouring entries of a row. Entries are numbered through all inflows.
 pub struct Inflow<'a> {
-    /// The position.
+    /// The first of the positions.
     pub key: &'a [u64],
     /// Whether the player whose scores are followed lacks the first seat there.
     pub is_swapped: bool,
-    /// The expected visits.
-    pub visits: [f64; 2],
+    /// The expected visits to each.
+    pub visits: &'a [[f64; 2]],
 }
 
 /// What is counted. A kind of position goes by its place in the game's [`KeyMap`](crate::KeyMap).
@@ -34,7 +36,7 @@ pub enum Counted {
 pub struct Count {
     /// What it is of.
     pub of: Counted,
-    /// The place among the inflows of the entry that it came by.
+    /// The number of the entry that it came by.
     pub entry: Option<usize>,
     /// The part.
     pub count: [f64; 2],
@@ -53,7 +55,7 @@ pub struct Ending {
 
 /// A way out of the task: to a position of a later stage, or to an end in the turn of one of its own.
 pub struct Outflow {
-    /// The place among the inflows of the entry that it came by.
+    /// The number of the entry that it came by.
     pub entry: Option<usize>,
     /// Where scores are followed: what has been scored since that entry. It is a small fraction.
     pub gain: Ratio,
@@ -63,6 +65,14 @@ pub struct Outflow {
     pub chance: [f64; 2],
     /// The end, if it is one.
     pub ending: Option<Ending>,
+}
+
+/// Where scores are not followed: the ways out to some neighbouring positions of a later stage's row.
+pub struct Exit {
+    /// As [`Inflow::is_swapped`], at the positions.
+    pub is_swapped: bool,
+    /// Where its follower has their [chances](super::RowFollower::chances).
+    pub(super) chances: Range<usize>,
 }
 
 /// All of that for one task.
@@ -75,6 +85,10 @@ pub struct Passage {
     pub outflows: Vec<Outflow>,
     /// The key of the position of each.
     pub keys: Vec<u64>,
+    /// The other ways out.
+    pub exits: Vec<Exit>,
+    /// The key of the first position of each of those.
+    pub exit_keys: Vec<u64>,
     /// It pays for all that.
     pub account: Account,
 }

@@ -1,0 +1,36 @@
+//! Keys have room for the ranges that were inferred. Play or a question that leaves those needs wider keys.
+
+use bestchance_lang::{Diagnostic, Question};
+
+use super::{Solution, uncompiled};
+
+/// What has a solution, and asks it.
+pub(crate) trait Room {
+    fn solution(&mut self) -> &mut Solution;
+
+    /// Does `work`, with room in the keys for `questions`. If its play has lacked room, all keys change, all values
+    /// are dropped, and it is done again.
+    fn with_room<T>(
+        &mut self,
+        mut questions: &[Question],
+        mut work: impl FnMut(&mut Self) -> T,
+    ) -> Result<T, Diagnostic> {
+        let mut done = None;
+        loop {
+            let (solution, positions) =
+                (self.solution(), std::mem::take(&mut questions).iter().map(|it| &it.position));
+            if solution.game.widen(positions).map_err(uncompiled)? {
+                solution.go_to(solution.options.first_rung());
+            } else if let Some(done) = done {
+                return Ok(done);
+            }
+            done = Some(work(self));
+        }
+    }
+}
+
+impl Room for Solution {
+    fn solution(&mut self) -> &mut Solution {
+        self
+    }
+}
