@@ -41,8 +41,10 @@ impl<M: Mass> Occupancy<M> {
         self.visits.extend(entries);
         self.visits.resize(count, M::ZERO);
         self.weights.clear();
-        self.weights
-            .extend(chain.all_edges.iter().map(|edge| M::of(edge.chance, &chain.fractions)));
+        for alike in chain.all_edges.chunk_by(|a, b| a.chance == b.chance) {
+            self.weights
+                .extend(std::iter::repeat_n(M::of(alike[0].chance, &chain.fractions), alike.len()));
+        }
         self.places.clear();
         self.places.resize(count, 0);
         for (members, is_cycle) in chain.components().filter(|it| !chain.state(it.0[0]).is_trapped)

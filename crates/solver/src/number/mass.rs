@@ -1,5 +1,7 @@
 //! Chances and expected counts that are only multiplied and added, so that rounding outward encloses them.
 
+use std::hint::select_unpredictable;
+
 use super::{Arithmetic, Intervals};
 use crate::model::fraction::{Fraction, FractionPool, Ratio, fraction_bytes};
 
@@ -74,7 +76,8 @@ impl Mass for [f64; 2] {
     #[inline(always)]
     fn add(&mut self, other: &Self) {
         let sum = [self[0] + other[0], self[1] + other[1]];
-        *self = if self[1] == 0.0 || other[1] == 0.0 { sum } else { outward(sum) };
+        let (is_exact, widened) = ((self[1] == 0.0) | (other[1] == 0.0), outward(sum));
+        *self = [0, 1].map(|end| select_unpredictable(is_exact, sum[end], widened[end]));
     }
 
     #[inline(always)]

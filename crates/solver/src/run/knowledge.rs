@@ -221,7 +221,7 @@ impl<A: Number> Knowledge<A> {
         let most = if A::End::IS_EXACT { SMALL_EXACT_GAME } else { SMALL_GAME };
         let mut probe = Probe::new(game.key_words(), &self.common.budget);
         let ended =
-            probe.ends_within(game, (&mut keys, &is_known), most.saturating_sub(self.local.solved));
+            probe.ends_within(game, &mut keys, &is_known, most.saturating_sub(self.local.solved));
         if ended != Ok(true) {
             self.trace = Trace::of(probe.play(), &probe.reached, &game.key_map());
         }

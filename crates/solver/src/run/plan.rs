@@ -167,7 +167,8 @@ impl<A: Number> Knowledge<A> {
         let mut scheduler = Scheduler::new(game, &roots, budget);
         let is_small = Probe::new(start.len(), budget).ends_within(
             game,
-            (&mut once(start), &|_| false),
+            &mut once(start),
+            &|_| false,
             SMALL_GAME,
         )?;
         scheduler.census = Some(Census::new(&roots, 1, budget)?);

@@ -39,7 +39,8 @@ impl<'a> Probe<'a> {
     pub fn ends_within(
         &mut self,
         game: &mut AnyGame,
-        (roots, is_known): (&mut dyn Iterator<Item = &[u64]>, &dyn Fn(&[u64]) -> bool),
+        roots: &mut dyn Iterator<Item = &[u64]>,
+        is_known: &dyn Fn(&[u64]) -> bool,
         most: u64,
     ) -> Result<bool, Limit> {
         /// Wide turns reach far more positions than they have written. They go on to this many times the most.

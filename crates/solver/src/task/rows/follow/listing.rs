@@ -49,7 +49,7 @@ pub struct Decided {
 
 /// The listing of the task of these `rows`, which are in the order of their backups, from its `entries`.
 pub(super) fn of(mut guide: Guide, rows: &[u32], entries: &[Spot]) -> Result<Listing, Trouble> {
-    let (backer, mut bests) = (guide.backer, Vec::new());
+    let (backer, mut firsts, mut bests) = (guide.backer, Vec::new(), Vec::new());
     let (positions, keys, decisions, exits) = Default::default();
     let mut listing =
         Listing { positions, keys, decisions, exits, account: backer.setting.budget.account() };
@@ -61,13 +61,20 @@ pub(super) fn of(mut guide: Guide, rows: &[u32], entries: &[Spot]) -> Result<Lis
         for turn in turns {
             let at = At { row, turn, leaves: slice(leaves, &turn.leaves) };
             let places = turn.places.clone().filter(|place| is_reached[(first + place) as usize]);
+            let Some(least) = places.clone().next() else { continue };
+            let route = guide.route(at)?;
+            firsts.clear();
+            if let [Way { step: Step::Choice(choice), .. }] = &route.ways[..] {
+                guide.choose(at, choice, (least, (turn.places.end - least) as usize), &mut firsts);
+            }
             for (count, place) in places.enumerate() {
-                let (route, before) = (guide.route(at)?, listing.decisions.len());
+                let (best, before) =
+                    (firsts.get((place - least) as usize).map(|it| it.1), listing.decisions.len());
                 let value = backer.cells[(first + place) as usize];
                 decide(
                     &mut guide,
                     (at, place, value),
-                    &route.ways,
+                    (&route.ways, best),
                     (&mut listing.decisions, &mut bests),
                 )?;
                 let decisions = (listing.decisions.len() - before) as u32;
@@ -119,11 +126,12 @@ fn reach(guide: &mut Guide, entries: &[Spot], listing: &mut Listing) -> Result<V
     Ok(is_reached)
 }
 
-/// Adds the decisions along these `ways` of the position at `place`, which has this `value`.
+/// Adds the decisions along these `ways` of the position at `place`, which has this `value`. If they are one
+/// choice, its `best` move may be known.
 fn decide(
     guide: &mut Guide,
     (at, place, value): (At, u32, Ends),
-    ways: &[Way],
+    (ways, best): (&[Way], Option<usize>),
     (decisions, bests): (&mut Vec<Decided>, &mut Vec<Best>),
 ) -> Result<(), Trouble> {
     for way in ways {
@@ -132,17 +140,15 @@ fn decide(
             Step::Choice(choice) => choice,
             Step::Unfollowed => return Err(Trouble::NotInRows),
         };
-        guide.choose(at, choice, (place, 1), bests);
+        let best = best.unwrap_or_else(|| {
+            guide.choose(at, choice, (place, 1), bests);
+            bests[0].1
+        });
         let own = choice.value.as_ref().map_or(value, |own| guide.value(at, own, place));
         guide.account.reserve(decisions, 1)?;
-        decisions.push(Decided {
-            node: choice.node,
-            side: choice.side,
-            best: bests[0].1,
-            value: own,
-        });
+        decisions.push(Decided { node: choice.node, side: choice.side, best, value: own });
         for own in &choice.moves {
-            decide(guide, (at, place, value), &own.ways, (decisions, bests))?;
+            decide(guide, (at, place, value), (&own.ways, None), (decisions, bests))?;
         }
     }
     Ok(())

@@ -364,18 +364,19 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
         };
         let bests = &bests[(stretch.first - first) as usize..][..count];
         hulls.clear();
-        hulls.resize(choice.moves.len(), 0..0);
-        let mut end = 0;
-        for alike in bests.chunk_by(|a, b| a.1 == b.1) {
-            let hull = &mut hulls[alike[0].1];
-            *hull = if hull.end == 0 { end } else { hull.start }..end + alike.len();
-            end = hull.end;
+        hulls.resize(choice.moves.len(), Range { start: count, end: 0 });
+        // These loops take no branch that depends on the moves, as it would often be guessed wrong.
+        for (step, best) in bests.iter().enumerate() {
+            let hull = &mut hulls[best.1];
+            *hull = hull.start.min(step)..step + 1;
         }
         for (number, hull) in hulls.iter().enumerate().filter(|it| it.1.end > 0) {
             let all = stretch.masses[hull.clone()].iter().zip(&bests[hull.clone()]);
             masses.clear();
-            masses
-                .extend(all.map(|(&mass, best)| if best.1 == number { mass } else { Mass::ZERO }));
+            masses.extend(all.map(|(mass, best)| {
+                let kept = u64::from(best.1 == number).wrapping_neg();
+                mass.map(|end| f64::from_bits(end.to_bits() & kept))
+            }));
             let whole = Stretch { first: stretch.first + hull.start as u32, masses, ..stretch };
             if let Some(part) = whole.trimmed() {
                 send(self, at, &choice.moves[number].ways, part)?;
