@@ -86,6 +86,20 @@ fn a_loop_that_returns_takes_no_work_for_what_has_returned() {
 }
 
 #[test]
+fn a_loop_that_may_return_in_each_round_has_its_mean_whether_or_not_results_come_again() {
+    let chance = Fraction::from(123) / Fraction::from(1000);
+    for period in [1000, 37, 2] {
+        let rounds = format!(
+            "fn f() {{ for i in 1 to 90 {{ if chance(0.123) {{ return i % {period} }} }}; return 5 }}"
+        );
+        let onward = |later, round: u32| {
+            &chance * Fraction::from(round % period) + (Fraction::ONE - &chance) * later
+        };
+        assert_eq!(mean(&rounds, "score f()"), (1..=90).rev().fold(Fraction::from(5), onward));
+    }
+}
+
+#[test]
 fn a_pool_of_a_hundred_dice_has_its_known_means() {
     let of_tenths = |tenths: u32| (Fraction::from(tenths) / Fraction::from(10)).pow(100);
     let highest = (0..10).fold(Fraction::from(10), |rest, face| rest - of_tenths(face));

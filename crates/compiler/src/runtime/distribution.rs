@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use bestchance_lang::program::{Operation, Roll};
 use bestchance_lang::{Collection, Type, outcomes};
-use bestchance_solver::{Account, Budget, Fraction, Limit, Ratio};
+use bestchance_solver::{Account, Budget, Limit, Ratio};
 use dashu_int::UBig;
 use foldhash::fast::FixedState;
 use hashbrown::{HashMap, HashTable};
@@ -128,11 +128,10 @@ impl Runtime {
     /// Stores `tally` as the distribution of `subject`.
     pub(super) fn remember(&mut self, subject: Subject, tally: Tally) -> Served {
         let mark = self.pending.len();
-        for (value, ways) in &tally.outcomes {
+        for (value, chance) in tally.chances() {
             self.spend(ways_bytes(&tally.total))?;
-            let chance = Fraction::from_parts(ways.clone().into(), tally.total.clone());
             let name = self.fractions.name(&chance)?;
-            self.push(&[name.0, *value])?;
+            self.push(&[name.0, value])?;
         }
         let distribution = self.heap.store(&self.pending[mark..])?;
         self.pending.truncate(mark);
@@ -198,8 +197,8 @@ impl Runtime {
     pub(super) fn record(&mut self, value: u64) -> Served {
         let Tabulation { draws, tally, made, .. } = self.tabulation();
         match draws.last_mut() {
-            Some(Draw { ways, total, .. }) => tally.add(value, std::mem::take(ways), total)?,
-            None => tally.add(value, UBig::ONE, &UBig::ONE)?,
+            Some(Draw { ways, total, .. }) => tally.record(value, std::mem::take(ways), total)?,
+            None => tally.record(value, UBig::ONE, &UBig::ONE)?,
         }
         *made = 0;
         while let Some(Draw { tally, outcome, .. }) = self.tabulation().draws.pop() {

@@ -100,6 +100,9 @@ impl Rewriter {
         (key, length): (&[u64], u64),
     ) -> Result<bool, Limit> {
         let first = tapes[0];
+        if first.kind(NodeId(0)).is_decision() {
+            return Ok(false);
+        }
         let comes_back = &|node| first.key(node) == key && (length == 1 || first.slides(node));
         let successors = || first.nodes().filter(|&node| first.kind(node).is_successor());
         // The step of a successor that crosses rows is found by its place in the turn.
