@@ -114,3 +114,22 @@ fn a_wide_step_that_is_rounded_takes_one_turn_for_each_position() {
         );
     }
 }
+
+#[test]
+fn wide_rolls_that_are_compared_with_fields_need_no_ranges() {
+    let rules = "goal lowest score
+        param n = 1
+        position found(kinds, parts) {
+            if kinds == n and parts == n { end }
+            score 1
+            let a = uniform(1, n)
+            let b = uniform(1, n)
+            goto found(if a > kinds { kinds + 1 } else { kinds }, if b > parts { parts + 1 } else { parts })
+        }
+        start found(0, 0)";
+    let ranged = rules.replace("found(kinds, parts)", "found(kinds: 0 to n, parts: 0 to n)");
+    let [(free, steps), (known, _)] = [rules, &ranged].map(|rules| solved(rules, 300));
+    assert!(!free.bounds.is_below(&known.bounds) && !known.bounds.is_below(&free.bounds));
+    // Writing each of the 90,000 turns whole would take thousands of times as many.
+    assert!(steps < 20_000_000, "{steps}");
+}

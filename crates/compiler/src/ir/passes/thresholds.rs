@@ -35,10 +35,7 @@ fn by_spans(body: &mut Body, block: &mut [Statement]) -> Option<Vec<Statement>> 
     let faces = end.clone().with(Operation::Subtract, low.clone());
     body.is_harmless(&faces).then_some(())?;
 
-    let (mut lets, extreme) = (Vec::new(), |operation, pair: [Expr; 2]| {
-        let list = Expr::apply(Operation::Gather, pair.into(), Expr::integers(), span);
-        Expr::apply(operation, vec![list], Type::Int, span)
-    });
+    let mut lets = Vec::new();
     // A roll without faces, or with too many, still has its fault.
     let allowed = vec![faces, int(1), int(limits::ITEMS as i64)];
     let is_allowed = Expr::apply(Operation::Within, allowed, Type::Bool, span);
@@ -74,6 +71,13 @@ fn by_spans(body: &mut Body, block: &mut [Statement]) -> Option<Vec<Statement>> 
     Some(lets)
 }
 
+/// The `Min` or the `Max` of two integers.
+fn extreme(operation: Operation, pair: [Expr; 2]) -> Expr {
+    let span = pair[0].span;
+    let list = Expr::apply(Operation::Gather, pair.into(), Expr::integers(), span);
+    Expr::apply(operation, vec![list], Type::Int, span)
+}
+
 /// The numbers from which on some comparison of `face` in `rest` comes out otherwise, if those are few and
 /// known before `rest`, and it is read in no other way.
 fn thresholds(body: &mut Body, rest: &mut [Statement], face: LocalId) -> Option<Vec<Expr>> {
@@ -84,7 +88,12 @@ fn thresholds(body: &mut Body, rest: &mut [Statement], face: LocalId) -> Option<
         is_only_compared &= expr.local() != Some(face);
         let ExprKind::Apply(operation, operands) = &expr.kind else { return false };
         let is_face = |expr: &Expr| expr.local() == Some(face);
-        let after = |expr: &Expr| expr.clone().with(Add, Expr::int(1, expr.span));
+        // No face is the greatest integer, so this cap changes nothing but that the sum cannot overflow.
+        let after = |expr: &Expr| {
+            let capped =
+                extreme(Operation::Min, [expr.clone(), Expr::int(i64::MAX - 1, expr.span)]);
+            capped.with(Add, Expr::int(1, expr.span))
+        };
         let own = match (operation, &operands[..]) {
             (Less, [x, bound]) | (Greater, [bound, x]) if is_face(x) => vec![bound.clone()],
             (Greater, [x, bound]) | (Less, [bound, x]) if is_face(x) => vec![after(bound)],
