@@ -8,7 +8,7 @@ use bestchance_lang::program::{LocalId, Operation, Roll};
 use bestchance_lang::{Span, Type, Value};
 
 use super::body::Body;
-use crate::ir::flow::{Locals, for_each_statement, inputs, live_before, size};
+use crate::ir::flow::{Locals, for_each_expr, reads, size};
 use crate::ir::tree::{Expr, ExprKind, Statement};
 
 /// The most items of a draw, and the most parts in the expression of one count.
@@ -27,8 +27,8 @@ pub(super) fn apply(body: &mut Body, block: &mut Vec<Statement>) {
 
 /// The locals that are read anywhere in `block`.
 fn read_in(block: &[Statement]) -> Locals {
-    let mut read = live_before(block);
-    for_each_statement(block, &mut |it| read.extend(it.exprs().into_iter().flat_map(inputs)));
+    let mut read = Locals::new();
+    for_each_expr(block, &mut |expr| reads(expr, &mut read));
     read
 }
 
@@ -106,7 +106,7 @@ impl Unfolder<'_, '_> {
         if *roll == Roll::Chance {
             return Some(odds);
         }
-        (distinct_items(&operands[0])? == items && items <= MOST_ITEMS).then(|| {
+        (distinct_items(&operands[0])? == items).then(|| {
             Expr::apply(Operation::Index, vec![operands[0].clone(), odds], draw.ty.clone(), span)
         })
     }
