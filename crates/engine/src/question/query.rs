@@ -33,7 +33,7 @@ pub(crate) fn roots_of_all(game: &mut Compiled, budget: &Budget, questions: &[Qu
     let in_time = questions.iter().take_while(|_| budget.check_time().is_ok());
     let queries = in_time.filter_map(|it| Query::new(game, budget, it).ok());
     // Neighbours share most of their roots, so repeats are dropped as they come.
-    for Roots { valued, asked, origins } in queries.filter_map(|query| query.roots(budget)) {
+    for Roots { valued, asked, origins, .. } in queries.filter_map(|query| query.roots(budget)) {
         let add = |(all, keys): (&mut BTreeSet<_>, Vec<Vec<u64>>)| -> usize {
             keys.into_iter().map(|key| root_bytes(&key) * usize::from(all.insert(key))).sum()
         };
@@ -42,7 +42,15 @@ pub(crate) fn roots_of_all(game: &mut Compiled, budget: &Budget, questions: &[Qu
         }
     }
     let [valued, asked, origins] = all.map(Vec::from_iter);
-    Roots { valued, asked, origins }
+    Roots { valued, asked, origins, anchors: Vec::new() }
+}
+
+/// The positions at which to root every solve whose question has this `anchor`. For the start, they are those of the
+/// question about it, so that the usual solve need not look for its anchor.
+pub(crate) fn anchors(game: &mut Compiled, budget: &Budget, anchor: Vec<u64>) -> Vec<Vec<u64>> {
+    let start = game.program().starts.first().filter(|start| game.key(start) == anchor).cloned();
+    let query = start.and_then(|start| Query::new(game, budget, &Question::about(start)).ok());
+    query.and_then(|query| query.roots(budget)).map_or_else(|| vec![anchor], |it| it.scheduled())
 }
 
 impl Query {
@@ -84,6 +92,15 @@ impl Query {
             roots.push(key.to_vec());
         }
         let origins = Vec::from_iter(self.named.is_none().then(|| self.turn.key.clone()));
-        Some(Roots { valued: roots, asked, origins })
+        Some(Roots { valued: roots, asked, origins, anchors: Vec::new() })
+    }
+
+    /// Whether the answer may give any moves.
+    pub fn has_moves(&self) -> bool {
+        match &self.opening {
+            Some(Opening::Straight(decision)) => decision.is_some(),
+            Some(Opening::Roll(decisions, _)) => !decisions.is_empty(),
+            None => true,
+        }
     }
 }

@@ -12,7 +12,7 @@ use super::answer::{Answer, Decision};
 use super::moves::ranked_moves;
 use super::opening::{Listed, Opener, Opening};
 use super::perturbation::as_written;
-use super::query::Query;
+use super::query::{Query, anchors};
 use super::turn::Turn;
 
 /// Why a question has no answer.
@@ -59,7 +59,7 @@ impl<'a, A: Number> QuerySolver<'a, A> {
     /// The answer on `query`, after solving any `roots` that are given.
     pub fn answer(&mut self, query: &Query, roots: Option<&Roots>) -> Result<Answer, Unanswered> {
         let (turn, node) = (&query.turn, query.node());
-        let solved = roots.map_or(Ok(()), |roots| self.solver.solve(self.game, roots));
+        let solved = roots.map_or(Ok(()), |roots| self.solve(query, roots));
         let appraisal = solved.map_err(Unanswered::from).and_then(|()| self.appraise(turn, node));
         if matches!(appraisal, Err(Unanswered::Stopped(Stop::Limit(_)))) {
             let estimate = self.solver.estimate(self.game, &turn.tape, node);
@@ -88,6 +88,16 @@ impl<'a, A: Number> QuerySolver<'a, A> {
             }
         }
         Ok(answer)
+    }
+
+    /// Solves the `roots` of `query` so that its moves fit those that other solves give.
+    fn solve(&mut self, query: &Query, roots: &Roots) -> Result<(), Stop<Fault>> {
+        if !query.has_moves() {
+            return self.solver.solve(self.game, roots);
+        }
+        let Some(anchor) = self.solver.solve_or_anchor(self.game, roots)? else { return Ok(()) };
+        let anchors = anchors(self.game, self.budget, anchor);
+        self.solver.solve(self.game, &Roots { anchors, ..roots.clone() })
     }
 
     fn add_first_decisions(

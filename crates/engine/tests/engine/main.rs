@@ -10,6 +10,7 @@ mod language;
 mod layout;
 mod mutations;
 mod numbers;
+mod solved_once;
 mod stages;
 mod support;
 mod table_games;

@@ -83,12 +83,14 @@ impl<A: Number> Knowledge<A> {
         policy: Policy,
         budget: &Budget,
     ) -> Self {
-        let (is_canonical, idle) =
-            (policy.method == Method::OneTask, Idle::new(budget.threads() - 1));
-        let trivial = Order::trivial().into();
+        let (trivial, idle) = (Order::trivial().into(), Idle::new(budget.threads() - 1));
         Self {
             local: PositionSolver::new(arithmetic, objective, key_words, budget),
-            local_plan: if is_canonical { Plan::Unordered } else { Plan::Small },
+            local_plan: if policy.method == Method::OneTask {
+                Plan::Unordered
+            } else {
+                Plan::Small
+            },
             asked: None,
             frontier: None,
             focus: None,
@@ -99,14 +101,7 @@ impl<A: Number> Knowledge<A> {
             largest_question: 0,
             trace: Trace::new(key_words),
             staging: None,
-            common: Common {
-                policy,
-                objective,
-                is_canonical,
-                trivial,
-                idle,
-                budget: budget.clone(),
-            },
+            common: Common { policy, objective, trivial, idle, budget: budget.clone() },
         }
     }
 

@@ -10,5 +10,4 @@ mod plan;
 pub(crate) mod policy;
 pub(crate) mod solver;
 mod stages;
-mod ties;
 pub(crate) mod trace;

@@ -64,7 +64,8 @@ impl<A: Number> Knowledge<A> {
         let (Err(Trouble::NeedsBulk), Some(bulk)) = (&solved, bulk) else { return solved };
         self.clear_local(0);
         journal.as_mut().map(|it| it.begin(plan as u8)).transpose().map_err(failed)?;
-        let keeps_all = self.common.policy.keeps_frontier || journal.is_some();
+        let keeps_all =
+            self.common.policy.keeps_frontier || journal.is_some() || !roots.anchors.is_empty();
         self.solve_in_bulk(game, (roots, keys), (plan, bulk), keeps_all)?;
         write(&mut self.local, journal)
     }

@@ -9,15 +9,15 @@ use std::sync::Arc;
 use super::knowledge::{Knowledge, SMALL_GAME};
 use super::policy::{Common, Method, Plan};
 use super::stages::Stages;
-use super::ties::is_tied;
 use crate::budget::Limit;
 use crate::model::game::AnyGame;
 use crate::model::order::{Lines, Order};
 use crate::model::stop::Stop;
 use crate::model::trouble::Trouble;
-use crate::schedule::Scheduler;
+use crate::schedule::anchor::anchor;
 use crate::schedule::census::Census;
 use crate::schedule::probe::Probe;
+use crate::schedule::{Scheduler, way_back};
 use crate::sink::journal::{Journal, MaybeJournal, failed};
 use crate::sink::roots::Roots;
 use crate::task::frontier::Frontier;
@@ -25,6 +25,15 @@ use crate::task::number::Number;
 
 /// Each extension of a frontier adds a layer, which slows the search for an entry.
 const MOST_LAYERS: usize = 16;
+
+/// What has been settled before any value is worked out.
+struct Planned<A: Number> {
+    plan: Plan,
+    /// Whether the journal has the beginning of a solve by this plan.
+    is_resumed: bool,
+    /// There are none for one task.
+    stages: Option<Stages<A>>,
+}
 
 impl<A: Number> Knowledge<A> {
     /// Solves the `roots`, which [`solve_nearby`](Self::solve_nearby) has not, or for a `journal`. With
@@ -36,62 +45,97 @@ impl<A: Number> Knowledge<A> {
         mut journal: Option<&mut dyn Journal<A>>,
         allows_faults: bool,
     ) -> Result<(), Trouble> {
-        if self.source.is_some() {
-            return Err(failed(Stop::Storage));
-        }
-        let (keys, budget) = ([&roots.valued[..], &roots.origins].concat(), self.budget().clone());
-        let all = &mut (roots, Scheduler::new(game, &keys, &budget));
+        let (keys, budget) = (roots.scheduled(), self.budget().clone());
+        let scheduler = &mut Scheduler::new(game, &keys, &budget);
         let name = journal.as_ref().and_then(|it| it.plan());
         let resumed = name.and_then(|name| Plan::ALL.get(usize::from(name)).copied());
-        let first = match (resumed, self.common.policy.method) {
-            (Some(plan), _) => plan,
-            _ if self.local_plan != Plan::Small => self.local_plan,
-            _ if journal.is_some()
+        let first = match resumed {
+            Some(plan) => plan,
+            None if journal.is_some()
+                && self.local_plan == Plan::Small
                 && self.is_small(game, keys.iter().map(|key| &key[..]), allows_faults)? =>
             {
                 Plan::Small
             }
-            (_, Method::Positions) => Plan::Positions,
-            _ => Plan::Rows,
+            None => self.first_plan(),
         };
         self.local.trail = journal.is_some().then(Vec::new);
-        let mut result = self.solve_once(game, all, (first, resumed.is_some()), &mut journal);
-        if result.is_ok() && !allows_faults && keys.iter().any(|key| !self.has_value(key)) {
-            // Play reaches a position without a value. Rows tell neither which, nor the way there.
-            result = self.solve_once(game, all, (Plan::Positions, false), &mut journal);
-        }
-        if result.is_ok() && journal.is_none() && self.is_tied(game, roots)? {
-            self.forget();
-            self.common.is_canonical = true;
-            let plan =
-                if self.local_plan == Plan::Small { Plan::Positions } else { self.local_plan };
-            result = self.solve_once(game, all, (plan, false), &mut journal);
-        }
+        let result = self.plan(game, scheduler, (first, resumed.is_some())).and_then(|planned| {
+            self.follow(game, (roots, scheduler), planned, &mut journal, allows_faults)
+        });
         self.local.trail = None;
         match result {
             Err(Trouble::NoValue(stop, _)) if allows_faults && stop != Stop::Storage => {
                 self.local_plan = Plan::Long;
                 Ok(())
             }
+            Err(trouble @ Trouble::NoValue(..)) if !roots.anchors.is_empty() => {
+                self.lead_trace_from(game, &roots.valued)?;
+                Err(trouble)
+            }
             result => result,
         }
     }
 
-    /// Solves the roots by the first plan that suits the game, from `plan` on.
-    fn solve_once(
+    /// As [`solve`](Self::solve), unless the first position asked about has an [anchor](crate::schedule::anchor). It
+    /// then gives that, and works out no value.
+    pub fn solve_or_anchor(
         &mut self,
         game: &mut AnyGame,
-        (roots, scheduler): &mut (&Roots, Scheduler),
+        roots: &Roots,
+    ) -> Result<Option<Vec<u64>>, Trouble> {
+        let (Common { policy, .. }, start) = (&self.common, game.starts().into_iter().next());
+        // Questions to one frontier fit together anyway, and other numbers have only the one way to round.
+        let may_differ =
+            !policy.keeps_frontier && policy.method == Method::Automatic && A::OFFSETS.is_some();
+        // The start is the anchor of its own SCC.
+        let asked = roots.asked.first().filter(|_| may_differ && roots.origins != start.as_slice());
+        let Some(asked) = asked else { return self.solve(game, roots, None, false).map(|()| None) };
+        let (keys, budget) = (roots.scheduled(), self.budget().clone());
+        let scheduler = &mut Scheduler::new(game, &keys, &budget);
+        let planned = self.plan(game, scheduler, (self.first_plan(), false))?;
+        let order = planned.stages.as_ref().map_or(&self.common.trivial, |it| &it.0.order);
+        let found = anchor(game, order, (asked, &roots.valued), start.as_deref(), &budget)?;
+        if found.is_none() {
+            self.follow(game, (roots, scheduler), planned, &mut None, false)?;
+        }
+        Ok(found)
+    }
+
+    /// Makes the play of the trace, which begins at an anchor, begin at one of the `roots`.
+    fn lead_trace_from(&mut self, game: &mut AnyGame, roots: &[Vec<u64>]) -> Result<(), Limit> {
+        let Some(first) = self.trace.play().next() else { return Ok(()) };
+        let entries = roots.concat();
+        let whole = (&*self.common.trivial, once((0, &entries[..])));
+        let mut play = way_back::play_to(game, whole, roots, first, self.budget())?;
+        play.extend(self.trace.play().skip(1).map(Vec::from));
+        self.trace.set_play(&play, &game.key_map());
+        Ok(())
+    }
+
+    /// The plan to try first on a game that is not small.
+    fn first_plan(&self) -> Plan {
+        match self.common.policy.method {
+            _ if self.local_plan != Plan::Small => self.local_plan,
+            Method::Positions => Plan::Positions,
+            _ => Plan::Rows,
+        }
+    }
+
+    /// The first plan that suits the game, from `plan` on.
+    fn plan(
+        &mut self,
+        game: &mut AnyGame,
+        scheduler: &mut Scheduler,
         (mut plan, mut is_resumed): (Plan, bool),
-        journal: MaybeJournal<A>,
-    ) -> Result<(), Trouble> {
+    ) -> Result<Planned<A>, Trouble> {
+        if self.source.is_some() {
+            return Err(failed(Stop::Storage));
+        }
         self.local.abandon();
         while matches!(plan, Plan::Rows | Plan::Positions) {
             let next = match self.schedule(game, scheduler, (plan, is_resumed)) {
-                Ok(stages) => {
-                    let how = (plan, is_resumed);
-                    return self.solve_by_stages(game, (roots, scheduler), stages, how, journal);
-                }
+                Ok(stages) => return Ok(Planned { plan, is_resumed, stages: Some(stages) }),
                 Err(Trouble::NotInRows) => Plan::Positions,
                 Err(Trouble::NoOrder) => Plan::Unordered,
                 Err(Trouble::ThinStages) => Plan::Long,
@@ -104,7 +148,29 @@ impl<A: Number> Knowledge<A> {
             };
             (plan, is_resumed) = (next, false);
         }
-        self.solve_as_one(game, (roots, scheduler.roots), (plan, is_resumed), journal)
+        Ok(Planned { plan, is_resumed, stages: None })
+    }
+
+    /// Solves the roots as planned.
+    fn follow(
+        &mut self,
+        game: &mut AnyGame,
+        (roots, scheduler): (&Roots, &mut Scheduler),
+        Planned { plan, is_resumed, stages }: Planned<A>,
+        journal: MaybeJournal<A>,
+        allows_faults: bool,
+    ) -> Result<(), Trouble> {
+        let how = (plan, is_resumed);
+        let Some(stages) = stages else {
+            return self.solve_as_one(game, (roots, scheduler.roots), how, journal);
+        };
+        self.solve_by_stages(game, (roots, scheduler), stages, how, journal)?;
+        if !allows_faults && scheduler.roots.iter().any(|key| !self.has_value(key)) {
+            // Play reaches a position without a value. Rows tell neither which, nor the way there.
+            let planned = self.plan(game, scheduler, (Plan::Positions, false))?;
+            return self.follow(game, (roots, scheduler), planned, journal, true);
+        }
+        Ok(())
     }
 
     /// The schedule for `plan`, and the frontier that it extends.
@@ -179,25 +245,5 @@ impl<A: Number> Knowledge<A> {
             }
         }
         Ok(self.common.trivial.clone())
-    }
-
-    /// Whether the answer would depend on how this solve has rounded. Questions to one frontier do not.
-    fn is_tied(&mut self, game: &mut AnyGame, roots: &Roots) -> Result<bool, Trouble> {
-        let Common { policy, is_canonical, .. } = self.common;
-        // Other numbers have only the one way to round.
-        let is_rounded = A::OFFSETS.is_some();
-        let may_differ = self.asked.is_some() || self.local.findings.is_iterated;
-        if is_canonical
-            || policy.keeps_frontier
-            || policy.method != Method::Automatic
-            || !is_rounded
-            || !may_differ
-        {
-            return Ok(false);
-        }
-        roots
-            .asked
-            .iter()
-            .try_fold(false, |so_far, key| Ok(so_far || is_tied(&mut self.local, game, key)?))
     }
 }

@@ -70,8 +70,6 @@ impl Plan {
 pub(super) struct Common {
     pub policy: Policy,
     pub objective: Objective,
-    /// Whether every cycle is analysed. Values then do not depend on where play begins.
-    pub is_canonical: bool,
     pub trivial: Arc<Order>,
     pub idle: Idle,
     pub budget: Budget,
@@ -80,7 +78,7 @@ pub(super) struct Common {
 impl Common {
     pub fn setting<'a>(&'a self, plan: Plan, order: &'a Order, idle: &Idle) -> Setting<'a> {
         let fewest_iterated = match plan {
-            _ if self.is_canonical => usize::MAX,
+            _ if self.policy.method == Method::OneTask => usize::MAX,
             Plan::Small => usize::MAX,
             Plan::Long => LARGE,
             // A self-loop is better divided out.

@@ -188,6 +188,21 @@ impl<A: Number> Solver<A> {
         self.run(game, |solver, game| solver.solve_roots(game, roots, false))
     }
 
+    /// As [`solve`](Self::solve), for a question whose moves must fit those of separate solves. If play can go round for
+    /// ever through the first position asked about, it solves nothing, and gives the anchor of that position's SCC.
+    /// The caller then solves with [`Roots::anchors`] that depend on the anchor alone. If that is the game's first
+    /// start, they must be what is [scheduled](Roots::scheduled) for a question about the start.
+    pub fn solve_or_anchor<G: Game>(
+        &mut self,
+        game: &mut G,
+        roots: &Roots,
+    ) -> Result<Option<Vec<u64>>, Stop<G::Fault>> {
+        self.run(game, |solver, game| match solver.solve_nearby(game, roots, false)? {
+            true => Ok(None),
+            false => solver.knowledge.solve_or_anchor(game, roots),
+        })
+    }
+
     /// As [`solve`](Self::solve), for roots of which some may have no value. Questions about those fail.
     pub fn prepare<G: Game>(&mut self, game: &mut G, roots: &Roots) -> Result<(), Stop<G::Fault>> {
         self.run(game, |solver, game| solver.solve_roots(game, roots, true))
@@ -289,14 +304,28 @@ impl<A: Number> Solver<A> {
         roots: &Roots,
         allows_faults: bool,
     ) -> Result<(), Trouble> {
-        let [valued, asked] =
-            [&roots.valued, &roots.asked].map(|keys| keys.iter().map(|key| &key[..]));
-        if self.knowledge.solve_nearby(game, valued, asked, allows_faults)?
-            || roots.valued.is_empty()
-        {
+        if self.solve_nearby(game, roots, allows_faults)? {
             return Ok(());
         }
-        self.knowledge.solve(game, roots, None, allows_faults)
+        self.knowledge.solve(game, roots, None, allows_faults)?;
+        if !roots.anchors.is_empty() {
+            let own = roots.valued.iter().chain(&roots.origins);
+            self.solve_keys(game, own.map(|key| &key[..]), None)?;
+        }
+        Ok(())
+    }
+
+    /// Solves the `roots` if that needs no schedule, and tells whether it has.
+    fn solve_nearby(
+        &mut self,
+        game: &mut AnyGame,
+        roots: &Roots,
+        allows_faults: bool,
+    ) -> Result<bool, Trouble> {
+        let [valued, asked] =
+            [&roots.valued, &roots.asked].map(|keys| keys.iter().map(|key| &key[..]));
+        Ok(self.knowledge.solve_nearby(game, valued, asked, allows_faults)?
+            || roots.valued.is_empty())
     }
 
     /// Gives the local solver the values of `keys`, and the moves of the position `asked`.
@@ -315,7 +344,7 @@ impl<A: Number> Solver<A> {
             let roots = Roots {
                 valued,
                 asked: Vec::from_iter(asked.map(<[_]>::to_vec)),
-                origins: Vec::new(),
+                ..Roots::default()
             };
             self.knowledge.solve(game, &roots, None, false)?;
         }

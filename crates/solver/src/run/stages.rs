@@ -13,7 +13,7 @@ use crate::schedule::forward::{Schedule, Stage};
 use crate::schedule::{Scheduler, way_back};
 use crate::sink::journal::{JournalSink, MaybeJournal, failed};
 use crate::sink::roots::{RootSink, Roots};
-use crate::sink::{Kept, Sink};
+use crate::sink::{FirstStages, Kept, Sink};
 use crate::task::frontier::Frontier;
 use crate::task::number::Number;
 
@@ -45,8 +45,15 @@ impl<A: Number> Knowledge<A> {
             arithmetic: arithmetic.clone(),
             recalled: 0,
         });
-        let mut sinks: Vec<&mut dyn Sink<A>> =
-            vec![if policy.keeps_frontier { &mut kept } else { &mut root_sink }];
+        // The positions asked about need not be entries of a schedule that is rooted elsewhere.
+        let last = roots.asked.iter().map(|key| order.level_of_position(key)).max();
+        let last = last.filter(|_| !roots.anchors.is_empty());
+        let mut first_stages = last.map(|last| FirstStages::new(&schedule.stages, last));
+        let mut sinks: Vec<&mut dyn Sink<A>> = vec![match &mut first_stages {
+            _ if policy.keeps_frontier => &mut kept,
+            Some(first_stages) => first_stages,
+            None => &mut root_sink,
+        }];
         if let Some(sink) = &mut journal_sink {
             (!is_resumed).then(|| sink.journal.begin(plan as u8)).transpose().map_err(failed)?;
             sinks.push(sink);
@@ -82,7 +89,7 @@ impl<A: Number> Knowledge<A> {
             level: order.features.clone(),
             share_in_rows: (1.0 - out_of_rows).max(0.0),
         });
-        if policy.keeps_frontier {
+        if policy.keeps_frontier || last.is_some() {
             self.frontier = Some(frontier.into());
             return Ok(());
         }

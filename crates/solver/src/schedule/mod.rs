@@ -4,6 +4,7 @@
 //! stages, and checks the order on every step. Tasks depend on the game alone, so results do not depend
 //! on the number of threads.
 
+pub(crate) mod anchor;
 pub(crate) mod census;
 mod entries;
 mod explorer;

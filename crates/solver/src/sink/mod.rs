@@ -1,7 +1,7 @@
 //! What is kept of a solved stage.
 //!
 //! An answer needs only the values of its [roots]. Further questions need the frontier, which is
-//! [kept](Kept). A saved solution streams to a [journal], and is read back from a [source]. Tables and
+//! [kept](Kept), or only its [first stages](FirstStages). A saved solution streams to a [journal], and is read back from a [source]. Tables and
 //! statistics [tour] the frontier, from the start of the game to its end.
 
 pub(crate) mod journal;
@@ -14,6 +14,7 @@ use hashbrown::HashSet;
 use crate::model::order::Order;
 use crate::model::trouble::Trouble;
 use crate::number::Arithmetic;
+use crate::schedule::forward::Stage;
 use crate::task::Keeping;
 use crate::task::frontier::Finished;
 use crate::task::positions::Findings;
@@ -63,5 +64,31 @@ impl<A: Arithmetic> Sink<A> for Kept {
 
     fn pins(&self, level: i64) -> bool {
         self.levels.contains(&level)
+    }
+}
+
+/// Keeps as much of the frontier as the positions up to some level need, whether or not they are entries.
+pub(crate) struct FirstStages {
+    last: i64,
+    /// The levels that those stages lead to.
+    levels: HashSet<i64>,
+}
+
+impl FirstStages {
+    /// For those of the `stages` whose level is at most `last`.
+    pub fn new(stages: &[Stage], last: i64) -> Self {
+        let own = stages.iter().take_while(|stage| stage.level <= last);
+        let levels = own.flat_map(|stage| stage.discovered.iter().copied());
+        Self { last, levels: levels.collect() }
+    }
+}
+
+impl<A: Arithmetic> Sink<A> for FirstStages {
+    fn keeping(&self, level: i64) -> Keeping {
+        if level <= self.last { Keeping::Cuts } else { Keeping::Nothing }
+    }
+
+    fn pins(&self, level: i64) -> bool {
+        level <= self.last || self.levels.contains(&level)
     }
 }

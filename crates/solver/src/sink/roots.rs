@@ -21,12 +21,22 @@ pub struct Roots {
     pub asked: Vec<Vec<u64>>,
     /// Those of the `asked` all of whose successors are valued. A schedule counts them with the rest.
     pub origins: Vec<Vec<u64>>,
+    /// If there are any, the solve is rooted at these instead. They lead to all the others.
+    pub anchors: Vec<Vec<u64>>,
 }
 
 impl Roots {
     /// The roots for the values and the moves of the positions `keys`.
     pub fn of(keys: Vec<Vec<u64>>) -> Self {
-        Self { asked: keys.clone(), valued: keys, origins: Vec::new() }
+        Self { asked: keys.clone(), valued: keys, ..Self::default() }
+    }
+
+    /// The positions from which a solve is scheduled.
+    pub fn scheduled(&self) -> Vec<Vec<u64>> {
+        match self.anchors[..] {
+            [] => [&self.valued[..], &self.origins].concat(),
+            _ => self.anchors.clone(),
+        }
     }
 }
 

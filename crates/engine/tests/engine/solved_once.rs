@@ -1,0 +1,105 @@
+//! No game is given up and solved again by another method.
+
+use bestchance_compiler::Compiled;
+use bestchance_engine::{Answer, Budget, Options, Solution};
+use bestchance_solver::{Intervals, Roots, Solver};
+
+use crate::support::{built_in, program, question};
+
+/// A ring of rooms, each with a door to the same large game. Both moves tie in every room.
+fn rooms(game: &str, start: &str) -> String {
+    format!(
+        "{game}
+        position room(k: 0 to 3) {{
+            choose {{
+                round {{ goto room((k + 1) % 4) }}
+                door {{ if uniform(1, 3 + 4 * k) <= k {{ goto race(0, 0) }}; goto race(0, 0) }}
+            }}
+        }}
+        start {start}"
+    )
+}
+
+/// Games of many stages, and of one task with a large SCC.
+const RACES: [&str; 2] = [
+    "position race(lap: 0 to 80, x: 0 to 80) {
+        if lap == 80 { if chance(x / 97) { win }; lose }
+        if d7 == 1 { goto race(lap, x // 2) }
+        goto race(lap + 1, min(80, x + d3))
+    }",
+    "position race(lap: 0 to 80, x: 0 to 80) {
+        if d7 == 1 { if chance((x + lap) / 197) { win }; lose }
+        goto race((lap + d2) % 81, (x + d3) % 81)
+    }",
+];
+
+fn answer_at(rules: &str, at: &str) -> Answer {
+    let program = program(rules, &[]);
+    let mut solution = Solution::new(&program, Options::default(), &Budget::unlimited()).unwrap();
+    solution.ask(&question(&program, at)).unwrap()
+}
+
+#[test]
+fn separate_solves_on_a_tied_cycle_are_one_solve() {
+    for (race, start) in RACES.into_iter().flat_map(|it| [(it, "room(2)"), (it, "race(0, 0)")]) {
+        let rules = rooms(race, start);
+        let answers = [0, 1, 2, 3].map(|k| answer_at(&rules, &format!("room({k})")));
+        let decisions = answers.each_ref().map(|it| it.decision.as_ref().unwrap());
+        assert!(decisions.iter().all(|it| it.is_on_cycle && it.moves.iter().all(|it| it.best)));
+        assert!(decisions.iter().any(|it| it.played().name == "door"), "{rules}");
+        for (answer, decision) in answers.iter().zip(decisions) {
+            assert!(answer.positions > 2048 && answer.positions == answers[0].positions);
+            assert_eq!(decision.moves[0].bounds, decisions[0].moves[0].bounds, "{rules}");
+        }
+    }
+}
+
+/// The anchor of the position `at`, and a solver that has solved that position.
+fn anchored(rules: &str, at: &str) -> (Option<String>, Solver<Intervals>) {
+    let (program, budget) = (program(rules, &[]), Budget::unlimited());
+    let mut game = Compiled::new(program.clone(), &budget).unwrap();
+    let roots = Roots::of(vec![game.key(&question(&program, at).position)]);
+    let mut solver = Solver::new(&game, Intervals, Options::default().policy(), &budget);
+    let anchor = solver.solve_or_anchor(&mut game, &roots).unwrap();
+    if let Some(anchor) = &anchor {
+        assert_eq!(solver.effort(), 0);
+        solver.solve(&mut game, &Roots { anchors: vec![anchor.clone()], ..roots }).unwrap();
+    }
+    (anchor.map(|key| program.show(&game.position(&key))), solver)
+}
+
+#[test]
+fn a_tie_costs_no_second_solve() {
+    for race in RACES {
+        for (start, expected) in [("room(2)", "room(k=2)"), ("race(0, 0)", "room(k=0)")] {
+            let (anchor, solver) = anchored(&rooms(race, start), "room(3)");
+            assert_eq!(anchor.as_deref(), Some(expected));
+            assert!(solver.findings().is_iterated, "cycles beyond the tie need no analysis");
+            assert!(solver.effort() <= solver.positions() + 4, "{race}");
+        }
+    }
+}
+
+#[test]
+fn a_cycle_that_play_must_leave_needs_no_anchor() {
+    for at in ["turn(60, 70, 0)", "turn(60, 70, 9)"] {
+        let (anchor, solver) = anchored(built_in("pig"), at);
+        // The copy of the root's value counts too.
+        assert_eq!((anchor, solver.effort()), (None, solver.positions() + 1));
+    }
+}
+
+#[test]
+fn a_loop_beyond_an_anchor_is_reported_from_the_position_asked_about() {
+    let rules = "players 2; goal highest score
+        position room(k: 0 to 3) { choose { round { goto room((k + 1) % 4) }; door if k == 1 { goto race(0, 0) } } }
+        position race(lap: 0 to 80, x: 0 to 80) {
+            if lap == 80 { if x == 80 { score 1; goto race(lap, x) }; end }
+            goto race(lap + 1, max(0, min(80, x + d5 - 3)))
+        }
+        start race(0, 0)";
+    let (program, budget) = (program(rules, &[]), Budget::unlimited());
+    let mut solution = Solution::new(&program, Options::default(), &budget).unwrap();
+    let report = solution.ask(&question(&program, "room(2)")).unwrap_err().diagnostic.to_string();
+    assert!(report.contains("for ever") && report.contains("room(k=2)"), "{report}");
+}
