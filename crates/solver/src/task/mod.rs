@@ -19,6 +19,7 @@ use std::ops::Range;
 use self::frontier::Frontier;
 use self::table::Table;
 use crate::budget::{Account, Budget};
+use crate::model::stop::Stop;
 use crate::number::Arithmetic;
 
 /// A task in which one position may lead to more others keeps them all, as solving those again would be felt.
@@ -56,11 +57,13 @@ pub(crate) struct Remains<A: Arithmetic> {
     pub heap: Option<Account>,
     /// The task's work, if rows could not solve it.
     pub work_out_of_rows: u64,
+    /// For each SCC that has proved to have no value: why, and the key of a member.
+    pub unsolvable: Vec<(Stop<()>, Vec<u64>)>,
 }
 
 impl<A: Arithmetic> Remains<A> {
     pub fn new() -> Self {
-        Self { kept: None, heap: None, work_out_of_rows: 0 }
+        Self { kept: None, heap: None, work_out_of_rows: 0, unsolvable: Vec::new() }
     }
 
     /// The positions that are kept.

@@ -130,6 +130,8 @@ pub(crate) struct PositionSolver<A: RecordKernel> {
     pub findings: Findings,
     /// The size of the SCC that is being solved.
     pub component: Option<usize>,
+    /// In a speculative search: for each SCC that has proved to have no value, why, and the key of a member.
+    pub unsolvable: Vec<(Stop<()>, Vec<u64>)>,
     account: Account,
 }
 
@@ -155,6 +157,7 @@ impl<A: RecordKernel> PositionSolver<A> {
             solved: 0,
             findings: Findings::default(),
             component: None,
+            unsolvable: Vec::new(),
             account: budget.account(),
         }
     }
@@ -476,7 +479,9 @@ impl<A: RecordKernel> PositionSolver<A> {
             solved = self.analyse(game, scope).inspect_err(|_| self.void_members());
         }
         match solved {
-            Err(Trouble::NoValue(..)) if scope.is_speculative => {}
+            Err(Trouble::NoValue(stop, key)) if scope.is_speculative => {
+                self.unsolvable.push((stop, key))
+            }
             solved => solved?,
         }
         self.component = None;

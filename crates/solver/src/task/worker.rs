@@ -102,6 +102,7 @@ impl<A: Number> Worker<A> {
             solved = bulk(game, setting, task).map(|findings| solver.findings = findings);
         }
         self.findings.add(std::mem::take(&mut solver.findings));
+        task.remains.unsolvable = std::mem::take(&mut solver.unsolvable);
         solver.clear(KEPT_BYTES);
         solved
     }
