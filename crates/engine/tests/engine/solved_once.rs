@@ -1,8 +1,8 @@
 //! No game is given up and solved again by another method.
 
 use bestchance_compiler::Compiled;
-use bestchance_engine::{Answer, Budget, Options, Solution};
-use bestchance_solver::{Intervals, Roots, Solver};
+use bestchance_engine::{Answer, Budget, Method, Options, Solution};
+use bestchance_solver::{Game, Intervals, Roots, Solver, Stop};
 
 use crate::support::{built_in, program, question};
 
@@ -102,4 +102,46 @@ fn a_loop_beyond_an_anchor_is_reported_from_the_position_asked_about() {
     let mut solution = Solution::new(&program, Options::default(), &budget).unwrap();
     let report = solution.ask(&question(&program, "room(2)")).unwrap_err().diagnostic.to_string();
     assert!(report.contains("for ever") && report.contains("room(k=2)"), "{report}");
+}
+
+/// Rows along `x`, with a `trap` late in play. It reaches only even `x`.
+fn trapped(place: u32, trap: &str) -> String {
+    format!(
+        "players 2; goal highest score
+        position race(lap: 0 to 90, x: 0 to 400) {{
+            if lap == 85 and x == {place} {{ {trap} }}
+            if lap == 85 and x == 151 {{ score 1; goto race(lap, x) }}
+            if lap == 90 {{ score 1; end }}
+            goto race(lap + 1, max(0, min(400, x + 2 * d3 - 4)))
+        }}
+        start race(0, 200)"
+    )
+}
+
+#[test]
+fn the_play_to_a_void_in_rows_is_found_without_solving_again() {
+    let solve = |rules: &str| {
+        let (program, budget) = (program(rules, &[]), Budget::unlimited());
+        let mut game = Compiled::new(program.clone(), &budget).unwrap();
+        let policy = Options { method: Method::Rows, ..Options::default() }.policy();
+        let (mut solver, roots) =
+            (Solver::new(&game, Intervals, policy, &budget), Roots::of(game.starts()));
+        let stop = solver.solve(&mut game, &roots).err();
+        let play =
+            Vec::from_iter(solver.trace().play().map(|key| program.show(&game.position(key))));
+        // Another schedule would have been one of single positions.
+        assert!(solver.staging().unwrap().share_in_rows > 0.5);
+        (stop, play, solver.effort())
+    };
+    for trap in ["score 1 / (lap - 85); end", "score 1; goto race(lap, x)"] {
+        let (harmless, _, effort) = solve(&trapped(181, trap));
+        assert!(harmless.is_none());
+        let (stop, play, spent) = solve(&trapped(180, trap));
+        match stop.unwrap() {
+            Stop::Fault(_) => assert!(trap.ends_with("end")),
+            stop => assert!(matches!(stop, Stop::ScoringLoop(_)) && !trap.ends_with("end")),
+        }
+        assert_eq!([&play[0], &play[85]], ["race(lap=0, x=200)", "race(lap=85, x=180)"]);
+        assert!(play.len() == 86 && spent <= effort, "{spent} against {effort}");
+    }
 }

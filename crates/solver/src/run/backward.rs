@@ -15,6 +15,7 @@ use crate::pool::Pool;
 use crate::scc::setting::Setting;
 use crate::schedule::census::Census;
 use crate::schedule::forward::{Schedule, Stage, tasks};
+use crate::schedule::void::Unsolvable;
 use crate::sink::Sink;
 use crate::task::frontier::{Finished, Frontier};
 use crate::task::number::Number;
@@ -47,6 +48,7 @@ pub(crate) struct Backward<'a, 's, A: Number> {
     pub sinks: &'a mut [&'s mut dyn Sink<A>],
     pub census: Option<&'a mut Census>,
     pub findings: Findings,
+    pub unsolvable: &'a mut Unsolvable,
 }
 
 impl<A: Number> Backward<'_, '_, A> {
@@ -179,6 +181,7 @@ impl<A: Number> Backward<'_, '_, A> {
         let Open { stage: Stage { level, discovered, .. }, mut values, remains } = open;
         for mut own in remains {
             self.findings.work_out_of_rows += own.work_out_of_rows;
+            own.unsolvable.drain(..).try_for_each(|(stop, key)| self.unsolvable.note(key, stop))?;
             own.heap.iter_mut().for_each(|heap| values.account.absorb(heap));
             own.take_kept().map(|kept| self.merge(*kept, &mut values)).transpose()?;
         }

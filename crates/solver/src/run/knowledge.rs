@@ -17,6 +17,7 @@ use crate::number::cell::Cell;
 use crate::number::real::Real;
 use crate::pool::idle::Idle;
 use crate::schedule::probe::Probe;
+use crate::schedule::void::Unsolvable;
 use crate::sink::roots::Roots;
 use crate::sink::source::Source;
 use crate::task::LARGE_TASK;
@@ -45,6 +46,8 @@ pub(super) struct Knowledge<A: Number> {
     /// If it has only the roots of a larger solve: the positions whose moves it has.
     pub asked: Option<KeyIndex>,
     pub frontier: Option<Arc<Frontier<A>>>,
+    /// Why some values of that frontier are void.
+    pub unsolvable: Option<Arc<Unsolvable>>,
     /// The values of one of the frontier's tasks.
     pub focus: Option<TaskValues<A::Cell>>,
     pub source: Option<Box<dyn Source>>,
@@ -93,6 +96,7 @@ impl<A: Number> Knowledge<A> {
             },
             asked: None,
             frontier: None,
+            unsolvable: None,
             focus: None,
             source: None,
             scheduled: 0,
@@ -121,7 +125,7 @@ impl<A: Number> Knowledge<A> {
             *policy,
             &budget.clone().with_threads(1),
         );
-        Some(Self { frontier: Some(frontier), ..empty })
+        Some(Self { frontier: Some(frontier), unsolvable: self.unsolvable.clone(), ..empty })
     }
 
     /// Drops the values that the local solver has.
@@ -141,7 +145,7 @@ impl<A: Number> Knowledge<A> {
 
     /// Drops every value that has been solved.
     pub fn forget(&mut self) {
-        self.focus = None;
+        (self.focus, self.unsolvable) = (None, None);
         self.clear_local(0);
         self.forgotten += std::mem::take(&mut self.scheduled);
         (self.frontier, self.read, self.local.findings) = (None, 0, Default::default());

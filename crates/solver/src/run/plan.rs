@@ -17,6 +17,7 @@ use crate::model::trouble::Trouble;
 use crate::schedule::anchor::anchor;
 use crate::schedule::census::Census;
 use crate::schedule::probe::Probe;
+use crate::schedule::void::{self, Cause};
 use crate::schedule::{Scheduler, way_back};
 use crate::sink::journal::{Journal, MaybeJournal, failed};
 use crate::sink::roots::Roots;
@@ -164,13 +165,29 @@ impl<A: Number> Knowledge<A> {
         let Some(stages) = stages else {
             return self.solve_as_one(game, (roots, scheduler.roots), how, journal);
         };
-        self.solve_by_stages(game, (roots, scheduler), stages, how, journal)?;
-        if !allows_faults && scheduler.roots.iter().any(|key| !self.has_value(key)) {
-            // Play reaches a position without a value. Rows tell neither which, nor the way there.
-            let planned = self.plan(game, scheduler, (Plan::Positions, false))?;
-            return self.follow(game, (roots, scheduler), planned, journal, true);
+        let order = stages.0.order.clone();
+        let unsolvable = self.solve_by_stages(game, (roots, scheduler), stages, how, journal)?;
+        let void = scheduler.roots.iter().filter(|key| !allows_faults && !self.has_value(key));
+        let void = Vec::from_iter(void.cloned());
+        let Some(first) = void.first() else { return Ok(()) };
+        // A matrix game that is cut short leaves a value void too, and so may an overflow.
+        self.budget().check_time()?;
+        if self.local.backup.arithmetic().has_overflowed() {
+            return Err(Trouble::at(Stop::Overflow, first));
         }
-        Ok(())
+        self.forget();
+        match void::cause(game, &order, &void, &unsolvable, self.budget())? {
+            Some(Cause { stop, play }) => {
+                self.trace.set_play(&play, &game.key_map());
+                Err(Trouble::at(stop, &play[play.len() - 1]))
+            }
+            // A journal does not keep why an SCC has no value, so its stages are of no use.
+            None if is_resumed => {
+                let planned = self.plan(game, scheduler, (plan, false))?;
+                self.follow(game, (roots, scheduler), planned, journal, allows_faults)
+            }
+            None => Err(Trouble::at(Stop::NoMethod, first)),
+        }
     }
 
     /// The schedule for `plan`, and the frontier that it extends.

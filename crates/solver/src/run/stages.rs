@@ -10,6 +10,7 @@ use crate::model::stop::Stop;
 use crate::model::trouble::Trouble;
 use crate::schedule::census::Census;
 use crate::schedule::forward::{Schedule, Stage};
+use crate::schedule::void::Unsolvable;
 use crate::schedule::{Scheduler, way_back};
 use crate::sink::journal::{JournalSink, MaybeJournal, failed};
 use crate::sink::roots::{RootSink, Roots};
@@ -24,7 +25,8 @@ const KEPT_PART: usize = 4;
 pub(super) type Stages<A> = (Schedule, Option<Arc<Frontier<A>>>);
 
 impl<A: Number> Knowledge<A> {
-    /// Solves the `roots`, and goes on from what the `journal` has if it `is_resumed`.
+    /// Solves the `roots`, and goes on from what the `journal` has if it `is_resumed`. In rows, it leaves those void
+    /// that have no value, and gives what the analysis has found out about that.
     pub fn solve_by_stages(
         &mut self,
         game: &mut AnyGame,
@@ -32,7 +34,7 @@ impl<A: Number> Knowledge<A> {
         (mut schedule, older): Stages<A>,
         (plan, is_resumed): (Plan, bool),
         journal: MaybeJournal<A>,
-    ) -> Result<(), Trouble> {
+    ) -> Result<Arc<Unsolvable>, Trouble> {
         self.clear_local(0);
         let (order, arithmetic) = (schedule.order.clone(), self.local.backup.arithmetic().clone());
         let (Common { policy, budget, .. }, stages) = (&self.common, schedule.stages.len());
@@ -58,6 +60,8 @@ impl<A: Number> Knowledge<A> {
             (!is_resumed).then(|| sink.journal.begin(plan as u8)).transpose().map_err(failed)?;
             sinks.push(sink);
         }
+        let mut unsolvable =
+            Unsolvable::new(self.unsolvable.take().filter(|_| older.is_some()), budget);
         let backward = Backward {
             setting: &self.common.setting(plan, &order, &scheduler.pool.idle),
             arithmetic,
@@ -66,6 +70,7 @@ impl<A: Number> Knowledge<A> {
             schedule: &mut schedule,
             sinks: &mut sinks,
             census: scheduler.census.as_mut(),
+            unsolvable: &mut unsolvable,
         };
         let solved = backward.solve(game, &mut scheduler.pool);
         if let Err(Trouble::NoValue(stop, key)) = &solved
@@ -89,11 +94,13 @@ impl<A: Number> Knowledge<A> {
             level: order.features.clone(),
             share_in_rows: (1.0 - out_of_rows).max(0.0),
         });
+        let unsolvable = Arc::new(unsolvable);
         if policy.keeps_frontier || last.is_some() {
-            self.frontier = Some(frontier.into());
-            return Ok(());
+            (self.frontier, self.unsolvable) = (Some(frontier.into()), Some(unsolvable.clone()));
+        } else {
+            self.local.adopt(root_sink.table)?;
+            self.note_asked(roots)?;
         }
-        self.local.adopt(root_sink.table)?;
-        Ok(self.note_asked(roots)?)
+        Ok(unsolvable)
     }
 }

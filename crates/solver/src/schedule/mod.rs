@@ -13,6 +13,7 @@ mod infer;
 mod positions;
 pub(crate) mod probe;
 pub(crate) mod search;
+pub(crate) mod void;
 pub(crate) mod way_back;
 
 use std::sync::Arc;

@@ -23,7 +23,7 @@ pub(crate) fn play_to<'s>(
         let goal = backwards[backwards.len() - 1].clone();
         if roots.contains(&goal) {
             break;
-        } else if level > order.level(&goal) {
+        } else if level > order.level_of_position(&goal) {
             continue;
         }
         // Breadth first, with the number of the position that each was reached from.
@@ -42,7 +42,7 @@ pub(crate) fn play_to<'s>(
             for node in expander.tape.nodes_mut().filter(|node| node.kind().is_successor()) {
                 if *node.payload == *goal {
                     last = Some(next);
-                } else if order.level(node.payload) == level
+                } else if order.level_of_position(node.payload) == level
                     && reached.number(node.payload)? as usize == parents.len()
                 {
                     parents.push(Some(next))?;
