@@ -1,10 +1,11 @@
 //! Games that are one task, written directly against the `Game` trait.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use bestchance_solver::{
     Budget, Endless, Exact, Found, Fraction, FractionPool, Game, Halt, Intervals, Kind, Limit,
-    Measure, Objective, Policy, Ratio, Solver, Stop, Tape, Worth, shortest_play,
+    Measure, Method, Objective, Policy, Ratio, Roots, Solver, Stop, Tape, Worth, shortest_play,
 };
 
 type Rules = fn(u64, &mut Tape) -> Result<(), Halt<&'static str>>;
@@ -134,4 +135,52 @@ fn the_search_finds_the_shortest_play() {
     assert_eq!(search(9, Some(&[0]), 100), Found::Target(vec![vec![9], vec![0]]));
     assert_eq!(search(9, None, 2), Found::NothingSoFar(2, None));
     assert_eq!(search(2, None, 3), Found::Nothing(3));
+}
+
+/// The first positions count down. The others are a ring, which play leaves soon, and always for the countdown.
+const COUNTDOWN: u64 = 5000;
+const RING: u64 = 6000;
+
+fn ring_after_countdown(n: u64, tape: &mut Tape) -> Result<(), Halt<&'static str>> {
+    let Some(place) = n.checked_sub(COUNTDOWN + 1) else {
+        if n == 7 {
+            // A move that stalls needs the analysis.
+            tape.push(Kind::Maximise, 0, &[])?;
+            goto(tape, n)?;
+            countdown::<1>(n, tape)?;
+            return Ok(tape.push(Kind::Close, 0, &[])?);
+        }
+        return countdown::<1>(n, tape);
+    };
+    tape.push(Kind::Roll, 0, &[])?;
+    for next in [COUNTDOWN, COUNTDOWN + 1, COUNTDOWN + 1 + (place + 1) % RING] {
+        tape.weigh_next(Ratio::small(1, 3))?;
+        goto(tape, next)?;
+    }
+    Ok(tape.push(Kind::Close, 0, &[])?)
+}
+
+#[test]
+fn bulk_goes_on_from_what_the_search_has_solved() {
+    static ENDS: AtomicU64 = AtomicU64::new(0);
+    for keeps_frontier in [false, true] {
+        let mut game = game(|n, tape| {
+            ENDS.fetch_add(u64::from(n == 0), Relaxed);
+            ring_after_countdown(n, tape)
+        });
+        let policy = Policy { method: Method::Automatic, precision: 1e-9, keeps_frontier };
+        let mut solver = Solver::new(&game, Intervals, policy, &Budget::unlimited());
+        let roots = Roots::of(vec![vec![COUNTDOWN + 1], vec![COUNTDOWN]]);
+        ENDS.store(0, Relaxed);
+        solver.solve(&mut game, &roots).unwrap();
+        // Only bulk counts positions among its findings.
+        assert_eq!(solver.findings().positions, COUNTDOWN + 1 + RING);
+        assert!(solver.findings().is_analysed && solver.findings().is_iterated);
+        assert!(solver.effort() <= solver.positions() + 2, "{}", solver.effort());
+        assert_eq!(ENDS.load(Relaxed), 1);
+        for key in &roots.valued {
+            let bounds = solver.settled(&mut game, key).unwrap().bounds(&Intervals);
+            assert!(bounds.contains(&COUNTDOWN.into()) && bounds.upper() - bounds.lower() < 1e-6);
+        }
+    }
 }

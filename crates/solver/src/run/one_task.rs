@@ -2,6 +2,7 @@
 
 use super::knowledge::Knowledge;
 use super::policy::Plan;
+use crate::budget::Limit;
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;
 use crate::model::stop::Stop;
@@ -14,6 +15,7 @@ use crate::task::bulk::Bulk;
 use crate::task::frontier::Frontier;
 use crate::task::number::Number;
 use crate::task::positions::{Findings, ON_CYCLE, PositionSolver};
+use crate::task::table::Table;
 use crate::task::{Keeping, Remains, Task};
 
 impl<A: Number> Knowledge<A> {
@@ -62,14 +64,28 @@ impl<A: Number> Knowledge<A> {
         let solved = self.solve_locally(game, &mut all, plan, Some(&mut |it| write(it, journal)));
         let bulk = A::bulk(&self.common.setting(plan, &self.common.trivial, &self.common.idle));
         let (Err(Trouble::NeedsBulk), Some(bulk)) = (&solved, bulk) else { return solved };
-        self.clear_local(0);
-        journal.as_mut().map(|it| it.begin(plan as u8)).transpose().map_err(failed)?;
+        write(&mut self.local, journal)?;
         let keeps_all =
             self.common.policy.keeps_frontier || journal.is_some() || !roots.anchors.is_empty();
         self.solve_in_bulk(game, (roots, keys), (plan, bulk), keeps_all)?;
         write(&mut self.local, journal)
     }
 
+    /// Takes the values and plays out of the local solver, without the cells that only its search needed.
+    fn take_solved(&mut self) -> Result<Table<A>, Limit> {
+        let PositionSolver { table, backup, .. } = &self.local;
+        let mut solved = Table::new(table.index.key_words(), self.budget());
+        for number in 0..table.cells.len() {
+            let key = table.index.key(number);
+            if table.find(key).is_some_and(|found| found.0 == number) {
+                solved.insert(backup.arithmetic(), key, table.copy(number))?;
+            }
+        }
+        self.local.clear(0);
+        Ok(solved)
+    }
+
+    /// Solves the positions that the local solver has left, from the values that it has.
     fn solve_in_bulk(
         &mut self,
         game: &mut AnyGame,
@@ -77,10 +93,13 @@ impl<A: Number> Knowledge<A> {
         (plan, bulk): (Plan, Bulk<A>),
         keeps_all: bool,
     ) -> Result<(), Trouble> {
-        let (order, budget) = (&self.common.trivial, &self.common.budget);
+        let earlier = self.take_solved()?;
+        let (count, order, budget) =
+            (earlier.cells.len(), &self.common.trivial, &self.common.budget);
         let mut entries = KeyIndex::new(game.key_words(), budget);
         keys.iter().try_for_each(|key| entries.number(key).map(drop))?;
         let (mut cells, mut remains) = (vec![Cell::blank(); entries.len()], Remains::new());
+        *remains.kept(game.key_words(), budget) = earlier;
         let mut task = Task {
             level: 0,
             entries: entries.keys(),
@@ -97,9 +116,16 @@ impl<A: Number> Knowledge<A> {
             let play = way_back::play_to(game, (order, stages), keys, key, budget)?;
             self.trace.set_play(&play, &game.key_map());
         }
-        self.local.findings = solved?;
+        let found = solved?;
+        self.local.findings.add(found);
+        self.local.findings.positions = count as u64 + found.positions;
         match remains.take_kept() {
-            Some(table) if keeps_all => return Ok(self.local.adopt(*table)?),
+            Some(table) if keeps_all => {
+                self.local.adopt(*table)?;
+                // The journal has the earlier positions, which come first.
+                self.local.trail.iter_mut().for_each(|trail| drop(trail.drain(..count)));
+                return Ok(());
+            }
             Some(table) => {
                 for key in keys.iter().chain(&roots.asked) {
                     let solution = table.find(key).map(|found| table.copy(found.0));

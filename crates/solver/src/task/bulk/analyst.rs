@@ -3,11 +3,11 @@
 //!
 //! The analysis goes by keys. If those have been dropped, they are found again for the first such component.
 
-use super::Tools;
 use super::builder::GraphBuilder;
 use super::cells::{self, Cell, INFINITE};
 use super::leaves::Leaves;
 use super::sweeps::{Component, Ground};
+use super::{Tools, known_value};
 use crate::budget::list::List;
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;
@@ -99,7 +99,12 @@ impl<'a, 'g> Analyst<'a, 'g> {
         }
         let setting =
             &Setting { fewest_iterated: usize::MAX, idle: setting.idle.clone(), ..*setting };
-        let scope = &mut Scope { stage: Some((task.level, task.frontier)), ..Scope::all(setting) };
+        let known = &mut |key: &[u64]| Ok(known_value(task, key));
+        let scope = &mut Scope {
+            stage: Some((task.level, task.frontier)),
+            known: Some(known),
+            ..Scope::all(setting)
+        };
         for cell in component.cells.clone() {
             let value = *solver.solve(*game, scope, key_in(cell))?;
             let plays =

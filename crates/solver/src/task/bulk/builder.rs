@@ -3,14 +3,14 @@
 use super::exits::Exits;
 use super::graph::{Graph, IS_EXIT, PASSES};
 use super::leaves::Leaves;
-use super::{Tools, narrow, report};
+use super::{Tools, known_value, narrow, report};
 use crate::budget::Budget;
 use crate::budget::list::List;
 use crate::budget::progress::{Phase, Progress};
 use crate::model::fraction::Ratio;
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;
-use crate::model::tape::Kind;
+use crate::model::tape::{Kind, NodeId};
 use crate::model::trouble::Trouble;
 use crate::number::Intervals;
 use crate::number::unit::Ends;
@@ -24,6 +24,8 @@ pub(super) struct GraphBuilder {
     pub graph: Graph,
     pub positions: KeyIndex,
     pub exits: Exits,
+    /// How many of the positions were solved before. The turn of each just reads its value, as an exit.
+    pub known: usize,
 }
 
 /// The turns of a parcel.
@@ -51,12 +53,14 @@ impl GraphBuilder {
             graph,
             positions: KeyIndex::new(words, budget),
             exits: Exits::new(words, budget),
+            known: 0,
         };
         for entry in task.entries.chunks_exact(words) {
             builder.positions.number(entry)?;
             expander.clock.spend(8)?;
         }
-        let (relay, mut explored) = (Relay { keeper: &mut builder, done: 0, budget }, 0);
+        let (relay, mut explored, mut known) =
+            (Relay { keeper: &mut builder, done: 0, budget }, 0, 0);
         relay.finish(&setting.idle, |Parcel { keys, turns }| {
             explored += (keys.len() / words) as u64;
             report(setting, Progress::new(Phase::Exploring, explored));
@@ -65,7 +69,14 @@ impl GraphBuilder {
             turns.payloads.clear();
             turns.amounts.clear();
             for key in keys.chunks_exact(words) {
-                expander.write(game, key)?;
+                let is_known = known_value(task, key).is_some();
+                if is_known {
+                    known += 1;
+                    expander.tape.set_end(NodeId(0));
+                    expander.tape.push(Kind::Goto, 0, key)?;
+                } else {
+                    expander.write(game, key)?;
+                }
                 let shape = shapes
                     .number(&mut expander.tape, |name| backup.weight(name, game.fractions()))?;
                 let view = setting.order.seen_from(key, task.level);
@@ -73,7 +84,7 @@ impl GraphBuilder {
                 for &node in &shapes.get(shape).leaves {
                     let node = expander.tape.node_mut(node);
                     let tag = if node.kind().is_successor() {
-                        IS_EXIT * u32::from(view.locate(node.payload).1 != task.level)
+                        IS_EXIT * u32::from(is_known || view.locate(node.payload).1 != task.level)
                             + PASSES * u32::from(node.kind() == Kind::Pass)
                     } else {
                         turns
@@ -89,7 +100,7 @@ impl GraphBuilder {
         })?;
         builder.positions.drop_slots();
         builder.exits.index.drop_slots();
-        Ok(builder)
+        Ok(Self { known, ..builder })
     }
 }
 
@@ -110,7 +121,7 @@ impl Keeper for GraphBuilder {
     }
 
     fn take_in(&mut self, Parcel { turns, .. }: &Parcel<Turns>) -> Result<(), Trouble> {
-        let Self { graph, positions, exits } = self;
+        let Self { graph, positions, exits, .. } = self;
         let (words, mut amounts) = (positions.key(0).len(), turns.amounts.iter());
         let mut leaves = [0; GLANCES];
         for (tags, keys) in turns.tags.chunks(GLANCES).zip(turns.payloads.chunks(GLANCES * words)) {

@@ -1,7 +1,7 @@
-//! The *exits* of a task: the amounts that its turns read, and the positions of later stages.
+//! The *exits* of a task: the amounts that its turns read, and the positions of later stages or that were solved before.
 
-use super::Tools;
 use super::cells::{self, Cell};
+use super::{Tools, known_value};
 use crate::budget::list::List;
 use crate::budget::{Budget, Limit};
 use crate::model::fraction::Ratio;
@@ -47,7 +47,9 @@ impl Exits {
             let key = self.index.key(number);
             let ends = match amounts.next_if(|amount| amount.0 as usize == number) {
                 Some(amount) => amount.1,
-                None => task.frontier.cells_from(tools.setting.order.level(key), key, 0)[0],
+                None => known_value(task, key).unwrap_or_else(|| {
+                    task.frontier.cells_from(tools.setting.order.level(key), key, 0)[0]
+                }),
             };
             all.push(cells::of(ends, total))?;
             tools.expander.clock.spend(8)?;

@@ -32,6 +32,7 @@ use crate::budget::{Budget, Limit};
 use crate::model::game::AnyGame;
 use crate::model::order::Lines;
 use crate::model::trouble::Trouble;
+use crate::number::unit::Ends;
 use crate::number::{Arithmetic, Intervals};
 use crate::scc::setting::Setting;
 
@@ -43,7 +44,8 @@ pub(crate) trait BulkKernel: Arithmetic {
     }
 }
 
-/// Solves a task whose lines are single positions. The findings count those.
+/// Solves a task whose lines are single positions. Any that its remains have kept are solved already: they are taken as
+/// exits, and stay there. The findings count the others.
 pub(crate) type Bulk<A> = fn(&mut AnyGame, &Setting, &mut Task<A>) -> Result<Findings, Trouble>;
 
 impl BulkKernel for Intervals {
@@ -75,6 +77,12 @@ impl<'a> Tools<'a> {
     }
 }
 
+/// The value of the position `key`, if it was solved before `task` came to be solved in bulk.
+#[inline]
+fn known_value(task: &Task<Intervals>, key: &[u64]) -> Option<Ends> {
+    Some(*task.remains.kept.as_ref()?.find(key)?.1)
+}
+
 /// Reports on a task that is the whole game. A schedule reports on its own tasks.
 fn report(setting: &Setting, progress: Progress) {
     if setting.order.is_trivial {
@@ -88,8 +96,8 @@ fn solve(
     task: &mut Task<Intervals>,
 ) -> Result<Findings, Trouble> {
     let (tools, budget) = (&mut Tools::new(setting, game.key_words()), setting.budget);
-    let GraphBuilder { graph, positions, exits } = GraphBuilder::run(game, task, tools)?;
-    let (count, steps) = (positions.len(), ranking::sample_steps(&graph, &tools.shapes));
+    let GraphBuilder { graph, positions, exits, known } = GraphBuilder::run(game, task, tools)?;
+    let (count, steps) = (positions.len() - known, ranking::sample_steps(&graph, &tools.shapes));
     let ranks = ranking::ranks(&game.key_map(), &positions, &steps, budget)?;
     let keys = Some(positions).filter(|_| task.keeping == Keeping::Cuts);
 
@@ -114,8 +122,9 @@ fn solve(
         Some((number, _)) => solved.copy(number),
         None => (cells::bounds(&cells, 2 * cell, total), None),
     };
-    let entries = task.entries.chunks_exact(words).zip(&*places);
-    task.cells.iter_mut().zip(entries).for_each(|(own, (key, &cell))| *own = solution(key, cell).0);
+    for (place, (key, &cell)) in task.entries.chunks_exact(words).zip(&*places).enumerate() {
+        task.cells[place] = known_value(task, key).unwrap_or_else(|| solution(key, cell).0);
+    }
     if let Some(keys) = keys.filter(|_| task.keeping == Keeping::Cuts) {
         let kept = task.remains.kept(words, budget);
         for (key, &cell) in keys.keys().chunks_exact(words).zip(&*places) {
