@@ -214,6 +214,12 @@ impl Solution {
         self.shared_roots.iter_mut().for_each(|(_, are_solved)| *are_solved = false);
     }
 
+    /// As [`go_to`](Self::go_to) the next rung, for the question that has just been tried.
+    fn climb(&mut self) {
+        self.ladder.climb(&self.game);
+        self.shared_roots.iter_mut().for_each(|(_, are_solved)| *are_solved = false);
+    }
+
     fn query(&mut self, question: &Question) -> Result<Query, Failure> {
         Query::new(&mut self.game, &self.budget, question)
             .map_err(|why| self.unwritten(why, &self.game.key(&question.position)))
@@ -266,7 +272,7 @@ impl Solution {
                 }
                 earlier = Some(answer);
             }
-            self.go_to(self.ladder.next_rung());
+            self.climb();
         }
     }
 

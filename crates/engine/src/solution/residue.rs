@@ -46,13 +46,13 @@ impl Solution {
         prime: Prime,
         queries: &mut Queries,
     ) -> Vec<Result<Answer, Failure>> {
-        let (mut searches, mut rung) = (vec![Search::default(); count], Rung::Residues(prime));
-        while rung != Rung::Exact && !searches.iter().all(Search::is_over) {
-            self.go_to(rung);
+        let mut searches = vec![Search::default(); count];
+        self.go_to(Rung::Residues(prime));
+        while self.ladder.rung() != Rung::Exact && !searches.iter().all(Search::is_over) {
             for (place, search) in searches.iter_mut().enumerate().filter(|it| !it.1.is_over()) {
                 search.take_in(queries(self, place).and_then(|query| self.attempt(&query)));
             }
-            rung = self.ladder.next_rung();
+            self.climb();
         }
         self.go_to(Rung::Doubles);
         let each = searches.into_iter().enumerate().map(|(place, search)| match search {

@@ -110,7 +110,7 @@ impl Solution {
                 return self.answer(&queries[queries.len() - 1]);
             }
             checkpoint.suspend();
-            self.go_to(self.ladder.next_rung());
+            self.climb();
         }
     }
 

@@ -44,9 +44,7 @@ pub(super) fn measure<G: Game>(
             Ok(figure) if options.exact || figure.bounds.meets(precision) => {
                 return Ok((figure, ladder));
             }
-            Ok(_) | Err(Stop::Overflow) => {
-                ladder = Ladder::new(game, ladder.next_rung(), policy, budget)
-            }
+            Ok(_) | Err(Stop::Overflow) => ladder.climb(game),
             Err(stop) => return Err(stop),
         }
     }

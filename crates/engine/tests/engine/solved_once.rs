@@ -2,7 +2,7 @@
 
 use bestchance_compiler::Compiled;
 use bestchance_engine::{Answer, Budget, Method, Options, Solution};
-use bestchance_solver::{Game, Intervals, Roots, Solver, Stop};
+use bestchance_solver::{Game, Intervals, Ladder, Roots, Rung, Solver, Stop, with_solver};
 
 use crate::support::{built_in, program, question};
 
@@ -143,5 +143,36 @@ fn the_play_to_a_void_in_rows_is_found_without_solving_again() {
         }
         assert_eq!([&play[0], &play[85]], ["race(lap=0, x=200)", "race(lap=85, x=180)"]);
         assert!(play.len() == 86 && spent <= effort, "{spent} against {effort}");
+    }
+}
+
+#[test]
+fn the_next_rung_takes_the_schedule_over() {
+    // The last budget has no room for a copy of the schedule.
+    for (method, bytes) in
+        [(Method::Automatic, 1 << 30), (Method::Positions, 1 << 30), (Method::Positions, 1 << 20)]
+    {
+        let budget = Budget::new(None, bytes);
+        let mut game = Compiled::new(program(built_in("pig"), &["target=50"]), &budget).unwrap();
+        let (policy, start) = (Options { method, ..Options::default() }.policy(), game.starts());
+        let solve = |game: &mut Compiled, ladder: &mut Ladder, roots: &[Vec<u64>]| {
+            with_solver!(ladder, solver => {
+                solver.solve(game, &Roots::of(roots.to_vec())).unwrap();
+                let bounds = solver.settled(game, &roots[0]).unwrap().bounds(solver.arithmetic());
+                (bounds, solver.explored())
+            })
+        };
+        let [mut ladder, mut fresh] =
+            [Rung::Doubles, Rung::Pairs].map(|rung| Ladder::new(&game, rung, policy, &budget));
+        let (expected, explored) = solve(&mut game, &mut fresh, &start);
+        drop(fresh);
+        assert!(explored > 0 && solve(&mut game, &mut ladder, &start).1 == explored);
+        ladder.climb(&game);
+        let again = if bytes < 1 << 30 { explored } else { 0 };
+        assert_eq!(solve(&mut game, &mut ladder, &start), (expected, again), "{method:?}");
+        // Other roots need a schedule of their own.
+        ladder.climb(&game);
+        let other = [game.key(&question(game.program(), "turn(30, 35, 0)").position)];
+        assert!(solve(&mut game, &mut ladder, &other).1 > 0);
     }
 }

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use super::handover::Handover;
 use super::policy::{Common, Method, Plan, Policy, Staging};
 use super::trace::Trace;
 use crate::budget::progress::{Phase, Progress};
@@ -61,6 +62,12 @@ pub(super) struct Knowledge<A: Number> {
     pub trace: Trace,
     /// That of the latest solve.
     pub staging: Option<Staging>,
+    /// How the latest solve was planned, for the next rung.
+    pub handover: Option<Handover>,
+    /// That of the rung before, until the first question has been answered.
+    pub inherited: Option<Handover>,
+    /// The positions that forward passes have gone through, in those that came to their end.
+    pub explored: u64,
     pub common: Common,
 }
 
@@ -105,6 +112,9 @@ impl<A: Number> Knowledge<A> {
             largest_question: 0,
             trace: Trace::new(key_words),
             staging: None,
+            handover: None,
+            inherited: None,
+            explored: 0,
             common: Common { policy, objective, trivial, idle, budget: budget.clone() },
         }
     }
@@ -199,6 +209,7 @@ impl<A: Number> Knowledge<A> {
                 Err(trouble) => return Err(trouble),
             }
         }
+        self.inherited = None;
         self.largest_question = self.largest_question.max(self.local.table.cells.len() - before);
         Ok(true)
     }

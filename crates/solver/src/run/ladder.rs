@@ -120,6 +120,15 @@ impl Ladder {
         self.rung().next(with_solver!(self, solver => solver.findings()))
     }
 
+    /// Drops all values, and goes on to the [next rung](Self::next_rung). If the latest question is then asked again, its
+    /// schedule is used again, or its order if the schedule was too large to keep.
+    pub fn climb(&mut self, game: &impl Game) {
+        let rung = self.next_rung();
+        let (policy, budget, handover) = with_solver!(self, solver => solver.hand_over());
+        *self = Self::new(game, rung, policy, &budget);
+        with_solver!(self, solver => solver.inherit(handover));
+    }
+
     /// As [`Solver::fork`]. There is none for residues.
     pub fn fork(&self) -> Option<Self> {
         Some(match self {

@@ -3,6 +3,7 @@
 
 pub(crate) mod backward;
 mod estimate;
+mod handover;
 mod knowledge;
 pub(crate) mod ladder;
 mod one_task;

@@ -6,6 +6,7 @@
 use std::iter::once;
 use std::sync::Arc;
 
+use super::handover::Handover;
 use super::knowledge::{Knowledge, SMALL_GAME};
 use super::policy::{Common, Method, Plan};
 use super::stages::Stages;
@@ -14,8 +15,10 @@ use crate::model::game::AnyGame;
 use crate::model::order::{Lines, Order};
 use crate::model::stop::Stop;
 use crate::model::trouble::Trouble;
+use crate::number::real::Real;
 use crate::schedule::anchor::anchor;
 use crate::schedule::census::Census;
+use crate::schedule::forward::Schedule;
 use crate::schedule::probe::Probe;
 use crate::schedule::void::{self, Cause};
 use crate::schedule::{Scheduler, way_back};
@@ -123,7 +126,7 @@ impl<A: Number> Knowledge<A> {
         }
     }
 
-    /// The first plan that suits the game, from `plan` on.
+    /// The first plan that suits the game, from `plan` on, or from that by which the rung before solved these roots.
     fn plan(
         &mut self,
         game: &mut AnyGame,
@@ -134,8 +137,18 @@ impl<A: Number> Knowledge<A> {
             return Err(failed(Stop::Storage));
         }
         self.local.abandon();
+        self.handover = None;
+        // Longer numbers never make rows or stages pay where shorter ones did not.
+        let mut inherited = self.inherited.take_if(|it| it.is_for(scheduler.roots));
+        if let Some(Handover { plan: earlier, .. }) = inherited
+            && !is_resumed
+            && matches!(plan, Plan::Rows | Plan::Positions)
+        {
+            plan = earlier;
+        }
         while matches!(plan, Plan::Rows | Plan::Positions) {
-            let next = match self.schedule(game, scheduler, (plan, is_resumed)) {
+            let inherited = inherited.take().filter(|it| it.plan == plan);
+            let next = match self.schedule(game, scheduler, (plan, is_resumed), inherited) {
                 Ok(stages) => return Ok(Planned { plan, is_resumed, stages: Some(stages) }),
                 Err(Trouble::NotInRows) => Plan::Positions,
                 Err(Trouble::NoOrder) => Plan::Unordered,
@@ -161,6 +174,15 @@ impl<A: Number> Knowledge<A> {
         journal: MaybeJournal<A>,
         allows_faults: bool,
     ) -> Result<(), Trouble> {
+        self.inherited = None;
+        // No rung follows fractions, and an extension is no schedule for all that the roots lead to.
+        if !A::End::IS_EXACT
+            && plan != Plan::Small
+            && stages.as_ref().is_none_or(|it| it.1.is_none())
+        {
+            let schedule = stages.as_ref().map(|it| &it.0);
+            self.handover = Handover::new(scheduler.roots, plan, schedule, self.budget());
+        }
         let how = (plan, is_resumed);
         let Some(stages) = stages else {
             return self.solve_as_one(game, (roots, scheduler.roots), how, journal);
@@ -196,6 +218,7 @@ impl<A: Number> Knowledge<A> {
         game: &mut AnyGame,
         scheduler: &mut Scheduler,
         (plan, is_resumed): (Plan, bool),
+        inherited: Option<Handover>,
     ) -> Result<Stages<A>, Trouble> {
         if self.frontier.is_some() {
             // The frontier may be dropped, and with it the plays that go with what has been copied from it.
@@ -217,13 +240,13 @@ impl<A: Number> Knowledge<A> {
         self.forgotten += std::mem::take(&mut self.scheduled);
         if plan == Plan::Positions {
             scheduler.census = None;
-            return Ok((scheduler.schedule(game, Lines::Positions)?, None));
+            return Ok((self.explore(game, scheduler, Lines::Positions, inherited)?, None));
         }
-        let budget = self.budget();
+        let budget = &self.budget().clone();
         if self.common.policy.method == Method::Automatic {
             scheduler.census = Some(Census::new(scheduler.roots, A::COST, budget)?);
         }
-        match scheduler.schedule(game, Lines::Rows) {
+        match self.explore(game, scheduler, Lines::Rows, inherited) {
             // What does not fit may lie where play never goes.
             Err(Trouble::Limit(Limit::Memory) | Trouble::NoOrder) => Err(Trouble::NotInRows),
             Ok(schedule)
@@ -234,6 +257,31 @@ impl<A: Number> Knowledge<A> {
             }
             schedule => Ok((schedule?, None)),
         }
+    }
+
+    /// A schedule of these `lines`, with no more exploring than what is `inherited` leaves to be done.
+    fn explore(
+        &mut self,
+        game: &mut AnyGame,
+        scheduler: &mut Scheduler,
+        lines: Lines,
+        inherited: Option<Handover>,
+    ) -> Result<Schedule, Trouble> {
+        let schedule = match inherited {
+            Some(Handover { schedule: Some(schedule), .. }) => {
+                // Rows must pay in these numbers too.
+                scheduler
+                    .census
+                    .as_mut()
+                    .map(|it| it.check_rows(game, schedule.tally))
+                    .transpose()?;
+                return Ok(schedule);
+            }
+            Some(Handover { order: Some(order), .. }) => scheduler.in_order(game, order, None)?,
+            _ => scheduler.schedule(game, lines)?,
+        };
+        self.explored += schedule.tally.positions;
+        Ok(schedule)
     }
 
     /// An order that holds for all that play can reach from `start`, which has been solved.

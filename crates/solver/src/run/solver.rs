@@ -4,6 +4,7 @@ use std::iter::once;
 use std::sync::Arc;
 
 use super::estimate::estimate;
+use super::handover::Handover;
 use super::knowledge::Knowledge;
 use super::policy::{Policy, Staging};
 use super::trace::Trace;
@@ -156,6 +157,21 @@ impl<A: Number> Solver<A> {
     pub fn effort(&self) -> u64 {
         let Knowledge { local, scheduled, forgotten, .. } = &self.knowledge;
         local.solved + scheduled + forgotten
+    }
+
+    /// How many positions it has gone through to make schedules anew, each as often as it did.
+    pub fn explored(&self) -> u64 {
+        self.knowledge.explored
+    }
+
+    /// What a solver on the next rung needs: the policy, the budget, and how the latest solve was planned.
+    pub(super) fn hand_over(&mut self) -> (Policy, Budget, Option<Handover>) {
+        let Knowledge { common, handover, .. } = &mut self.knowledge;
+        (common.policy, common.budget.clone(), handover.take())
+    }
+
+    pub(super) fn inherit(&mut self, handover: Option<Handover>) {
+        self.knowledge.inherited = handover;
     }
 
     /// What solving has met.
