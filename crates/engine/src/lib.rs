@@ -37,7 +37,7 @@ pub use loading::parameters::read_parameters;
 pub use loading::rules::{load, rules_of};
 pub use loading::text::{printable, read_file, read_properties, read_text};
 pub use question::answer::{Answer, Decision, Figure, Move};
-pub use question::attempt::Failure;
+pub use question::attempt::{Failure, Tried};
 pub use question::explanation::{Explanation, LineWork};
 pub use question::growth::{after_positions, counted, limit_message, with_separators};
 pub use question::moves::ranked_moves;
@@ -45,7 +45,7 @@ pub use question::roles::Player;
 pub use report::results;
 pub use report::{number, wording};
 pub use session::{Event, Next, Outcome, Prompt, Reckoning, Seating, Session};
-pub use solution::{Keep, Options, Solution, Strategy};
+pub use solution::{Keep, Options, Solution, Strategy, refine};
 pub use study::{
     Comparison, Datum, Distribution, Length, Mistake, Policy, Results, Row, Simulation, Stats,
     StrategyProfile, Visits, columns, needs_lines,

@@ -1,7 +1,7 @@
 //! Games that are written in Rust.
 
+mod answer;
 mod numbered;
-mod refine;
 mod turn;
 
 use std::fmt::Debug;
@@ -80,7 +80,7 @@ where
 {
     run_scoped(|| {
         let accuracy = options.accuracy(bestchance_engine::Options::default().precision)?;
-        refine::solve(game, start, accuracy, &options.budget())
+        answer::answer(game, start, accuracy, &options.budget()).map(Solution::of_answer)
     })
     .map_err(Error::new)
 }

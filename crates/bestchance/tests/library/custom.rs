@@ -136,3 +136,22 @@ fn a_game_without_end_meets_the_memory_limit() {
 fn a_panic_in_the_game_reaches_the_caller() {
     let _ = solve(Goal::Win, |_| panic!("the game's own"));
 }
+
+#[test]
+fn a_limit_on_a_later_rung_comes_with_the_bounds_of_the_one_before() {
+    // Doubles miss this precision. The least memory in which they end is too little for longer numbers.
+    let step = |at| Turn::roll([(1, Turn::lose()), (9999, Turn::goto(at + 1))]);
+    let game = Counting(Goal::Win, |at| if at == 20_000 { Turn::win() } else { step(at) });
+    let solve = |bytes, share| {
+        bestchance::solve(&game, 0, &Options::new().max_memory(bytes).precision(share))
+    };
+    let bytes = (1..200).map(|it| it << 17).find(|&bytes| solve(bytes, 1e-9).is_ok()).unwrap();
+    let (rough, error) = (solve(bytes, 1e-9).unwrap(), solve(bytes, 1e-15).unwrap_err());
+    assert_eq!(error.bounds(), Some((rough.lower(), rough.upper())));
+}
+
+#[test]
+fn a_solution_can_be_shared() {
+    fn shareable<T: Send + Sync + Unpin + std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    shareable::<(Solution, bestchance::Move)>();
+}

@@ -110,7 +110,7 @@ pub struct Move {
 
 impl Answer {
     /// An answer that has bounds, and nothing else.
-    pub(crate) fn bare(bounds: Bounds, positions: u64) -> Self {
+    pub fn bare(bounds: Bounds, positions: u64) -> Self {
         Self {
             bounds,
             exact: None,
@@ -126,7 +126,7 @@ impl Answer {
     }
 
     /// The same answer without its fractions.
-    pub(crate) fn rounded(mut self) -> Self {
+    pub fn rounded(mut self) -> Self {
         self.exact = None;
         for decision in self.decision.iter_mut().chain(&mut self.after_rolling) {
             let others = decision.opponent.iter_mut().flat_map(|other| &mut other.moves);

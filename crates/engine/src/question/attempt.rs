@@ -41,7 +41,8 @@ impl Failure {
 }
 
 /// What one arithmetic gives.
-pub(crate) struct Tried {
+pub struct Tried {
+    /// Its bounds hold, but may be too far apart.
     pub answer: Answer,
     /// The residue that the value carries, if it is finite.
     pub residue: Option<Residue>,

@@ -3,6 +3,7 @@
 mod journal;
 mod property;
 mod recall;
+mod refine;
 mod residue;
 pub(crate) mod room;
 mod save;
@@ -14,8 +15,8 @@ use bestchance_compiler::{Compiled, Passes};
 use bestchance_lang::program::Players;
 use bestchance_lang::{Diagnostic, Program, Question};
 use bestchance_solver::{
-    Budget, Halt, Intervals, Ladder, Measure, Method, Policy, Precision, Prime, Roots, Rung,
-    Solver, Stop, with_solver,
+    Budget, Halt, Intervals, Ladder, Measure, Method, Objective, Policy, Precision, Prime, Roots,
+    Rung, Solver, Stop, with_solver,
 };
 
 use self::room::Room;
@@ -27,11 +28,9 @@ use crate::question::query::{Query, roots_of_all};
 use crate::question::query_solver::Unanswered;
 
 pub(crate) use self::recall::{Reader, SharedFile};
+pub use self::refine::refine;
 pub(crate) use self::save::solve_and_save;
 pub use self::strategy::Strategy;
-
-/// Bounds this close may be apart only for want of digits.
-const ROUNDING_GAP: Precision = Precision::Mixed(1e-9);
 
 /// What a solution holds on to after an answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,6 +70,12 @@ impl Options {
         Policy { method: self.method, precision, keeps_frontier: self.keep == Keep::Frontier }
     }
 
+    /// How close bounds must be in a game with this `objective`.
+    pub fn precision_for(self, objective: Objective) -> Precision {
+        let share = self.policy().precision;
+        if objective.is_relative() { Precision::Relative(share) } else { Precision::Mixed(share) }
+    }
+
     /// The rung on which a value is first sought.
     pub fn first_rung(self) -> Rung {
         if self.exact { Rung::Exact } else { Rung::Doubles }
@@ -99,12 +104,14 @@ impl Default for Options {
     }
 }
 
+/// The roots of a list of questions that is being answered, and the rung whose solver has solved them.
+type SharedRoots = Option<(Roots, Option<Rung>)>;
+
 /// A compiled game and the values found so far.
 pub struct Solution {
     game: Compiled,
     ladder: Ladder,
-    /// Those of a list of questions that is being answered, and whether this rung has solved them.
-    shared_roots: Option<(Roots, bool)>,
+    shared_roots: SharedRoots,
     /// The warning that play has met.
     warning: Option<Diagnostic>,
     options: Options,
@@ -185,7 +192,7 @@ impl Solution {
     }
 
     fn answer_all(&mut self, questions: &[Question]) -> Vec<Result<Answer, Failure>> {
-        self.shared_roots = Some((roots_of_all(&mut self.game, &self.budget, questions), false));
+        self.shared_roots = Some((roots_of_all(&mut self.game, &self.budget, questions), None));
         let answers = match self.options {
             Options { exact: false, prime: Some(prime), .. } => self
                 .ask_modulo(questions.len(), prime, &mut |it, place| it.query(&questions[place]))
@@ -211,13 +218,7 @@ impl Solution {
     /// Drops all values, and solves on `rung` from now on.
     fn go_to(&mut self, rung: Rung) {
         self.ladder = Ladder::new(&self.game, rung, self.options.policy(), &self.budget);
-        self.shared_roots.iter_mut().for_each(|(_, are_solved)| *are_solved = false);
-    }
-
-    /// As [`go_to`](Self::go_to) the next rung, for the question that has just been tried.
-    fn climb(&mut self) {
-        self.ladder.climb(&self.game);
-        self.shared_roots.iter_mut().for_each(|(_, are_solved)| *are_solved = false);
+        self.shared_roots.iter_mut().for_each(|(_, solved_on)| *solved_on = None);
     }
 
     fn query(&mut self, question: &Question) -> Result<Query, Failure> {
@@ -244,49 +245,17 @@ impl Solution {
 
     /// Tries the present rung.
     fn attempt(&mut self, query: &Query) -> Result<Option<Tried>, Failure> {
-        let Self { game, budget, ladder, shared_roots, .. } = self;
-        if let Some((roots, are_solved @ false)) = shared_roots {
-            *are_solved = true;
-            // Whatever else stops this will stop the questions that it concerns, which can explain it.
-            if let Err(Stop::Overflow) = with_solver!(ladder, solver => solver.prepare(game, roots))
-            {
-                return Ok(None);
-            }
-        }
-        let roots = query.roots(budget);
-        let mut tried =
-            with_solver!(ladder, solver => attempt(game, solver, budget, (query, roots.as_ref())))?;
-        if let Some(tried) = tried.as_mut().filter(|_| self.options.explains) {
-            tried.answer.explanation = Some(Explanation::of(game, ladder).into());
-        }
-        Ok(tried)
+        let Self { game, budget, ladder, shared_roots, options, .. } = self;
+        attempt_rung((game, ladder), (query, shared_roots), *options, budget)
     }
 
     fn ask_for_bounds(&mut self, query: &Query) -> Result<Answer, Failure> {
-        let mut earlier = None;
-        loop {
-            let tried = self.attempt(query).map_err(|failure| failure.after(earlier.take()))?;
-            if let Some(Tried { answer, has_gap, .. }) = tried {
-                if self.will_do(&answer, has_gap)? {
-                    return Ok(answer.rounded());
-                }
-                earlier = Some(answer);
-            }
-            self.climb();
-        }
-    }
-
-    /// Whether `answer`, from the present rung, is close enough. It fails if no higher rung would help.
-    fn will_do(&self, answer: &Answer, has_gap: bool) -> Result<bool, Failure> {
-        if answer.meets(self.precision()) || (has_gap && answer.bounds.meets(self.precision())) {
-            return Ok(true);
-        }
-        // In rows, the gap may lie where play never goes.
-        let is_in_rows =
-            with_solver!(&self.ladder, solver => solver.findings()).work_out_of_rows > 0;
-        let may_be_rounding = self.ladder.rung() == Rung::Doubles
-            && (is_in_rows || answer.bounds.meets(ROUNDING_GAP));
-        if has_gap && !may_be_rounding { Err(unclosed(answer.clone())) } else { Ok(false) }
+        let precision = self.precision();
+        let Self { game, budget, ladder, shared_roots, options, .. } = self;
+        let answer = refine(game, ladder, precision, |game, ladder| {
+            attempt_rung((game, ladder), (query, shared_roots), *options, budget)
+        });
+        answer.map(Answer::rounded)
     }
 
     fn ask_exactly(&mut self, query: &Query) -> Result<Answer, Failure> {
@@ -302,6 +271,29 @@ impl Solution {
     }
 }
 
+/// Puts `query` to the present rung of `ladder`, which first solves any `shared_roots`.
+fn attempt_rung(
+    (game, ladder): (&mut Compiled, &mut Ladder),
+    (query, shared_roots): (&Query, &mut SharedRoots),
+    options: Options,
+    budget: &Budget,
+) -> Result<Option<Tried>, Failure> {
+    if let Some((roots, solved_on)) = shared_roots
+        && solved_on.replace(ladder.rung()) != Some(ladder.rung())
+        // Whatever else stops this will stop the questions that it concerns, which can explain it.
+        && let Err(Stop::Overflow) = with_solver!(ladder, solver => solver.prepare(game, roots))
+    {
+        return Ok(None);
+    }
+    let roots = query.roots(budget);
+    let mut tried =
+        with_solver!(ladder, solver => attempt(game, solver, budget, (query, roots.as_ref())))?;
+    if let Some(tried) = tried.as_mut().filter(|_| options.explains) {
+        tried.answer.explanation = Some(Explanation::of(game, ladder).into());
+    }
+    Ok(tried)
+}
+
 fn no_residue_of_infinity() -> Diagnostic {
     Diagnostic::new("the value is infinite, so it has no residue").help("leave out `--mod`")
 }
@@ -309,14 +301,4 @@ fn no_residue_of_infinity() -> Diagnostic {
 fn no_residue(prime: Prime) -> Diagnostic {
     let message = format!("{} divides the value's denominator, so it has no residue", prime.get());
     Diagnostic::new(message).help("take another prime, or get the fraction with `--exact` alone")
-}
-
-fn unclosed(answer: Answer) -> Failure {
-    let diagnostic = Diagnostic::new("the bounds could not be brought closer")
-        .note(
-            "where both players choose at once and play can repeat, there may be no best strategy",
-        )
-        .help("accept these bounds with a larger `--precision`, or put a limit on the turns")
-        .limit();
-    Failure { positions: answer.positions, so_far: Some(Box::new(answer)), ..diagnostic.into() }
 }

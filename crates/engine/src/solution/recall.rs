@@ -14,7 +14,8 @@ use bestchance_solver::{
 };
 
 use super::journal::rung_of;
-use super::{PLAIN_KEYS, ROUNDING_GAP, Solution, compile, no_residue, no_residue_of_infinity};
+use super::refine::ROUNDING_GAP;
+use super::{PLAIN_KEYS, Solution, compile, no_residue, no_residue_of_infinity};
 use crate::game::files::worded;
 use crate::question::adviser::Adviser;
 use crate::question::answer::Answer;

@@ -52,7 +52,7 @@ impl Solution {
             for (place, search) in searches.iter_mut().enumerate().filter(|it| !it.1.is_over()) {
                 search.take_in(queries(self, place).and_then(|query| self.attempt(&query)));
             }
-            self.climb();
+            self.ladder.climb(&self.game);
         }
         self.go_to(Rung::Doubles);
         let each = searches.into_iter().enumerate().map(|(place, search)| match search {

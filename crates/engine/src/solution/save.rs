@@ -10,7 +10,8 @@ use bestchance_solver::{
 };
 
 use super::journal::{self, CheckpointJournal, format_of, numbers_of, rung_of};
-use super::{Keep, Options, Solution, unclosed};
+use super::refine::{unclosed, will_do};
+use super::{Keep, Options, Solution};
 use crate::game::files::worded;
 use crate::question::answer::Answer;
 use crate::question::attempt::{Failure, Tried, explain};
@@ -96,11 +97,12 @@ impl Solution {
             are_close &= has_overflowed
                 || with_solver!(ladder, solver => are_settled(game, solver, &keys, precision));
             for query in queries.iter().filter(|_| !has_overflowed) {
-                let Some(Tried { answer, has_gap, .. }) = self.attempt(query)? else {
+                let Some(tried) = self.attempt(query)? else {
                     are_close = false;
                     continue;
                 };
-                are_close &= self.will_do(&answer, has_gap)?;
+                are_close &= will_do(&tried, &self.ladder, precision)?;
+                let Tried { answer, has_gap, .. } = tried;
                 if has_gap && !are_close && self.ladder.rung() != self.options.first_rung() {
                     return Err(unclosed(answer));
                 }
@@ -110,7 +112,7 @@ impl Solution {
                 return self.answer(&queries[queries.len() - 1]);
             }
             checkpoint.suspend();
-            self.climb();
+            self.ladder.climb(&self.game);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Solves a game that is derived from another, in as many digits as it takes.
 
 use bestchance_lang::Diagnostic;
-use bestchance_solver::{Budget, Game, Ladder, Limit, Precision, Stop, with_solver};
+use bestchance_solver::{Budget, Game, Ladder, Limit, Stop, with_solver};
 
 use crate::question::answer::Figure;
 use crate::question::attempt::Failure;
@@ -32,20 +32,15 @@ pub(super) fn measure<G: Game>(
     options: Options,
     budget: &Budget,
 ) -> Result<(Figure, Ladder), Stop<G::Fault>> {
-    let (policy, start) = (options.policy(), game.starts().swap_remove(0));
-    let precision = match game.objective().is_relative() {
-        true => Precision::Relative(policy.precision),
-        false => Precision::Mixed(policy.precision),
-    };
-    let mut ladder = Ladder::new(game, options.first_rung(), policy, budget);
-    loop {
-        match with_solver!(&mut ladder, solver => solver.value(game, &start).map(|it| Figure::of(&it, solver.arithmetic())))
-        {
-            Ok(figure) if options.exact || figure.bounds.meets(precision) => {
-                return Ok((figure, ladder));
-            }
-            Ok(_) | Err(Stop::Overflow) => ladder.climb(game),
-            Err(stop) => return Err(stop),
+    let (precision, start) =
+        (options.precision_for(game.objective()), game.starts().swap_remove(0));
+    let mut ladder = Ladder::new(game, options.first_rung(), options.policy(), budget);
+    let figure = ladder.refine(game, |game, ladder| {
+        match with_solver!(ladder, solver => solver.value(game, &start).map(|it| Figure::of(&it, solver.arithmetic()))) {
+            Ok(figure) => Ok(Some(figure).filter(|it| options.exact || it.bounds.meets(precision))),
+            Err(Stop::Overflow) => Ok(None),
+            Err(stop) => Err(stop),
         }
-    }
+    })?;
+    Ok((figure, ladder))
 }

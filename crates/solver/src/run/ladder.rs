@@ -129,6 +129,20 @@ impl Ladder {
         with_solver!(self, solver => solver.inherit(handover));
     }
 
+    /// What `attempt` gives on the first rung, from this one up, on which it gives anything.
+    pub fn refine<G: Game, T, E>(
+        &mut self,
+        game: &mut G,
+        mut attempt: impl FnMut(&mut G, &mut Self) -> Result<Option<T>, E>,
+    ) -> Result<T, E> {
+        loop {
+            match attempt(game, self)? {
+                Some(found) => return Ok(found),
+                None => self.climb(game),
+            }
+        }
+    }
+
     /// As [`Solver::fork`]. There is none for residues.
     pub fn fork(&self) -> Option<Self> {
         Some(match self {
