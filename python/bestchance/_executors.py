@@ -10,30 +10,34 @@ from typing import Any
 
 from . import _engine
 from ._cell import STOPS, Cell, solve_cell
-from ._journal import Key
 from ._options import Options
 from ._specification import GameSpec
 
-Cells = Generator[tuple[Key, Cell], None, None]
+# Each cell with its place.
+Cells = Generator[tuple[int, Cell], None, None]
 
 # Enough to keep a large cluster busy, and too few to swamp its scheduler.
 _MOST_PENDING = 10_000
 
 
-def solve_locally(spec: GameSpec, keys: list[Key], at: str | None, options: Options) -> Cells:
+def solve_locally(sweep: _engine.Sweep, places: list[int], options: Options) -> Cells:
     """Yields each cell as the engine finishes it. Closing the generator cancels the rest."""
-    with closing(_engine.LocalSweep(spec, keys, at, options)) as running:
+    with closing(sweep.solve(places, options)) as running:
         while solved := running.next_cell():
-            index, outcome = solved
+            place, outcome = solved
             if isinstance(outcome, Exception):
-                yield keys[index], Cell(parameters={}, error=outcome)
+                yield place, Cell(parameters={}, error=outcome)
             else:
                 fields, warning = outcome
-                yield keys[index], Cell(parameters={}, **fields, _warning=warning)
+                yield place, Cell(parameters={}, **fields, _warning=warning)
 
 
 def solve_on(
-    executor: Any, spec: GameSpec, keys: list[Key], at: str | None, options: Options
+    executor: Any,
+    spec: GameSpec,
+    settings: dict[int, list[tuple[str, str]]],
+    at: str | None,
+    options: Options,
 ) -> Cells:
     """Yields each cell as `executor` finishes it. Closing the generator cancels the rest."""
     if hasattr(executor, "get_executor"):
@@ -42,19 +46,19 @@ def solve_on(
         raise TypeError("`executor` must be one of `concurrent.futures`, or a Dask client")
     name, stop = uuid.uuid4().hex, threading.Event()
     STOPS[name] = stop
-    futures: dict[Future[Cell], Key] = {}
+    futures: dict[Future[Cell], int] = {}
     # Unlike `as_completed`, a callback also hears of a future that its executor has cancelled.
     ended: SimpleQueue[Future[Cell]] = SimpleQueue()
 
-    def take() -> tuple[Key, Cell]:
+    def take() -> tuple[int, Cell]:
         future = ended.get()
         return futures.pop(future), _outcome(future)
 
     try:
-        for key in keys:
-            cell_spec = spec._replace(settings=spec.settings + list(key))
+        for place, own in settings.items():
+            cell_spec = spec._replace(settings=spec.settings + own)
             future = _submitted(executor, cell_spec, at, options, name)
-            futures[future] = key
+            futures[future] = place
             future.add_done_callback(ended.put)
             while not ended.empty() or len(futures) >= _MOST_PENDING:
                 yield take()

@@ -39,11 +39,6 @@ def _steps(path: str) -> list[str]:
     return [step.strip().removesuffix("]") for step in re.split(r"[.\[]", path)]
 
 
-def covers(path: str, other: str) -> bool:
-    """Whether setting `path` undoes a setting of `other`, as "red" does that of "red.hp"."""
-    return _steps(other)[: len(_steps(path))] == _steps(path)
-
-
 def in_order(settings: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """Settings with the same effect, in one form whatever way they came about."""
     kept: list[tuple[str, str]] = []

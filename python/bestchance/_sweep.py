@@ -1,7 +1,5 @@
-"""A parameter sweep: lists its cells, has the missing ones solved, and gathers them."""
+"""A parameter sweep: has the cells solved that its journal lacks, and gathers them."""
 
-import itertools
-import math
 import os
 import warnings
 from collections.abc import Iterable, Mapping
@@ -15,9 +13,9 @@ from ._executors import solve_locally, solve_on
 from ._game import Game, load
 from ._journal import Journal, head_of
 from ._options import Given, checked
-from ._solution import MOST_CELLS, axis_values
-from ._specification import check_names, covers, spelled
-from ._sweep_result import Sweep
+from ._solution import axis_values
+from ._specification import check_names, spelled
+from ._sweep_result import Sweep, native_sweep
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -45,33 +43,33 @@ def sweep(
         raise TypeError('`over` must name the parameters to vary, as in {"armies": range(1, 21)}')
     check_names(over)
     axes = {name: axis_values(name, values) for name, values in over.items()}
-    if math.prod(map(len, axes.values())) > MOST_CELLS:
-        raise InputError(f"a sweep may have {MOST_CELLS:,} cells")
-    for name, other in itertools.permutations(axes, 2):
-        if covers(name, other):
-            raise InputError(f"`{other}` is a part of `{name}`, so they cannot both vary")
+    native = native_sweep(spec, axes, at, chosen)
+    steps = native.steps()
     texts = [[(name, spelled(value)) for value in values] for name, values in axes.items()]
-    keys = [tuple(sorted(it)) for it in itertools.product(*texts)]
+    settings = [[axis[step] for axis, step in zip(texts, it, strict=True)] for it in steps]
+    keys = [tuple(sorted(it)) for it in settings]
 
     with ExitStack() as stack:
         journal, done = None, {}
         if output is not None:
             journal = stack.enter_context(closing(Journal(output, head_of(spec, at, chosen))))
             done = journal.cells
-        missing = list(dict.fromkeys(key for key in keys if key not in done))
+        missing = list({key: place for place, key in enumerate(keys) if key not in done}.values())
         if executor is None:
-            solved = solve_locally(spec, missing, at, chosen)
+            solved = solve_locally(native, missing, chosen)
         else:
-            solved = solve_on(executor, spec, missing, at, chosen)
-        for key, cell in stack.enter_context(closing(solved)):
-            done[key] = cell
+            solved = solve_on(executor, spec, {it: settings[it] for it in missing}, at, chosen)
+        for place, cell in stack.enter_context(closing(solved)):
+            done[keys[place]] = cell
             if journal and cell.error is None:
-                journal.add(dict(key), cell)
+                journal.add(dict(keys[place]), cell)
 
-    places = zip(keys, itertools.product(*axes.values()), strict=True)
     cells = tuple(
-        replace(done[key], parameters=dict(zip(axes, values, strict=True)))
-        for key, values in places
+        replace(
+            done[key],
+            parameters={name: axes[name][step] for name, step in zip(axes, own, strict=True)},
+        )
+        for key, own in zip(keys, steps, strict=True)
     )
     return _reported(Sweep(axes, cells, spec, at, chosen))
 

@@ -2,13 +2,13 @@
 
 import html
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from . import _engine
 from ._cell import Cell
-from ._errors import Error, InputError
+from ._errors import Error
 from ._optional import frame
 from ._options import Options
 from ._specification import GameSpec, spelled
@@ -62,38 +62,19 @@ class Sweep:
         """
         if at_least is None and at_most is None:
             raise TypeError("`first` needs `at_least` or `at_most`")
-        least, most = _end(at_least, -math.inf), _end(at_most, math.inf)
-        for cell in self.cells:
-            if cell.error is not None:
-                raise cell.error
-            if cell.upper < least or cell.lower > most:
-                continue
-            if least <= cell.lower and cell.upper <= most:
-                return cell
-            if least <= self._exactly(cell) <= most:
-                return cell
-        return None
+        place = self._native().first(self.cells, _end(at_least), _end(at_most), self._options)
+        return None if place is None else self.cells[place]
 
-    def _exactly(self, cell: Cell) -> Fraction | float:
-        if cell.exact is not None:
-            return cell.exact
-        spec, options = self._spec.setting(cell.parameters), replace(self._options, exact=True)
-        again = Cell(parameters={}, **_engine.Solver(spec, options).cell(self._at)[0])
-        return again.value if again.exact is None else again.exact
+    def _native(self) -> _engine.Sweep:
+        return native_sweep(self._spec, self.axes, self._at, self._options)
 
     def plot(self, show: Show = "value") -> Plot:
         """A picture of the values or of the best moves, with the first axis across."""
-        if len(self.axes) > 2:
-            raise InputError("a plot has one axis or two")
-        x, *y = ((name, [spelled(it) for it in values]) for name, values in self.axes.items())
-        height = len(self.cells) // len(x[1])
         cells = [
             None if it.error else (it.lower, it.upper, it.move, it.weight, it.tie)
-            for row in range(height)
-            for it in self.cells[row::height]
+            for it in self.cells
         ]
-        solver = _engine.Solver(self._spec, Options())
-        return plot_of(solver.sweep_table(self._at, x, y[0] if y else None, cells), show)
+        return plot_of(self._native().table(cells), show)
 
     def _rows(self) -> list[list[str]]:
         rows = [[*self.axes, "value", "move"]]
@@ -117,9 +98,19 @@ class Sweep:
         return f"<table>{line(headings, 'th')}{''.join(line(row, 'td') for row in rows)}</table>"
 
 
-def _end(number: float | Fraction | None, default: float) -> Fraction | float:
+def native_sweep(
+    spec: GameSpec, axes: dict[str, list[Any]], at: str | None, options: Options
+) -> _engine.Sweep:
+    """The engine's sweep, which checks the axes and orders the cells. It cannot be pickled."""
+    texts = [(name, [spelled(it) for it in values]) for name, values in axes.items()]
+    return _engine.Sweep(spec, texts, at, options)
+
+
+def _end(number: float | Fraction | None) -> Fraction | float | None:
     """A float counts as the decimal that it prints as."""
-    return default if number is None else number if math.isinf(number) else Fraction(str(number))
+    if number is None:
+        return None
+    return float(number) if math.isinf(number) else Fraction(str(number))
 
 
 def _message(cell: Cell) -> str | None:

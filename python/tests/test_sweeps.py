@@ -176,3 +176,38 @@ def test_a_model_keeps_its_verdicts_and_its_warning():
     with pytest.warns(UserWarning, match="deadlock"):
         solved_anew(model, {"p": [0.2, 0.3]})
     assert list(solved_anew(model, {"p": [0.2, 0.3]})[1].frame()["holds"]) == [False, True]
+
+
+def test_three_axes_are_searched_in_order_between_two_ends():
+    rules = """param a = 0; param b = 0; param c = 0
+        position p { if uniform(1, 1000) <= 100 * a + 10 * b + c { win }; lose }; start p"""
+    swept = bestchance.sweep(
+        bestchance.from_text(rules), {"a": [0, 2, 1], "b": [0, 1], "c": [1, 2]}
+    )
+    assert [round(1000 * it.value) for it in swept.cells[:5]] == [1, 2, 11, 12, 201]
+    assert swept.first(at_least=0.102, at_most=0.102).parameters == {"a": 1, "b": 0, "c": 2}
+    assert swept.first(at_least=-math.inf) is swept.first(at_most=math.inf) is swept.cells[0]
+    assert swept.first(at_least=math.inf) is swept.first(at_most=Fraction(-1, 17)) is None
+    with pytest.raises(bestchance.InputError, match="one axis or two"):
+        swept.plot()
+    with pytest.raises(bestchance.InputError, match="250,000 cells"):
+        bestchance.sweep("risk", {"attackers": range(501), "defenders": range(500)})
+
+
+def test_an_infinite_value_reaches_an_infinite_end():
+    rules = (
+        "goal lowest score; param n = 0; position p { score 1; if n == 0 { end }; goto p }; start p"
+    )
+    swept = bestchance.sweep(bestchance.from_text(rules), {"n": [0, 1]})
+    assert swept.first(at_least=math.inf) is swept.first(at_least=2) is swept.cells[1]
+
+
+def test_a_part_may_vary_after_its_whole():
+    game, over = (
+        bestchance.load("conquest", armies=5),
+        {"opponent": [[1, 1], [1, 2]], "opponent[0]": [3]},
+    )
+    expected = bestchance.sweep(game, {"opponent": [[3, 1], [3, 2]]}).cells
+    for executor in (None, Counting()):
+        cells = bestchance.sweep(game, over, executor=executor).cells
+        assert [it.value for it in cells] == [it.value for it in expected]

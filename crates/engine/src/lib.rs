@@ -50,5 +50,7 @@ pub use study::{
     Comparison, Datum, Distribution, Length, Mistake, Policy, Results, Row, Simulation, Stats,
     StrategyProfile, Visits, columns, needs_lines,
 };
-pub use table::{Axis, Cell, Goal, Reached, Shown, Sweep, ValueTable};
+pub use table::{
+    Axis, Cell, Fastest, Goal, Grid, Reached, Shown, Sweep, ValueTable, first_to_reach,
+};
 pub use table::{CellLimits, solve_cells};

@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 const BYTES_PER_ROW: usize = 600;
 const BYTES_PER_DATUM: usize = 100;
 
-#[derive(Clone, FromPyObject)]
+#[derive(FromPyObject)]
 pub struct Accuracy {
     exact: bool,
     precision: Option<f64>,
@@ -51,6 +51,13 @@ pub struct JobContext {
     strategy: Option<(Strategy, Options)>,
 }
 
+impl Accuracy {
+    pub fn options(&self, usual_precision: f64) -> Result<Options, Diagnostic> {
+        let options = Options::checked(self.precision.unwrap_or(usual_precision), self.exact)?;
+        Ok(Options { prime: self.modulus.as_deref().map(forms::prime).transpose()?, ..options })
+    }
+}
+
 impl StrategyArgument {
     fn policy(&self, name: &str) -> Result<Policy, Diagnostic> {
         match self {
@@ -70,11 +77,9 @@ impl JobContext {
     }
 
     fn load(&self) -> Result<(Loaded, Options), Diagnostic> {
-        let (loaded, Accuracy { exact, precision, modulus }) =
-            (self.spec.load(&self.budget)?, &self.accuracy);
-        let options = Options::checked(precision.unwrap_or(loaded.usual_precision()), *exact)?;
-        let prime = modulus.as_deref().map(forms::prime).transpose()?;
-        Ok((loaded, Options { prime, ..options }))
+        let loaded = self.spec.load(&self.budget)?;
+        let options = self.accuracy.options(loaded.usual_precision())?;
+        Ok((loaded, options))
     }
 
     /// The answer at `at` and its text, from a solve that keeps nothing. `save` has the file to

@@ -28,7 +28,7 @@ mod _engine {
     #[pymodule_export]
     use crate::specification::{is_model, open_spec, spec_of_text, with_property};
     #[pymodule_export]
-    use crate::sweep::LocalSweep;
+    use crate::sweep::{LocalSweep, Sweep};
     #[pymodule_export]
     use crate::table::Table;
 

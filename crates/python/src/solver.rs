@@ -3,26 +3,21 @@
 use std::path::PathBuf;
 
 use bestchance_cli::forms;
-use bestchance_engine::{Axis, Options, Source, Sweep, probe, results};
+use bestchance_engine::{Source, probe, results};
 use pyo3::prelude::*;
 
 use crate::context::{Accuracy, JobContext, Profile, question};
 use crate::objects::{Converter, Fields, Object};
 use crate::parameters;
 use crate::specification::{SpecTuple, from_tuple};
-use crate::table::{PlotCell, Table, cell_of};
+use crate::table::{AxisTuple, Table, axis};
 use crate::worker::{Limits, Worker, once};
 
-type AxisTuple = (String, Vec<String>);
 type Answered<'py> = PyResult<(Fields<'py>, Option<String>)>;
 
 /// A game on its worker's thread. It is unusable after a limit or an interrupt, or in a forked process.
 #[pyclass(frozen, module = "bestchance._engine")]
 pub struct Solver(Worker<JobContext>);
-
-fn axis((name, values): AxisTuple) -> Axis {
-    Axis { name, values }
-}
 
 #[pymethods]
 impl Solver {
@@ -93,22 +88,6 @@ impl Solver {
         self.0.run(py, move |context| {
             let (strategy, program, _) = context.strategy()?;
             strategy.map(&question(&program, at.as_deref())?, axis(x), y.map(axis)).map(Table)
-        })
-    }
-
-    /// The table of a sweep whose `cells` are solved already.
-    fn sweep_table(
-        &self,
-        py: Python,
-        at: Option<String>,
-        x: AxisTuple,
-        y: Option<AxisTuple>,
-        cells: Vec<Option<PlotCell>>,
-    ) -> PyResult<Table> {
-        self.0.run(py, move |context| {
-            let (axes, at) = ((axis(x), y.map(axis)), at.map(|it| Source::argument("at", &it)));
-            let sweep = Sweep::new(context.spec.family()?, axes, at, Options::default())?;
-            Ok(Table(sweep.table(cells.into_iter().map(cell_of).collect(), &context.budget)?))
         })
     }
 

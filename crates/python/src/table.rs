@@ -1,9 +1,11 @@
 //! A table of values over one or two axes.
 
-use bestchance_engine::{Bounds, Cell, Diagnostic, Shown, Side, ValueTable};
+use bestchance_engine::{Axis, Bounds, Cell, Diagnostic, Shown, Side, ValueTable};
 use pyo3::prelude::*;
 
 use crate::objects::{Converter, Object};
+
+pub type AxisTuple = (String, Vec<String>);
 
 /// The value of a cell, its bounds, its move and its fraction.
 type CellTuple<'py> = (f64, f64, f64, Option<String>, Option<Object<'py>>);
@@ -13,6 +15,10 @@ pub type PlotCell = (f64, f64, Option<String>, f64, bool);
 
 #[pyclass(frozen, module = "bestchance._engine")]
 pub struct Table(pub ValueTable);
+
+pub fn axis((name, values): AxisTuple) -> Axis {
+    Axis { name, values }
+}
 
 /// The bounds of two doubles, or `None` if they enclose a finite value beyond the range of a double.
 pub fn bounds_of(lower: f64, upper: f64) -> Option<Bounds> {
@@ -40,7 +46,7 @@ pub fn cell_of(cell: Option<PlotCell>) -> Result<Cell, Box<Diagnostic>> {
 
 #[pymethods]
 impl Table {
-    fn axes(&self) -> Vec<(String, Vec<String>)> {
+    fn axes(&self) -> Vec<AxisTuple> {
         let axes = [&self.0.x].into_iter().chain(&self.0.y);
         axes.map(|axis| (axis.name.clone(), axis.values.clone())).collect()
     }

@@ -50,8 +50,9 @@ impl Sweep {
         let options = self.accuracy.options(Options::default().precision);
         let (sweep, table) = self.grid.run(options, budget)?;
         let (mut errors, mut goals) = (errors(&table), self.at_least.iter().chain(&self.at_most));
-        let mut goal =
-            self.at_least.clone().map(Goal::AtLeast).or(self.at_most.clone().map(Goal::AtMost));
+        let [least, most] =
+            [&self.at_least, &self.at_most].map(|it| it.as_ref().map(Figure::exactly));
+        let mut goal = least.map(Goal::AtLeast).or(most.map(Goal::AtMost));
         if let Some(wrong) = goals.find(|it| table.is_chance && **it > Fraction::ONE) {
             let error = Diagnostic::new(format!("a chance is at most 1, so {wrong} is no target"));
             errors.insert(0, error.help(format!("did you mean `{wrong}%`?")));
@@ -125,7 +126,7 @@ fn summary(table: &ValueTable, goal: &Goal, reached: &[Reached]) -> String {
         Goal::AtMost(target) => ("at most", target),
     };
     let (shift, unit) = if table.is_chance { (2, " %") } else { (0, "") };
-    let target = number::amount(&Figure::exactly(target).bounds, shift, 2 * TABLE_DIGITS);
+    let target = number::amount(&target.bounds, shift, 2 * TABLE_DIGITS);
     let lines = reached.iter().enumerate().map(|(row, Reached { cell, is_sure })| {
         let found = match (cell, &table.y) {
             (Some(place), _) => {

@@ -30,7 +30,8 @@ impl Strategy {
     pub fn map(&mut self, at: &Question, x: Axis, y: Option<Axis>) -> Result<ValueTable, Failure> {
         let program = self.program().clone();
         let (x, y) = (self.fill(at, x)?, y.map(|y| self.fill(at, y)).transpose()?);
-        let (count, rule) = (count_cells(&x, y.as_ref())?, program.rule(at.position.rule));
+        let (count, rule) =
+            (count_cells([&x].into_iter().chain(&y))?, program.rule(at.position.rule));
         let questions =
             (0..count).map(|it| varied(at, &rule.fields, &coordinates(&x, y.as_ref(), it)));
         let mut account = self.budget().account();

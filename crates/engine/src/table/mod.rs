@@ -5,13 +5,15 @@ mod map;
 mod svg;
 mod sweep;
 
+use std::collections::HashSet;
+
 use bestchance_lang::{Diagnostic, Program};
 use bestchance_solver::{Bounds, Fraction};
 
 pub use self::axis::Axis;
 pub use self::svg::Shown;
 pub use self::sweep::{CellLimits, solve_cells};
-pub use self::sweep::{Goal, Reached, Sweep};
+pub use self::sweep::{Fastest, Goal, Grid, Reached, Sweep, first_to_reach};
 use crate::question::answer::Answer;
 
 const MOST_CELLS: usize = 250_000;
@@ -64,15 +66,28 @@ impl From<Answer> for Cell {
     }
 }
 
-/// The number of cells over two axes, unless they are the same or it is too large.
-fn count_cells(x: &Axis, y: Option<&Axis>) -> Result<usize, Diagnostic> {
-    if y.is_some_and(|y| y.name == x.name) {
-        return Err(Diagnostic::new(format!("`{}` is on both axes", x.name)));
+/// The number of cells over some `axes`, unless two are the same or it is too large.
+fn count_cells<'a>(axes: impl Iterator<Item = &'a Axis>) -> Result<usize, Diagnostic> {
+    let (mut names, mut count) = (HashSet::new(), 1usize);
+    for Axis { name, values } in axes {
+        if !names.insert(name) {
+            return Err(Diagnostic::new(format!("`{name}` is on both axes")));
+        }
+        count = count.saturating_mul(values.len());
     }
-    match x.values.len().saturating_mul(y.map_or(1, |y| y.values.len())) {
-        count @ ..=MOST_CELLS => Ok(count),
-        _ => Err(too_many_cells()),
-    }
+    if count <= MOST_CELLS { Ok(count) } else { Err(too_many_cells()) }
+}
+
+/// For each of the `axes`, the place on it of the value that the cell at `place` has. The first is the fastest.
+fn steps_along<'a>(
+    axes: impl Iterator<Item = &'a Axis>,
+    mut place: usize,
+) -> impl Iterator<Item = usize> {
+    axes.map(move |axis| {
+        let step = place % axis.values.len();
+        place /= axis.values.len();
+        step
+    })
 }
 
 fn too_many_cells() -> Diagnostic {
@@ -83,9 +98,9 @@ fn too_many_cells() -> Diagnostic {
 
 /// The name and the value on each axis of the cell at `place`.
 fn coordinates<'a>(x: &'a Axis, y: Option<&'a Axis>, place: usize) -> Vec<(&'a str, &'a str)> {
-    let places = [place % x.values.len(), place / x.values.len()];
-    let axes = [x].into_iter().chain(y).zip(places);
-    axes.map(|(axis, place)| (&*axis.name, &*axis.values[place])).collect()
+    let axes = [x].into_iter().chain(y);
+    let each = axes.clone().zip(steps_along(axes, place));
+    each.map(|(axis, step)| (&*axis.name, &*axis.values[step])).collect()
 }
 
 impl ValueTable {

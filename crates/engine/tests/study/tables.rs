@@ -1,6 +1,6 @@
 use bestchance_engine::{
-    Axis, Budget, Goal, Loaded, Options, Prime, Question, Reached, Shown, Solution, Strategy,
-    Sweep, save_target,
+    Axis, Budget, Fastest, Figure, Goal, Grid, Loaded, Options, Prime, Question, Reached, Shown,
+    Solution, Strategy, Sweep, first_to_reach, save_target,
 };
 
 use crate::support::*;
@@ -69,8 +69,11 @@ fn a_sweep_keeps_its_good_cells_and_settles_a_tie_with_the_goal() {
     let table = sweep.run(&budget, &|| {}).unwrap();
     assert_eq!(table.cells.iter().filter(|cell| cell.is_err()).count(), 2);
     assert!(table.cells[19].as_ref().unwrap().bounds.contains(&fraction("7/10")));
-    let reached =
-        sweep.first_to_reach(&table, &Goal::AtLeast(Goal::number("30%").unwrap()), &budget);
+    let reached = sweep.first_to_reach(
+        &table,
+        &Goal::AtLeast(Figure::exactly(&Goal::number("30%").unwrap())),
+        &budget,
+    );
     assert_eq!(reached, [None, Some(15)].map(|cell| Reached { cell, is_sure: false }));
 }
 
@@ -150,4 +153,27 @@ fn a_saved_solution_gives_the_same_rows_and_figures() {
             both.map(|mut it| it.stats(&best(&it), &[]).unwrap().length.unwrap());
         assert_near(&recalled.positions_played, solved.positions_played.bounds.middle());
     }
+}
+
+#[test]
+fn a_grid_has_any_number_of_axes_and_only_cells_on_the_edge_of_a_goal_are_solved_again() {
+    let rules = "param a = 0; param b = 0; param c = 0
+        position roll { if uniform(1, 1000) <= 100 * a + 10 * b + c { win } else { lose } }
+        start roll";
+    let grid = Grid::new(["a=0..2", "b=0..3", "c=0..4"].map(axis).into(), Fastest::Last).unwrap();
+    assert_eq!((grid.cells(), grid.steps(27)), (60, vec![1, 1, 2]));
+    let sweep = Sweep::over(family(rules, &[]), (grid, "test"), None, Options::default());
+    let (budget, mut again) = (Budget::unlimited(), Vec::new());
+    let end = |text| Figure::exactly(&fraction(text));
+    let goals = [Goal::AtLeast(end("1115/10000")), Goal::AtMost(end("112/1000"))];
+    let known = |place| {
+        sweep.solve(place, &budget).map(|it| Some(Figure { bounds: it.bounds, exact: None }))
+    };
+    let exactly = |place| (again.push(place), sweep.solve_exactly(place, &budget)).1;
+    assert_eq!(first_to_reach(0..60, &goals, known, exactly).unwrap(), Some(27));
+    assert_eq!(again, [27]);
+
+    let grid = |names: [&str; 2]| Grid::new(names.map(axis).into(), Fastest::First);
+    assert!(grid(["red=1", "red.hp=2"]).is_ok() && grid(["redder=1", "red=2"]).is_ok());
+    assert!(grid(["red.hp=1", "red=2"]).unwrap_err().message.contains("is a part of"));
 }

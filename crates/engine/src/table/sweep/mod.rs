@@ -1,6 +1,7 @@
-//! The answers over one or two parameters. Each cell is a solve of its own.
+//! The answers over some parameters. Each cell is a solve of its own.
 
 mod goal;
+mod grid;
 mod schedule;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -8,11 +9,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use bestchance_lang::{Cause, Diagnostic, Program, Question, Setting, Source, Type};
 use bestchance_solver::{Budget, Limit, Measure};
 
-pub use self::goal::{Goal, Reached};
+pub use self::goal::{Goal, Reached, first_to_reach};
+pub use self::grid::{Fastest, Grid};
 use self::schedule::TICK;
 pub use self::schedule::{CellLimits, solve_cells};
-use super::axis::not_a_range;
-use super::{Axis, Cell, ValueTable, coordinates, count_cells, game_name};
+use super::{Axis, Cell, ValueTable, game_name};
 use crate::game::files::{Family, Loaded};
 use crate::question::answer::{Answer, Figure};
 use crate::question::attempt::Failure;
@@ -21,15 +22,15 @@ use crate::report::wording::title;
 use crate::solution::Options;
 use crate::supervisor::{Pending, Supervisor};
 
-/// A game to be solved for each value of one or two parameters.
+/// A game to be solved for each cell of a grid of parameters.
 #[derive(Clone, Debug)]
 pub struct Sweep {
     family: Family,
-    x: Axis,
-    y: Option<Axis>,
+    grid: Grid,
+    /// What messages call the source of a cell's settings.
+    label: &'static str,
     at: Option<Arc<Source>>,
     options: Options,
-    cells: usize,
 }
 
 /// What a sweep has found so far. Any thread may add to it, or read it.
@@ -78,17 +79,25 @@ fn unsolved_cell(limit: Limit) -> Diagnostic {
 }
 
 impl Sweep {
-    /// A sweep of `family` that asks about the position `at`, or else about each game's start.
+    /// A sweep of `family` over the axes of a table. It asks about the position `at`, or else about each game's start.
     pub fn new(
         family: Family,
         (x, y): (Axis, Option<Axis>),
         at: Option<Arc<Source>>,
         options: Options,
     ) -> Result<Self, Diagnostic> {
-        if let Some(bare) = [&x].into_iter().chain(&y).find(|axis| axis.values.is_empty()) {
-            return Err(not_a_range(&format!("`{}` needs values to sweep over", bare.name)));
-        }
-        Ok(Self { cells: count_cells(&x, y.as_ref())?, family, x, y, at, options })
+        let grid = Grid::new([x].into_iter().chain(y).collect(), Fastest::First)?;
+        Ok(Self::over(family, (grid, "--over"), at, options))
+    }
+
+    /// The same over any `grid`, whose settings have this `label` in messages.
+    pub fn over(
+        family: Family,
+        (grid, label): (Grid, &'static str),
+        at: Option<Arc<Source>>,
+        options: Options,
+    ) -> Self {
+        Self { family, grid, label, at, options }
     }
 
     /// Fails if `text`, from which [`Axis::parse`] has read an axis, has what may be a decimal comma
@@ -102,7 +111,7 @@ impl Sweep {
         let Err(error) = Axis::parse_as(option, text, true) else { return Ok(()) };
         let game = self
             .load(0, budget)
-            .or_else(|_| self.load(self.cells - 1, budget))
+            .or_else(|_| self.load(self.cells() - 1, budget))
             .or_else(|_| self.family.load(&[], budget));
         let name = text.split('=').next().unwrap_or_default().trim();
         let is_whole = game.is_ok_and(|game| {
@@ -118,24 +127,31 @@ impl Sweep {
 
     /// The number of cells.
     pub fn cells(&self) -> usize {
-        self.cells
+        self.grid.cells()
     }
 
-    /// The name and the value of each parameter in the cell at `place`.
-    pub fn coordinates(&self, place: usize) -> Vec<(&str, &str)> {
-        coordinates(&self.x, self.y.as_ref(), place)
+    /// Its axes and its cells.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
     }
 
     fn load(&self, place: usize, budget: &Budget) -> Result<Loaded, Diagnostic> {
-        let each = self.coordinates(place).into_iter();
+        let each = self.grid.coordinates(place).into_iter();
         let settings =
-            each.map(|(name, value)| Setting::parse("--over", &format!("{name}={value}")));
+            each.map(|(name, value)| Setting::parse(self.label, &format!("{name}={value}")));
         self.family.load(&settings.collect::<Result<Vec<_>, _>>()?, budget)
     }
 
     /// Solves the cell at `place`.
     pub fn solve(&self, place: usize, budget: &Budget) -> Result<Answer, Failure> {
         self.solve_with(place, self.options, budget)
+    }
+
+    /// The value of the cell at `place`, from a solve in fractions.
+    pub fn solve_exactly(&self, place: usize, budget: &Budget) -> Result<Figure, Failure> {
+        let Answer { bounds, exact, .. } =
+            self.solve_with(place, Options { exact: true, ..self.options }, budget)?;
+        Ok(Figure { bounds, exact })
     }
 
     fn solve_with(
@@ -160,7 +176,7 @@ impl Sweep {
         budget: &Budget,
         count_one: &(dyn Fn() + Sync),
     ) -> Result<ValueTable, Diagnostic> {
-        let findings = Arc::new(Findings::new(self.cells));
+        let findings = Arc::new(Findings::new(self.cells()));
         self.solve_all(&findings, budget, count_one);
         self.table_so_far(&findings, budget)
     }
@@ -172,7 +188,7 @@ impl Sweep {
         budget: &Budget,
         count_one: impl Fn() + Send + Sync + 'static,
     ) -> Result<ValueTable, Diagnostic> {
-        let findings = Arc::new(Findings::new(self.cells));
+        let findings = Arc::new(Findings::new(self.cells()));
         let (sweep, shared, own) = (self.clone(), findings.clone(), budget.clone());
         let job = Pending::spawn(move || {
             sweep.solve_all(&shared, &own, &count_one);
@@ -194,7 +210,7 @@ impl Sweep {
             }
             answer.map(Cell::from)
         };
-        solve_cells(self.cells, budget, CellLimits::Shared, solve, |place, cell| {
+        solve_cells(self.cells(), budget, CellLimits::Shared, solve, |place, cell| {
             findings.cells[place].get_or_init(|| cell.map_err(|it| it.diagnostic));
             count_one();
         });
@@ -234,7 +250,12 @@ impl Sweep {
             let first = cells.into_iter().find_map(Result::err);
             return Err(first.map_or_else(|| Diagnostic::new("the sweep has no cells"), |it| *it));
         };
-        Ok(ValueTable { title, subject, is_chance, x: self.x.clone(), y: self.y.clone(), cells })
+        let (x, y) = match self.grid.axes() {
+            [x] => (x.clone(), None),
+            [x, y] => (x.clone(), Some(y.clone())),
+            _ => return Err(Diagnostic::new("a plot has one axis or two")),
+        };
+        Ok(ValueTable { title, subject, is_chance, x, y, cells: self.grid.in_table_order(cells) })
     }
 
     fn headings(&self, program: &Program) -> Headings {
@@ -246,7 +267,7 @@ impl Sweep {
     fn subject(&self, program: &Program) -> String {
         const MOST_LETTERS: usize = 24;
         let is_swept = |name: &str| {
-            let mut axes = [&self.x].into_iter().chain(&self.y);
+            let mut axes = self.grid.axes().iter();
             axes.any(|axis| axis.name.split(['.', '[']).next() == Some(name))
         };
         let fixed = program.parameters.iter().filter(|it| !is_swept(&it.name));
@@ -261,26 +282,28 @@ impl Sweep {
         )
     }
 
-    /// For each row of `table`, which this has given: where it first reaches `goal`. A cell whose
-    /// bounds do not tell is solved again, in fractions.
+    /// For each row of `table`, which this has given with its first axis the fastest: where it [first reaches](first_to_reach)
+    /// `goal`. A cell that cannot be decided is passed over.
     pub fn first_to_reach(&self, table: &ValueTable, goal: &Goal, budget: &Budget) -> Vec<Reached> {
-        let is_met = |place: usize| {
-            let Cell { bounds, exact, .. } = table.cells[place].as_ref().ok()?.clone();
-            goal.is_met(&Figure { bounds, exact }).or_else(|| {
-                let options = Options { exact: true, ..self.options };
-                let Answer { bounds, exact, .. } = self.solve_with(place, options, budget).ok()?;
-                goal.is_met(&Figure { bounds, exact })
-            })
+        let known = |place: usize| {
+            let Cell { bounds, exact, .. } = table.cells[place].clone().map_err(drop)?;
+            Ok(Some(Figure { bounds, exact }))
         };
-        let width = self.x.values.len();
-        let rows = (0..self.cells).step_by(width).map(|first| {
-            let mut is_sure = true;
-            let cell = (first..first + width).find(|&place| {
-                let verdict = is_met(place);
-                is_sure &= verdict.is_some();
-                verdict == Some(true)
-            });
-            Reached { cell, is_sure }
+        let exactly = |place| self.solve_exactly(place, budget).map_err(drop);
+        let width = table.x.values.len();
+        let rows = (0..self.cells()).step_by(width).map(|first| {
+            let mut next = first;
+            loop {
+                match first_to_reach(
+                    next..first + width,
+                    std::slice::from_ref(goal),
+                    known,
+                    exactly,
+                ) {
+                    Ok(cell) => return Reached { cell, is_sure: next == first },
+                    Err((undecided, ())) => next = undecided + 1,
+                }
+            }
         });
         rows.collect()
     }
