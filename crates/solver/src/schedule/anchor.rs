@@ -60,9 +60,9 @@ impl Level<'_> {
         let mut expander = Expander::new(game.key_words(), self.budget);
         let (mut claims, mut support) = (Claims::new(game.key_words(), self.budget), Vec::new());
         for root in self.roots.iter().filter(|root| self.has(root)) {
-            let root = claims.number(root)? as usize;
-            while !claims.all[root].is_refuted {
-                let Some(own) = claims.next() else { return Ok(true) };
+            let root = claims.number(root)?;
+            while claims.all[root as usize].state != State::Refuted {
+                let Some(own) = claims.next(root) else { return Ok(true) };
                 expander.write(game, claims.index.key(own as usize))?;
                 support.clear();
                 let may_stay = |key: &[u64]| self.has(key) && !claims.is_refuted(key);
@@ -166,9 +166,19 @@ struct Claims {
 
 #[derive(Clone, Copy, Default)]
 struct Claim {
-    is_refuted: bool,
-    is_waiting: bool,
+    state: State,
     latest_dependent: Option<u32>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum State {
+    /// It has not been checked, and no claim that may still hold rests on it.
+    #[default]
+    Unneeded,
+    Waiting,
+    /// It holds if the claims that it rests on do.
+    Checked,
+    Refuted,
 }
 
 impl Claims {
@@ -178,29 +188,45 @@ impl Claims {
     }
 
     fn is_refuted(&self, key: &[u64]) -> bool {
-        self.index.find(key).is_some_and(|number| self.all[number as usize].is_refuted)
+        self.index.find(key).is_some_and(|it| self.all[it as usize].state == State::Refuted)
     }
 
-    /// The number of the claim about `key`. A new one is yet to be checked.
+    /// The number of the claim about `key`. It is checked from now on.
     fn number(&mut self, key: &[u64]) -> Result<u32, Limit> {
         let number = self.index.number(key)?;
         if number as usize == self.all.len() {
             self.all.push(Claim::default())?;
-            self.doubt(number)?;
         }
+        self.queue_if(State::Unneeded, number)?;
         Ok(number)
     }
 
-    fn doubt(&mut self, number: u32) -> Result<(), Limit> {
-        let claim = &mut self.all[number as usize];
-        if claim.is_refuted || std::mem::replace(&mut claim.is_waiting, true) {
+    fn queue_if(&mut self, state: State, number: u32) -> Result<(), Limit> {
+        if self.all[number as usize].state != state {
             return Ok(());
         }
+        self.all[number as usize].state = State::Waiting;
         self.waiting.push(number)
     }
 
-    fn next(&mut self) -> Option<u32> {
-        self.waiting.pop().inspect(|&number| self.all[number as usize].is_waiting = false)
+    /// The next claim to check for that of `root`. One outcome of a roll refutes a claim, so the others are often
+    /// not needed any more by then.
+    fn next(&mut self, root: u32) -> Option<u32> {
+        loop {
+            let number = self.waiting.pop()?;
+            let mut latest = self.all[number as usize].latest_dependent;
+            while let Some((dependent, earlier)) = latest.map(|it| self.dependents[it as usize])
+                && self.all[dependent as usize].state == State::Refuted
+            {
+                latest = earlier;
+            }
+            let is_needed = number == root || latest.is_some();
+            let state = if is_needed { State::Checked } else { State::Unneeded };
+            self.all[number as usize] = Claim { state, latest_dependent: latest };
+            if is_needed {
+                return Some(number);
+            }
+        }
     }
 
     /// Notes that the claim `dependent` rests on that about `key`.
@@ -212,12 +238,94 @@ impl Claims {
 
     fn refute(&mut self, number: u32) -> Result<(), Limit> {
         let claim = &mut self.all[number as usize];
-        claim.is_refuted = true;
+        claim.state = State::Refuted;
         let mut next = claim.latest_dependent;
         while let Some((dependent, earlier)) = next.map(|item| self.dependents[item as usize]) {
-            self.doubt(dependent)?;
+            self.queue_if(State::Checked, dependent)?;
             next = earlier;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+    use rand_pcg::Pcg64Mcg;
+
+    use super::*;
+    use crate::model::fraction::{FractionPool, Ratio};
+    use crate::model::game::{Endless, Erased, Game, Halt, Measure, Objective};
+
+    /// For each position, its moves, and for each of those its outcomes. One beyond the last position ends the game.
+    struct Moves(Vec<Vec<Vec<usize>>>, FractionPool);
+
+    impl Game for Moves {
+        type Fault = ();
+
+        fn objective(&self) -> Objective {
+            Objective { measure: Measure::Chance, endless: Endless::Zero }
+        }
+
+        fn key_words(&self) -> usize {
+            1
+        }
+
+        fn starts(&self) -> Vec<Vec<u64>> {
+            Vec::new()
+        }
+
+        fn fractions(&self) -> &FractionPool {
+            &self.1
+        }
+
+        fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<()>> {
+            tape.push(Kind::Maximise, 0, &[])?;
+            for outcomes in &self.0[key[0] as usize] {
+                tape.push(Kind::Roll, 0, &[])?;
+                for &next in outcomes {
+                    tape.weigh_next(Ratio::small(1, outcomes.len() as _))?;
+                    match next < self.0.len() {
+                        true => tape.push(Kind::Goto, 0, &[next as u64])?,
+                        false => tape.push(Kind::End, 0, &[Ratio::ONE.0])?,
+                    }
+                }
+                tape.push(Kind::Close, 0, &[])?;
+            }
+            Ok(tape.push(Kind::Close, 0, &[]).map(|()| 1)?)
+        }
+    }
+
+    #[test]
+    fn anchors_agree_with_the_fixed_point_and_the_transitive_closure() {
+        let (mut random, budget) = (Pcg64Mcg::seed_from_u64(1), Budget::unlimited());
+        for count in (1..12).cycle().take(3000) {
+            let mut all = vec![Vec::new(); count];
+            for moves in &mut all {
+                for _ in 0..random.random_range(1..3) {
+                    let outcomes = 0..random.random_range(1..4);
+                    moves.push(Vec::from_iter(outcomes.map(|_| random.random_range(0..=count))));
+                }
+            }
+            let (mut stays, mut reach) = (vec![true; count + 1], vec![0u32; count + 1]);
+            stays[count] = false;
+            for own in (0..count).cycle().take(count * count) {
+                stays[own] = all[own].iter().any(|it| it.iter().all(|&next| stays[next]));
+                reach[own] =
+                    all[own].iter().flatten().fold(0, |set, &it| set | 1 << it | reach[it]);
+            }
+            let game = &mut Erased(Box::new(Moves(all.clone(), FractionPool::new(&budget))));
+            for (own, moves) in all.iter().enumerate() {
+                let nexts = moves.iter().flatten().filter(|&&next| next < count);
+                let roots = Vec::from_iter(nexts.clone().map(|&next| vec![next as u64]));
+                let is_member = |&it: &usize| reach[own] >> it & reach[it] >> own & 1 == 1;
+                let members = Vec::from_iter((0..count).filter(is_member));
+                let expected = (members.len() > 1 && nexts.clone().any(|&next| stays[next]))
+                    .then(|| vec![if members.contains(&3) { 3 } else { members[0] as u64 }]);
+                let found =
+                    anchor(game, &Order::trivial(), (&[own as u64], &roots), Some(&[3]), &budget);
+                assert_eq!(found, Ok(expected), "{own} in {all:?}");
+            }
+        }
     }
 }
