@@ -131,6 +131,27 @@ fn random_mazes_resume() {
     });
 }
 
+/// The game has no order. Its first 3,000 positions are solved depth first, and the large SCC of the others in bulk.
+#[test]
+fn a_task_that_goes_on_in_bulk_resumes() {
+    let rules = "goal highest score
+        position p(n: 1 to 20000) {
+            if n == 1 { end }
+            if n < 3001 { choose { wait if n % 999 == 7 { goto p(n) }; on { score 1; goto p(n * 14 % 3001) } } }
+            choose {
+                x { if d7 == 1 { goto p(n % 3000 + 1) }; goto p(4000 + (n * 5 + d3) % 8191) }
+                y { if d3 == 1 { goto p(n * 3 % 3000 + 1) }; goto p(4000 + n * n % 8191) }
+            }
+        }
+        start p(4000)";
+    let whole = Whole::new(Shelf::new(rules, &[]), rounded()).unwrap();
+    for end in whole.ends() {
+        assert!(whole.resume(&whole.checkpoint[..end]).starts_with("resuming"));
+    }
+    assert!(whole.resume(&whole.checkpoint).ends_with("with 11,191 positions solved"));
+    whole.shelf.verify().unwrap();
+}
+
 #[test]
 fn a_whole_checkpoint_leaves_nothing_to_solve() {
     let whole = Whole::new(small_pig(), rounded()).unwrap();
