@@ -89,9 +89,11 @@ impl Compiled {
         origin: Arc<Origin>,
         budget: &Budget,
     ) -> Result<Self, Halt<Diagnostic>> {
+        // Only ranges are guessed a second time.
+        let passes = Passes { ranges: origin.passes.ranges && origin.tries == 0, ..origin.passes };
         let compile = |evidence: &Evidence| {
             Self::of(
-                ir::optimise(program, (origin.passes, evidence), budget)?.into(),
+                ir::optimise(program, (passes, evidence), budget)?.into(),
                 origin.clone(),
                 budget,
             )

@@ -25,7 +25,7 @@ pub use model::fraction::{Fraction, FractionPool, Ratio, fraction_bytes};
 pub use model::game::{
     AnyGame, Copier, Endless, Erased, Game, GameCopy, Halt, Measure, Objective, Owner, Side,
 };
-pub use model::key_map::{Bits, FieldMap, KeyMap, KindMap};
+pub use model::key_map::{Bits, FieldMap, KeyMap, KindMap, Passengers, Route, Seat};
 pub use model::order::Feature;
 pub use model::stop::Stop;
 pub use model::strategy::{Choice, Play, Plays, Spot};

@@ -115,6 +115,7 @@ impl Game for Race {
 
     fn key_map(&self) -> KeyMap {
         let field = |name, shift, mask| FieldMap {
+            is_counted: false,
             name,
             slots: vec![Bits { word: 0, shift, mask }],
             low: 0,

@@ -94,6 +94,11 @@ fn first_drafts() -> Vec<Case> {
             .agreement(Agreement::None)
             .target(TimesAsLong(times))
     };
+    let by_hand = |name, draft, theirs, times| {
+        Case::new(name, Bestchance(draft), ByHand(theirs))
+            .target(TimesAsLong(times))
+            .target(Megabytes(1000.0))
+    };
     let plates = ["3"; 400].join(",");
     let sushi =
         format!("solve benches/peers/rules/sushi.game -p plates={plates} --threads 2 --json");
@@ -118,6 +123,22 @@ fn first_drafts() -> Vec<Case> {
             ByHand("red_is_good 5000 5000"),
         )
         .target(TimesAsLong(3.0)),
+        reworded("draft of yahtzee", "solve benches/peers/rules/yahtzee_plain.game --json", "solve yahtzee -p joker=none --json").rounds(2),
+        by_hand("draft of hog", "solve benches/peers/rules/hog.game -p target=400 --threads 2 --json", "hog 400 30", 5.0),
+        by_hand("draft of two-dice pig", "solve benches/peers/rules/two_dice_pig.game -p target=140 --threads 2 --json", "two_dice_pig 140", 5.0),
+        by_hand("draft of farkle for two", "solve benches/peers/rules/farkle_for_two.game -p target=50 --threads 2 --json", "farkle 50", 10.0),
+        by_hand(
+            "draft of an infantry battle",
+            "solve benches/peers/rules/infantry.game -p attackers=300 -p defenders=210 --threads 2 --json",
+            "infantry 300 210",
+            10.0,
+        ),
+        by_hand(
+            "draft of a bear-off",
+            "solve benches/peers/rules/bear_off.game -p first=6,6,6,6,6,6 -p second=6,6,6,6,6,6 --threads 2 --json",
+            "bear_off 6",
+            10.0,
+        ),
         Case::new("draft of sushi", Bestchance(sushi.leak()), ByHand("sushi 400"))
             .agreement(Agreement::Within(1e-7))
             .target(TimesAsLong(5.0)),

@@ -73,7 +73,12 @@ impl<'p> Emitter<'_, 'p> {
 
     /// An outcome of a built-in roll. In a turn, the simplest need no stored distribution.
     pub fn roll(&mut self, roll: Roll, operands: &'p [Expr], span: Span) -> ir::Value {
-        let words: Vec<_> = operands.iter().map(|operand| self.word(operand)).collect();
+        let forms = self.exprs(operands);
+        if let (Roll::Item, &[Form::Counts(lanes, counts)], Some(_)) = (roll, &forms[..], self.done)
+        {
+            return self.draw_counted((lanes, counts), span);
+        }
+        let words = Vec::from_iter(forms.iter().map(|form| self.boxed(form)));
         match roll {
             Roll::Uniform if self.done.is_some() => {
                 let faces = self.fold(Service::Faces, span, &words);
@@ -85,8 +90,7 @@ impl<'p> Emitter<'_, 'p> {
                 self.counted(low, face)
             }
             Roll::Chance if self.done.is_some() => {
-                let against = self.fold(Service::Complement, span, &words);
-                let (chance, against) = (self.value(words[0]), self.value(against));
+                let (chance, against) = (self.value(words[0]), self.complement(words[0], span));
                 // Outcome 0 is true and outcome 1 is false. One of no weight is left out.
                 let nothing = self.constant(Ratio::ZERO.0);
                 let first = self.compare(IntCC::Equal, chance, nothing);
@@ -102,6 +106,30 @@ impl<'p> Emitter<'_, 'p> {
                 self.draw(distribution, span)
             }
         }
+    }
+
+    /// One less `chance`, which must lie in 0..=1. A small fraction keeps its denominator.
+    fn complement(&mut self, chance: Word, span: Span) -> ir::Value {
+        if chance.known().is_some() {
+            let rest = self.fold(Service::Complement, span, &[chance]);
+            return self.value(rest);
+        }
+        let name = self.value(chance);
+        let (above, below) = (
+            self.builder.ins().sshr_imm_u(name, 32),
+            self.builder.ins().band_imm_u(name, i64::from(u32::MAX)),
+        );
+        let rest = self.builder.ins().isub(below, above);
+        let high = self.builder.ins().ishl_imm_u(rest, 32);
+        let small = self.builder.ins().bor(high, below);
+        // Both parts of the whole must be small, and a denominator of 0 marks a long fraction.
+        let less = self.builder.ins().iadd_imm_s(below, -1);
+        let parts = self.builder.ins().bor(above, rest);
+        let parts = self.builder.ins().bor(parts, less);
+        let is_other = self.builder.ins().ushr_imm_u(parts, 31);
+        self.rarely_instead(small, is_other, |this| {
+            this.request(Service::Complement, span, &[chance])
+        })
     }
 
     fn roll_distribution(&mut self, roll: Roll, words: Vec<Word>, span: Span) -> ir::Value {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use bestchance_lang::program::{FunctionId, LocalId, RuleId};
-use bestchance_lang::{FaultKind, Span};
+use bestchance_lang::{FaultKind, Span, Type};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use cranelift_module::{FuncId, Module as _};
 
@@ -19,6 +19,8 @@ use crate::runtime::Service;
 
 /// The largest function that is inlined, in expressions.
 const INLINED_SIZE: usize = 200;
+/// Arguments of no more bits come again and again.
+const FEW_BITS: u32 = 16;
 /// The most words that a native function takes.
 const MOST_WORDS: usize = 10_000;
 
@@ -153,7 +155,13 @@ impl<'p> Emitter<'_, 'p> {
         for_each_expr(&function.body, &mut |expr| expressions += size(expr));
         // Inlined code that folds away leaves no instruction, so it is charged for here.
         self.unit.instructions += 1 + expressions / 8;
-        if is_worth_remembering(function, &arguments) {
+        let parts = arguments.iter().flat_map(Form::parts);
+        let bits: u32 = parts.map(|it| self.bounds[it].bits().unwrap_or(u64::BITS)).sum();
+        // Fractions are slow to reduce.
+        let is_table = function.result == Type::Fraction
+            && (1..=FEW_BITS).contains(&bits)
+            && !arguments.iter().any(Form::slides);
+        if is_table || is_worth_remembering(function, &arguments) {
             return self.remembered_call(id, &arguments);
         }
         if expressions > INLINED_SIZE || !self.is_roomy() {

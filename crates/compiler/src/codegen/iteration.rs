@@ -31,7 +31,7 @@ pub enum Walk {
     Distinct,
 }
 
-type Visit<'v, 'u, 'p, T> = &'v mut dyn FnMut(&mut Emitter<'u, 'p>, T);
+pub type Visit<'v, 'u, 'p, T> = &'v mut dyn FnMut(&mut Emitter<'u, 'p>, T);
 
 impl<'u, 'p> Emitter<'u, 'p> {
     /// Opens a loop from `first` up to, not with, `end`, and stands in its body. Returns the
@@ -75,6 +75,8 @@ impl<'u, 'p> Emitter<'u, 'p> {
         }
         if let Form::Mask(mask) = form {
             return self.for_each_member(*mask, visit);
+        } else if let Form::Counts(lanes, counts) = *form {
+            return self.for_each_counted((lanes, counts), walk, visit);
         }
         let (length, indexed) = (self.length(form), self.indexed(form));
         let (zero, end) = (self.constant(0), self.value(length));

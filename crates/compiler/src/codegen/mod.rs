@@ -8,6 +8,7 @@ mod bounds;
 mod cache;
 mod chance;
 mod condition;
+mod counts;
 mod emitter;
 mod expression;
 mod function;

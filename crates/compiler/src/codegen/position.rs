@@ -10,13 +10,15 @@ use cranelift_codegen::ir::{self, InstBuilder};
 
 use super::bounds::Bounds;
 use super::emitter::Emitter;
-use super::value::{Form, SHORT, Word};
-use crate::layout::{FieldLayout, Slot};
+use super::value::{Form, Word};
+use crate::layout::{FieldLayout, SHORT, Slot};
 use crate::native::Registers;
 use crate::runtime::{HIGHEST_MEMBER, Service, TapeService};
 
 pub fn is_in_registers(layout: &FieldLayout) -> bool {
-    layout.field.collection() != Some(Collection::Set) && layout.slots.len() <= SHORT
+    layout.field.collection() != Some(Collection::Set)
+        && layout.lanes.is_none()
+        && layout.slots.len() <= SHORT
 }
 
 /// Whether the field is a set that always has a mask of bits.
@@ -34,6 +36,11 @@ impl Emitter<'_, '_> {
         for (index, field) in layout.rules[rule.0].fields.iter().enumerate() {
             let form = if is_masked(field) {
                 self.read_mask(field, &key)
+            } else if let Some((lanes, piece)) = field.lanes.zip(field.pieces().next()) {
+                let shifted =
+                    self.builder.ins().ushr_imm_u(key[piece.word], i64::from(piece.shift));
+                let word = self.builder.ins().band_imm_s(shifted, piece.mask() as i64);
+                self.counts(lanes, word)
             } else if !is_in_registers(field) || field.field.shortest.is_some() {
                 let service = Service::Tape(TapeService::Unpack(rule, index));
                 let unpack = |this: &mut Self| this.request(service, field.field.span, &[]);

@@ -9,8 +9,9 @@ use super::bounds::Bounds;
 use super::emitter::Emitter;
 use super::expression::is_integer;
 use super::iteration::Walk;
-use super::value::{Form, SHORT, Word};
+use super::value::{Form, Word};
 use crate::ir::Expr;
+use crate::layout::SHORT;
 use crate::runtime::Service;
 
 /// A compound value whose items are read by a computed index.
@@ -54,6 +55,7 @@ impl Emitter<'_, '_> {
             Form::Nested(ref items) => Word::Known(items.len() as u64),
             Form::Range([_, length]) => length,
             Form::Mask(mask) => Word::Live(self.mask_length(mask)),
+            Form::Counts(lanes, counts) => Word::Live(self.counts_length(lanes, counts)),
             Form::Word(Word::Known(handle)) => {
                 Word::Known(self.unit.runtime.heap.items(handle).len() as u64)
             }
@@ -110,7 +112,8 @@ impl Emitter<'_, '_> {
         operand: &Type,
         expr: &Expr,
     ) -> Option<Form> {
-        let special = self.on_masks(operation, forms, operand, expr);
+        let special = self.on_counts(operation, forms);
+        let special = special.or_else(|| self.on_masks(operation, forms, operand, expr));
         if let Some(result) = special.or_else(|| self.on_grid(operation, forms, expr)) {
             return Some(result);
         }

@@ -51,8 +51,11 @@ impl<'p> Emitter<'_, 'p> {
                 self.write_items(&mut next, index, items, span);
             } else if is_masked(field) {
                 self.write_mask(&mut next, index, value, span);
+            } else if let Some((lanes, piece)) = field.lanes.zip(field.pieces().next()) {
+                let packed = self.pack_counts((goto.rule, index), lanes, value, span);
+                self.write_bits(&mut next, piece, packed);
             } else if let Some(slot) = field.narrow() {
-                let service = Service::PackNarrow(goto.rule, index);
+                let service = Service::PackWord(goto.rule, index);
                 let packed = self.cached_request(service, span, std::slice::from_ref(value));
                 let packed = self.value(packed);
                 self.write_bits(&mut next, slot, packed);

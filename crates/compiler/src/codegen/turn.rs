@@ -180,7 +180,9 @@ impl<'p> Emitter<'_, 'p> {
             if let Some(otherwise) = &choose.otherwise {
                 return this.block(otherwise, sequel, done);
             }
-            this.fail(decision.no_legal_move(), decision.span);
+            let fault =
+                if choose.is_guessed { FaultKind::Outgrown } else { decision.no_legal_move() };
+            this.fail(fault, decision.span);
             this.jump(this.exit);
         });
     }

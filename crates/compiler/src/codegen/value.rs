@@ -5,10 +5,9 @@ use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder, types};
 
 use super::bounds::Bounds;
 use super::emitter::Emitter;
+use crate::layout::{Lanes, SHORT};
 use crate::runtime::Service;
 
-/// The most items of a compound value that are kept in registers.
-pub const SHORT: usize = 16;
 /// The most words of a nested value that are kept in registers.
 const NESTED_WORDS: usize = 256;
 /// The longest range that is stored as a constant when its ends are known.
@@ -52,6 +51,8 @@ pub enum Form {
     Range([Word; 2]),
     /// A set of integers, by a mask that only the running code knows.
     Mask(Word),
+    /// A bag, or the list of its items, by counts that only the running code knows.
+    Counts(Lanes, Word),
     /// A compound value of at most [`SHORT`] items, of which some are not boxed yet.
     Nested(Vec<Form>),
 }
@@ -75,7 +76,7 @@ impl Form {
 
     pub fn words_mut(&mut self) -> Vec<&mut Word> {
         match self {
-            Self::Word(word) | Self::Mask(word) => vec![word],
+            Self::Word(word) | Self::Mask(word) | Self::Counts(_, word) => vec![word],
             Self::Items(items) => items.iter_mut().collect(),
             Self::Range(parts) => parts.iter_mut().collect(),
             Self::Nested(items) => items.iter_mut().flat_map(Self::words_mut).collect(),
@@ -114,6 +115,9 @@ impl Emitter<'_, '_> {
             Form::Range(parts) => Word::Live(self.request(Service::Range, Span::default(), parts)),
             Form::Mask(mask) => {
                 self.cached_request(Service::Unmask, Span::default(), &[(*mask).into()])
+            }
+            Form::Counts(lanes, counts) => {
+                self.cached_request(Service::Uncount(*lanes), Span::default(), &[(*counts).into()])
             }
             Form::Nested(items) => {
                 let items: Vec<_> = items.iter().map(|item| self.boxed(item)).collect();
@@ -202,6 +206,12 @@ impl Emitter<'_, '_> {
         }
         if arms.iter().any(|(_, form)| matches!(form, Form::Mask(_))) {
             return self.merge_masks(arms);
+        }
+        if let Form::Counts(lanes, _) = arms[0].1
+            && arms.iter().all(|it| matches!(it.1, Form::Counts(own, _) if own == lanes))
+        {
+            let words = arms.into_iter().map(|(tail, form)| (tail, form.words()[0].into()));
+            return Form::Counts(lanes, self.merge(words.collect(), &Type::Int).words()[0]);
         }
         let mut lengths = Vec::new();
         for (_, form) in arms.iter().filter(|_| ty.is_compound()) {

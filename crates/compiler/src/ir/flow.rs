@@ -189,7 +189,7 @@ pub(super) fn search_expr(expr: &mut Expr, is_sure: bool, find: &mut Finder) {
     }
 }
 
-/// Gives each local of `block`, which has no decision, the number that `rename` has for it.
+/// Gives each local of `block` the number that `rename` has for it.
 pub(super) fn renumber(block: &mut [Statement], rename: &mut impl FnMut(LocalId) -> LocalId) {
     fn in_clauses(clauses: &mut [Clause], rename: &mut impl FnMut(LocalId) -> LocalId) {
         for clause in clauses {
@@ -202,6 +202,12 @@ pub(super) fn renumber(block: &mut [Statement], rename: &mut impl FnMut(LocalId)
         match statement {
             Statement::Let(local, _) | Statement::Assign(local, _) => *local = rename(*local),
             Statement::For(clauses, _) => in_clauses(clauses, rename),
+            Statement::Choose(choose) => {
+                for each in &mut choose.moves {
+                    in_clauses(&mut each.clauses, rename);
+                    each.arguments.iter_mut().for_each(|local| *local = rename(*local));
+                }
+            }
             _ => {}
         }
         for expr in statement.exprs_mut() {

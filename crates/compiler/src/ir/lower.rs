@@ -23,7 +23,7 @@ pub(super) fn lower(source: &Arc<typed::Program>, budget: &Budget) -> Result<Pro
         Ok(Rule { locals, body, ..Rule::new(own.name.clone(), own.span, own.fields.clone()) })
     };
     let rules = source.rules.iter().map(rule).collect::<Result<_, Limit>>()?;
-    Ok(Program { source: source.clone(), functions, rules, _account: lowering.0 })
+    Ok(Program { source: source.clone(), functions, rules, copies: None, _account: lowering.0 })
 }
 
 fn locals(all: &[typed::Local]) -> Vec<Local> {
@@ -54,7 +54,12 @@ impl Lowering {
             Typed::Choose(typed::Choose { decision, moves, otherwise }) => {
                 let moves = moves.iter().map(|it| self.one_move(it)).collect::<Result<_, _>>()?;
                 let otherwise = otherwise.as_ref().map(|block| self.block(block)).transpose()?;
-                Statement::Choose(Choose { decision: *decision, moves, otherwise })
+                Statement::Choose(Choose {
+                    decision: *decision,
+                    moves,
+                    otherwise,
+                    is_guessed: false,
+                })
             }
             Typed::Score(amount) => Statement::Score(self.expr(amount)?),
             Typed::Goto(typed::Goto { rule, fields, passes }) => {

@@ -9,10 +9,13 @@ mod extent;
 mod fields;
 pub mod flow;
 mod lower;
+mod passengers;
 mod passes;
+mod termination;
 mod tree;
 
 pub use self::fields::{FieldId, Ranges, downstream};
+pub use self::passengers::{Seating, seating};
 pub use self::passes::{Evidence, Passes, optimise};
 pub use self::tree::{
     Choose, Clause, Expr, ExprKind, Function, Goto, Local, Program, Rule, Statement, View,

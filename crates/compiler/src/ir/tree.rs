@@ -16,6 +16,8 @@ pub struct Program {
     pub functions: Vec<Function>,
     /// The author's, and then the afterstates.
     pub rules: Vec<Rule>,
+    /// If that has been inferred: the most copies of one item in any long bag.
+    pub copies: Option<usize>,
     /// Pays for the functions and the rules.
     pub(super) _account: Account,
 }
@@ -42,7 +44,7 @@ pub enum View {
     Named,
     /// Results that no decision sees, and that make no difference, are one branch.
     Merged,
-    /// The same decisions, but the rolls after the last of them may be left to afterstates.
+    /// The end of a turn may be left to afterstates. Where play can come back, the decisions stay the same.
     Shortened,
 }
 
@@ -55,6 +57,8 @@ pub struct Rule {
     pub meanings: Vec<usize>,
     /// The field that rows run along.
     pub row_field: Option<usize>,
+    /// Whether it is an afterstate that has all the fields of the one position which leads to it.
+    pub is_private: bool,
     pub locals: Vec<Local>,
     /// That of [`View::Merged`], and those of the other two where they differ from it.
     pub body: Vec<Statement>,
@@ -82,6 +86,8 @@ pub struct Choose {
     pub decision: DecisionId,
     pub moves: Vec<Move>,
     pub otherwise: Option<Vec<Statement>>,
+    /// Whether a pass has only guessed that it always has a move.
+    pub is_guessed: bool,
 }
 
 #[derive(Clone)]
@@ -159,6 +165,7 @@ impl Rule {
             fields,
             meanings,
             row_field: None,
+            is_private: false,
             locals,
             body,
             named: None,

@@ -7,6 +7,7 @@ use bestchance_solver::{Halt, Ratio, Tape};
 
 use super::distribution::Reducer;
 use super::{Note, Remark, Runtime, Served, dice, fault};
+use crate::layout::Lanes;
 
 /// One place in the native code that makes a request.
 #[derive(Debug)]
@@ -34,8 +35,10 @@ pub enum Service {
     OnMasks(Operation, Type),
     /// Gives `a`, and adds it to this cache under the key of this many words, pushed last.
     Remember(usize, usize),
-    /// The bits of this narrow field of this rule when it is `a`.
-    PackNarrow(RuleId, usize),
+    /// The bag that has the counts `a` in these lanes.
+    Uncount(Lanes),
+    /// The bits of this field of this rule, which lie together, when it is `a`.
+    PackWord(RuleId, usize),
     /// A mark, from which to push the items of a compound value.
     Mark,
     /// Pushes this many of the words.
@@ -125,11 +128,17 @@ impl Runtime {
                 self.pending.truncate(mark);
                 Ok(a)
             }
-            Service::PackNarrow(rule, field) => {
+            Service::Uncount(lanes) => {
+                let mark = self.pending.len();
+                self.spend(lanes.most_items)?;
+                lanes.items(a).try_for_each(|item| self.push(&[item as u64]))?;
+                self.finish_in_order(mark)
+            }
+            Service::PackWord(rule, field) => {
                 let mut key = vec![0; self.layout.key_words];
                 self.pack(*rule, *field, a, &mut key)?;
-                let slot = self.layout.rules[rule.0].fields[*field].narrow().expect("it is narrow");
-                Ok(slot.read(&key) as u64)
+                let slot = self.layout.rules[rule.0].fields[*field].pieces().next();
+                Ok(slot.expect("such a field has a slot").read(&key) as u64)
             }
             Service::Mark => Ok(self.pending.len() as u64),
             Service::Push(count) => self.push(&words[..*count]).map(|()| 0),
@@ -214,6 +223,7 @@ impl Runtime {
         let outside = |item: &i64| layout.field.range.is_some_and(|(a, b)| *item < a || *item > b);
         match items.clone().find(outside) {
             Some(item) => fault(layout.refusal(item)),
+            None if !layout.has_room_for(items.clone()) => fault(FaultKind::Outgrown),
             None => {
                 layout.pack(items, key);
                 Ok(0)

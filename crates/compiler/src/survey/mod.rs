@@ -3,16 +3,17 @@
 //! The ranges that it infers are guesses. Code that would leave one stops with
 //! [`Outgrown`](bestchance_lang::FaultKind::Outgrown), and must be compiled again with wider ones.
 
+mod caps;
 mod extremes;
 mod rows;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use bestchance_lang::Type;
+use bestchance_lang::{FaultKind, Type};
 use bestchance_solver::{Budget, Halt, NodeId, Tape};
 
 use crate::ir::{Evidence, Program, Ranges, View, downstream};
-use crate::layout::{FieldLayout, Layout};
+use crate::layout::{FieldLayout, Lanes, Layout, is_long_bag, longest_run};
 use crate::native::Code;
 
 /// A game with no more positions is laid out as it is declared.
@@ -40,6 +41,7 @@ struct Prober<'a> {
     code: &'a mut Code,
     layout: &'a Layout,
     words: usize,
+    has_met_empty_group: bool,
 }
 
 impl Prober<'_> {
@@ -54,7 +56,11 @@ impl Prober<'_> {
         self.words += 16 + tape.end().0;
         match written {
             Err(Halt::Limit(_)) => return None,
-            Err(Halt::Fault(_)) => tape.set_end(NodeId(0)),
+            Err(Halt::Fault(fault)) => {
+                // The declared layout has no other guess.
+                self.has_met_empty_group |= fault.kind == FaultKind::Outgrown;
+                tape.set_end(NodeId(0));
+            }
             Ok(_) => {}
         }
         (self.words <= MOST_WORDS).then_some(())
@@ -93,18 +99,31 @@ pub fn survey(
 ) -> Evidence {
     let layout = code.runtime().layout.clone();
     let rules = &layout.rules[..program.source.rules.len()];
-    let size = |field: &FieldLayout| (field.width as f64).powi(field.slots.len() as i32);
+    let size =
+        |it: &FieldLayout| (it.width as f64).powi(it.field.length.unwrap_or(it.slots.len()) as i32);
     let positions: f64 =
         rules.iter().map(|rule| rule.fields.iter().map(size).product::<f64>()).sum();
-    let has_integers = rules.iter().flat_map(|rule| &rule.fields).any(holds_integers);
-    if positions <= FEW_POSITIONS || !has_integers {
+    let is_open = |it: &FieldLayout| holds_integers(it) || is_long_bag(&it.field);
+    let has_guesses =
+        layout.rules.len() > rules.len() || rules.iter().flat_map(|it| &it.fields).any(is_open);
+    if positions <= FEW_POSITIONS || !has_guesses {
         return Evidence::default();
     }
     code.allow(Some(MOST_STEPS));
-    let evidence =
-        gather(program, &mut Prober { code, layout: &layout, words: 0 }, (roots, margin), budget);
-    code.allow(None);
-    evidence.unwrap_or_default()
+    let mut prober = Prober { code, layout: &layout, words: 0, has_met_empty_group: false };
+    let evidence = gather(program, &mut prober, (roots, margin), budget).unwrap_or_default();
+    prober.code.allow(None);
+    Evidence { has_empty_group: prober.has_met_empty_group, ..evidence }
+}
+
+/// The most copies of one item in the long bags of the `keys`, if that lets one of those bags take fewer bits.
+fn most_copies<'k>(layout: &Layout, keys: impl Iterator<Item = &'k Vec<u64>>) -> Option<usize> {
+    let bags = |rule: usize| layout.rules[rule].fields.iter().filter(|it| is_long_bag(&it.field));
+    let all =
+        keys.flat_map(|key| bags(layout.rule_of(key).0).map(|it| longest_run(it.unpack(key))));
+    let copies = all.max()?.max(1);
+    let gains = |it: &FieldLayout| Lanes::of(&it.field, Some(copies)) != it.lanes;
+    (0..layout.rules.len()).flat_map(bags).any(gains).then_some(copies)
 }
 
 fn gather(
@@ -121,6 +140,7 @@ fn gather(
         }
         None => Default::default(),
     };
+    caps::include(program, &mut seen);
     if let Some(earlier) = margin.and_then(|margin| margin.earlier) {
         let hull = |(id, own): (&_, &(i64, i64))| {
             seen.get(id).map(|it| (*id, (own.0.min(it.0), own.1.max(it.1))))
@@ -130,6 +150,8 @@ fn gather(
     prober.words = 0;
     let mut evidence = Evidence {
         row_fields: rows::choose(program, prober, (&sample, &seen), budget),
+        copies: (margin.filter(|it| it.earlier.is_none()))
+            .and_then(|_| most_copies(layout, roots.iter().chain(&sample))),
         ..Evidence::default()
     };
     // Rows also hold what play never reaches, and lead from there to as many more as the ranges allow.
@@ -152,10 +174,29 @@ fn gather(
             evidence.ranges.insert(id, (low, high));
         }
     }
+    if margin.is_some_and(|it| it.earlier.is_none()) {
+        lend_ranges(program, &mut evidence.ranges);
+    }
     evidence.row_fields.retain(|&rule, field| {
         let has_range = layout.rules[rule].fields[*field].field.range.is_some();
         (has_range || evidence.ranges.contains_key(&(rule, *field)))
             && layout.rules[rule].row_field != Some(*field)
     });
     Some(evidence)
+}
+
+/// Gives each whole number that has no range, as in a rule that play has not come to, that of a field which means the
+/// same. It would otherwise take a word of every key.
+fn lend_ranges(program: &Program, ranges: &mut Ranges) {
+    let meaning = |(rule, field): (usize, usize)| program.rules[rule].meanings[field];
+    let lent = BTreeMap::from_iter(ranges.iter().map(|(&id, &range)| (meaning(id), range)));
+    for (rule, own) in program.source.rules.iter().enumerate() {
+        for (field, _) in
+            own.fields.iter().enumerate().filter(|it| it.1.ty == Type::Int && it.1.range.is_none())
+        {
+            if let Some(&range) = lent.get(&meaning((rule, field))) {
+                ranges.entry((rule, field)).or_insert(range);
+            }
+        }
+    }
 }

@@ -191,3 +191,102 @@ pub fn windows(seed: u64) -> String {
     ];
     rules(seed, text, &grammar)
 }
+
+pub fn products(seed: u64) -> String {
+    let text = "<goal>
+        fn hits(n) { return if n > 11 { uniform(0, n) } else { d2 } }
+        fn after(men, lost) { return (max(0, men - lost), lost > men) }
+        position battle(a: 0 to 13, d: 0 to 12) {
+            if a < 11 { <lose> }
+            if d < 11 { <win> }
+            <turn>
+        }
+        start battle(13, 12)";
+    let mut grammar = vec![
+        ("<turn>", "<fight> | choose { fight { <fight> }; flee if a < 13 { goto battle(a - 1, d) } }"),
+        ("<fight>", "goto battle(<mine>, <theirs>) | let x = hits(d); let y = hits(a); goto battle(max(0, a - x), max(0, d - y))
+             | let x = hits(d); let y = hits(a); let (left, is_routed) = after(a, x); if is_routed { <lose> }; goto battle(left, max(0, d - y))
+             | let left = <mine>; let theirs = <theirs>; if theirs == 0 { <win> }; goto battle(left, theirs)
+             | let left = <mine>; let theirs = <theirs>; if left == theirs { <win> }; goto battle(left, theirs)"),
+        ("<mine>", "max(0, a - hits(d)) | max(0, a - hits(d)) | max(0, a - hits(d)) | a - hits(d) - 1"),
+        ("<theirs>", "max(0, d - hits(a)) | max(0, d - (hits(a) + 1) // 2) | max(0, d - hits(a)) | d - hits(a)"),
+    ];
+    grammar.extend(match seed / 2 % 2 {
+        0 => [("<goal>", ""), ("<win>", "win"), ("<lose>", "lose")],
+        _ => [
+            ("<goal>", "goal highest score"),
+            ("<win>", "score a; end"),
+            ("<lose>", "score -d; end"),
+        ],
+    });
+    rules(seed, text, &grammar)
+}
+
+/// Games of dice that are kept, and boxes that are filled.
+pub fn cards(seed: u64) -> String {
+    let text = "goal <goal> score
+        position card(open: set of 1 to 5, total: 0 to 9) {
+            if <done> { score total; end }
+            goto rolled(open, total, dice(3, 2), <tries>)
+        }
+        position rolled(open: set of 1 to 5, total: 0 to 9, hand: bag[3] of 1 to <high>, tries: 0 to 3) {
+            choose {
+                keep(kept in subsets(hand)) if tries > 0 <some> { <throw> }
+                fill(box in open) { let gain = <gain>; <fill> }
+            }
+        }
+        start card(set([2, 5]), 0)";
+    let grammar = [
+        ("<goal>", "highest | highest | lowest"),
+        ("<done>", "len(open) == 0 | len(open) == 0 | len(open) == 0 | len(open) == 0 | len(open) == 0 | len(open) == 0 | len(open) == 0 and total > 2"),
+        ("<tries>", "1 | 2"),
+        ("<high>", "4 | 5"),
+        ("<some>", " | and len(kept) < 3"),
+        ("<throw>", "goto rolled(open, total, kept + dice(3 - len(kept), 3), tries - 1)
+             | let new = dice(3 - len(kept), 2); score -1/4; goto rolled(open, total, new + kept, tries - 1)
+             | let all = kept + dice(3 - len(kept), 3); if sum(all) == 9 { end }; goto rolled(open, total, all, tries - 1)
+             | goto rolled(open, total, kept + dice(3 - len(kept), 3), tries - 1)
+             | goto rolled(open, total, dice(3 - len(kept), 4) + kept, 0) | goto rolled(open, total, kept + dice(3 - len(kept), 2), tries - 1)
+             | goto rolled(open, total, kept + dice(max(2, 3 - len(kept)), 2), tries - 1)"),
+        ("<gain>", "count(x == box for x in hand) | max(hand) | min(box, hand[2]) | 3 // hand[1]"),
+        ("<fill>", "score gain; goto card(open - [box], min(9, total + gain)) | goto card(open - [box], total + gain)
+             | score box * gain; if total + gain > 4 { end }; goto card(open - [box], total + gain)
+             | goto card(open - [box], total + gain * d2 // 2) | goto card(if gain == 2 { open } else { open - [box] }, total)"),
+    ];
+    rules(seed, text, &grammar)
+}
+
+/// Games with a deck that is kept as counts.
+pub fn decks(seed: u64) -> String {
+    let text = "goal highest score
+        fn highs(cards, from) { return count(card >= from for card in cards) }
+        fn without(cards, card) { if card == 0 { return cards }; return cards - [card] }
+        position play(deck: bag[<fewest> to 15] of -1 to 4, last: -2 to 5) {
+            if len(deck) < <left> { score <reading>; end }
+            <turn>
+        }
+        position rest(pile: bag[0 to <most>] of <lowest> to 4, last) {
+            score <reading of pile>
+            goto play(pile, last)
+        }
+        start play(<deck>, 0)";
+    let grammar = [
+        ("<fewest>", "0 | 0 | 0 | 3"),
+        ("<left>", "0 | 1 | 3 | 4"),
+        ("<most>", "15 | 15 | 18 | 14"),
+        ("<lowest>", "-1 | -1 | -2 | 0"),
+        ("<deck>", "[4, 4, 2, 0, -1] | [3, 3, 3, 1, 1, 0] | [4, 3, 2, 1, 0, -1] | [2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 1]"),
+        ("<turn>", "let card = draw(deck); score <reading>; <next> | let card = draw(deck - [last]); <next>
+             | choose { take(card in deck) { score card * <reading>; <next> }; stop { end } }
+             | let card = draw(deck); let other = draw(deck - [card]); score other; <next>
+             | let card = draw(list(deck)); <next> | let card = max(deal(2, deck)); <next> | let card = deck[1]; <next>"),
+        ("<next>", "goto play(deck - [card], card) | goto play(deck - [card, card, last], card) | goto rest(deck - [card], card)
+             | goto play(without(deck, card) - [0], last) | goto play(if card > last { deck - [card] } else { deck - [card, 9] }, card)
+             | goto play(deck - [x for x in deck if x >= card], card) | goto play(replace(deck, card, max(-1, card - 1)) - [-1], card)
+             | goto play(deck - [card, 2] + [last], 0) | goto play([x for x in deck if x != card], card)"),
+        ("<reading of pile>", "len(pile) | sum(pile) | highs(pile, last)"),
+        ("<reading>", "len(deck) | sum(deck) | max(deck) | min(deck) | highs(deck, last) | count(x in deck for x in -3 to 6)
+             | len(set(deck)) | count(deck == [2, 2] for x in 1 to 1) | sum(x * y for x in deck for y in deck if x > y)"),
+    ];
+    rules(seed, text, &grammar)
+}

@@ -247,10 +247,24 @@ fn compare_turns_up_to(
     true
 }
 
+/// Compiles the game again for as long as play finds one of its guesses wrong, as the engine does.
+fn mend_guesses(game: &mut Compiled) {
+    let (start, budget) = (game.starts().remove(0), Budget::unlimited());
+    let mut solver = Solver::new(game, Intervals, Policy::ONE_TASK, &budget);
+    if let Err(Stop::Fault(fault)) = solver.value(game, &start)
+        && game.note_outgrown(&fault, solver.trace().play().next_back().unwrap_or(&start))
+    {
+        assert!(game.widen([].iter()).unwrap());
+        mend_guesses(game);
+    }
+}
+
 fn compare_values(program: &Arc<Program>, compiled: &mut Compiled, coverage: &mut Coverage) {
     let budget = Budget::unlimited();
     let mut interpreted = Interpreted::new(program.clone(), &budget);
-    let (own_start, start) = (interpreted.starts().remove(0), compiled.starts().remove(0));
+    let own_start = interpreted.starts().remove(0);
+    mend_guesses(compiled);
+    let start = compiled.starts().remove(0);
     let expected = Solver::new(&interpreted, Exact, Policy::ONE_TASK, &budget)
         .value(&mut interpreted, &own_start);
     // Rows run the rules where play does not go, which is slow if the keys have room for much.
@@ -482,4 +496,32 @@ fn afterstates_change_no_value() {
 #[test]
 fn windows_change_no_value() {
     compare_afterstates(dense::windows, Passes { windows: true, ..Passes::NONE });
+}
+
+#[test]
+fn products_change_no_value() {
+    compare_afterstates(dense::products, Passes { afterstates: true, ..Passes::NONE });
+}
+
+#[test]
+fn groups_of_moves_and_dice_thrown_singly_change_no_value() {
+    compare_afterstates(dense::cards, Passes { afterstates: true, ranges: true, ..Passes::NONE });
+}
+
+#[test]
+fn counted_bags_change_no_turn_and_no_value() {
+    let (games, mut coverage) = (game_count() / 5, Coverage::default());
+    for seed in 0..games {
+        let suspect = Suspect(seed, dense::decks(seed));
+        let program = dense::checked(&suspect.1);
+        let mut compiled = Compiled::new(program.clone(), &Budget::unlimited()).unwrap();
+        assert!(compiled.key_map().kinds[0].fields[0].is_counted);
+        if compare_turns(&program, &mut coverage) {
+            compare_values(&program, &mut compiled, &mut coverage);
+        }
+    }
+    let Coverage { turns, faulty_turns, solved, refused, .. } = coverage;
+    let games = games as usize;
+    assert!(turns > 5 * games && faulty_turns > games / 5, "{coverage:?}");
+    assert!(solved > games / 3 && refused > games / 20, "{coverage:?}");
 }

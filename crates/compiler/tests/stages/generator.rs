@@ -271,3 +271,117 @@ pub fn urn(seed: u64) -> String {
         start first"
     )
 }
+
+/// A race with wide turns, which only hand the opponent's place on. In some, a turn has several steps.
+pub fn race(seed: u64) -> String {
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    let mut among = |options: &[&'static str]| *options.choose(&mut random).unwrap();
+    let (heading, won, toll) = [
+        ("players 2", "win", ""),
+        ("players 2", "win", ""),
+        ("players 2\ngoal highest score", "score me - 7; end", "score 1/3"),
+    ][seed as usize % 3];
+    let has_steps = seed.is_multiple_of(2);
+    // The first of these may be a fault.
+    let yours = among(&["0 to top - 4", "0 to top", "0 to top", "-3 to top + 2", "0 to top"]);
+    let mine = among(&["0 to top", "0 to top", "0 to top", "0 to top", "-3 to top + 2"]);
+    let bust = match has_steps {
+        true => among(&[
+            "pass turn(you, me + 1)",
+            "pass turn(you, me + 2)",
+            "pass turn(you, me + 1)",
+            "pass turn(you, me)",
+        ]),
+        false => among(&[
+            "pass turn(you, me)",
+            "pass turn(you, me)",
+            "pass turn(you, me + 1)",
+            "goto turn(me, you)",
+        ]),
+    };
+    let onward = match has_steps {
+        true => "goto steps(me, you, [min(got, 3), 1 + got % 2])",
+        false => among(&[
+            "pass turn(you, me + got)",
+            "if got % 4 == 0 { goto turn(me + got, you) }; pass turn(you, me + got)",
+            "choose { take(k in 1 to min(got, 4)) { pass turn(you, me + 1 + k // 2) }; again { goto turn(me + 1, you) } }",
+        ]),
+    };
+    let other = match has_steps {
+        true => "",
+        false => among(&[
+            "",
+            "",
+            "wait if me % 5 == 2 { goto turn(me, you) }",
+            "bluff if me == 6 { both choose { a(i in 1 to 2); b(j in 1 to 2) }; pass turn(you, me + 1 + i * j % 3) }",
+            "slip if me == 9 { pass turn(you, 12 // (d3 - 1)) }",
+        ]),
+    };
+    let step = among(&[
+        "goto steps(me + die, you, left - [die])",
+        "goto steps(me + die + d2 - 1, you, left - [die])",
+        "if d3 == 1 { goto turn(me + 1, you) }; goto steps(me + die, you, left - [die])",
+        "goto steps(me + 6 // (14 - me) % 2 + 1, you, left - [die])",
+    ]);
+    format!(
+        "{heading}
+        const top = {top}
+        fn throw(n) {{ let all = dice(n, 5); return if 1 in all {{ 0 }} else {{ sum(all) }} }}
+        position turn(me: {mine}, you: {yours}) {{
+            if me >= top - 3 {{ {won} }}
+            choose {{
+                roll(n in 1 to {most}) {{
+                    let got = throw(n)
+                    if got == 0 {{ {bust} }}
+                    if me + got > top {{ {won} }}
+                    {toll}
+                    {onward}
+                }}
+                {other}
+            }}
+        }}
+        position steps(me: 0 to top, you: 0 to top, left: bag[0 to 2] of 1 to 3) {{
+            if me >= top - 3 {{ {won} }}
+            if len(left) == 0 {{ pass turn(you, me) }}
+            choose {{ move(die in left) {{ {step} }} }}
+        }}
+        start turn(0, 0)",
+        top = among(&["15", "18", "24"]),
+        most = among(&["4", "5", "15"]),
+    )
+}
+
+/// Two armies that fire at once, each with a die for every soldier.
+pub fn volleys(seed: u64) -> String {
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    let mut among = |options: &[&'static str]| *options.choose(&mut random).unwrap();
+    let (heading, each, [won, lost]) = [
+        ("", "", ["win", "lose"]),
+        ("goal highest score", "score -1/2", ["score a; end", "score -d; end"]),
+    ][seed as usize % 2];
+    let fight = among(&[
+        "goto battle(max(0, a - hits(d, 2)), max(0, d - hits(a, 1)))",
+        "let lost = hits(d, 1); let slain = hits(a, 3); goto battle(max(0, a - lost), max(0, d - slain))",
+        "let left = a - hits(d, 1); let theirs = d - hits(a, 2); if left < 1 { goto battle(0, 1) }; goto battle(left, max(0, theirs))",
+        "let left = max(0, a - hits(d, 2)); goto battle(left, max(0, d - (hits(a, 4) + 1) // 2))",
+        "goto battle(a - hits(d, 2), max(0, d - hits(a, 1)))",
+    ]);
+    let flight = among(&[
+        "",
+        "",
+        "flee if a < d { goto battle(a - 1, d - 1) }",
+        "rest if a == 3 { goto battle(a, d) }",
+    ]);
+    format!(
+        "{heading}
+        fn hits(n, on) {{ return count(die <= on for die in dice(n, 6)) }}
+        position battle(a: 0 to 14, d: 0 to 13) {{
+            if a == 0 {{ {lost} }}
+            if d == 0 {{ {won} }}
+            {each}
+            choose {{ fight {{ {fight} }}; {flight} }}
+        }}
+        start battle({}, 12)",
+        among(&["14", "13", "6"])
+    )
+}

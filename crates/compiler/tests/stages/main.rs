@@ -18,7 +18,7 @@ use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 
-use self::generator::{battle, rules, urn};
+use self::generator::{battle, race, rules, urn, volleys};
 
 const GAMES: u64 = 400;
 
@@ -32,6 +32,8 @@ struct Coverage {
     from_frontier: usize,
     naive: usize,
     residues: usize,
+    /// With templates, and with such as inline.
+    tabulated: [usize; 2],
 }
 
 /// A game, some positions along a play, and what one task gives for those.
@@ -87,6 +89,9 @@ impl Case<'_> {
             let kind = if findings.is_analysed { 2 } else { usize::from(findings.is_iterated) };
             coverage.solved[usize::from(method == Method::Rows)][kind] +=
                 usize::from(place == 0 && A::COST == 1);
+            if let Some(staging) = solver.staging().filter(|it| it.is_tabulated && place == 0) {
+                coverage.tabulated[usize::from(staging.inlines)] += usize::from(A::COST == 1);
+            }
             coverage.from_frontier += usize::from(had_frontier);
             let worth = solver.settled(game, key).unwrap();
             let (Worth::Finite(value), Worth::Finite([least, most])) = (&worth, truth) else {
@@ -127,7 +132,7 @@ fn check_play<'a>(
     for key in play {
         assert!(next.is_some_and(|keys| keys.iter().any(|it| it == key)), "{context}");
         let mut tape = Tape::new(key.len(), &Budget::unlimited());
-        next = game.expand(key, &mut tape).ok().map(|_| {
+        next = game.expand_whole(key, &mut tape).ok().map(|_| {
             tape.nodes()
                 .filter(|&it| tape.kind(it).is_successor())
                 .map(|it| tape.key(it).to_vec())
@@ -178,7 +183,7 @@ fn some_play(game: &mut Compiled) -> Vec<Vec<u64>> {
     let (mut keys, mut random) = (game.starts(), Pcg64Mcg::seed_from_u64(1));
     for _ in 0..6 {
         let mut tape = Tape::new(game.key_words(), &Budget::unlimited());
-        if game.expand(&keys[keys.len() - 1], &mut tape).is_ok() {
+        if game.expand_whole(&keys[keys.len() - 1], &mut tape).is_ok() {
             let onward =
                 tape.nodes().filter(|&it| matches!(tape.kind(it), Kind::Goto | Kind::Pass));
             keys.extend(
@@ -191,7 +196,12 @@ fn some_play(game: &mut Compiled) -> Vec<Vec<u64>> {
 
 /// Compares the games that `rules` gives for some seeds, and tells how many those were.
 fn compare_games(rules: fn(u64) -> String) -> (u64, Coverage) {
-    let games = std::env::var("RANDOM_GAMES").map_or(GAMES, |games| games.parse().unwrap());
+    compare_some_games(rules, 1)
+}
+
+/// The same for a `part` of those seeds.
+fn compare_some_games(rules: fn(u64) -> String, part: u64) -> (u64, Coverage) {
+    let games = std::env::var("RANDOM_GAMES").map_or(GAMES, |games| games.parse().unwrap()) / part;
     let mut coverage = Coverage::default();
     (0..games).for_each(|seed| compare(&rules(seed), &mut coverage));
     println!("{coverage:?}");
@@ -226,6 +236,20 @@ fn stages_agree_with_one_task_where_chances_drift_and_turns_come_back() {
     let (games, coverage) = compare_games(urn);
     let [_, [by_rows, swept, _]] = coverage.solved;
     assert!(by_rows as u64 > games / 4 && swept > 0 && coverage.residues > 0, "{coverage:?}");
+}
+
+#[test]
+fn stages_agree_with_one_task_where_turns_come_from_templates() {
+    let (games, coverage) = compare_some_games(race, 4);
+    let [by_positions, _] = coverage.solved;
+    let counts = coverage.tabulated.into_iter().chain(by_positions).chain([coverage.refused]);
+    assert!(counts.min().unwrap() as u64 > games / 25, "{coverage:?}");
+}
+
+#[test]
+fn stages_agree_with_one_task_where_turns_are_products() {
+    let (games, coverage) = compare_some_games(volleys, 16);
+    assert!(coverage.tabulated[0] as u64 > games / 5 && coverage.refused > 0, "{coverage:?}");
 }
 
 /// Plain sweeps would need thousands of rounds here. The larger board is solved in bulk.

@@ -82,6 +82,7 @@ impl Explanation {
         let ranges = game.inferred_ranges().into_iter();
         let methods = [
             (true, "backups"),
+            (staging.is_some_and(|it| it.is_tabulated), "tabulated turns"),
             (findings.is_iterated, "value iteration"),
             (findings.is_analysed, "analysis of cycles"),
         ];

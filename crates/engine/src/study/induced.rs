@@ -244,9 +244,10 @@ fn key_map((strategy, profile): (&Strategy, &LoadedProfile)) -> KeyMap {
     // Best moves are looked up one position at a time, and only where play can go.
     let has_rows = !profile.may_play_best();
     for kind in &mut map.kinds {
-        kind.fields.push(FieldMap { name, slots: vec![terms.flags], low: 0 });
+        kind.fields.push(FieldMap { name, slots: vec![terms.flags], low: 0, is_counted: false });
         // A strategy may look at what the rules only hand on.
         (kind.row, kind.handed_on) = (kind.row.filter(|_| has_rows), Vec::new());
+        kind.passengers = Default::default();
     }
     map
 }

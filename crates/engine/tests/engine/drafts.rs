@@ -3,7 +3,7 @@
 use bestchance_engine::{Answer, Budget, Options, Solution};
 use bestchance_solver::Fraction;
 
-use crate::support::{program, ratio, start};
+use crate::support::{built_in, program, ratio, start};
 
 /// The answer to `rules` for `n`, and how many steps of the rules it took.
 fn solved(rules: &str, n: i64) -> (Answer, u64) {
@@ -132,4 +132,148 @@ fn wide_rolls_that_are_compared_with_fields_need_no_ranges() {
     assert!(!free.bounds.is_below(&known.bounds) && !known.bounds.is_below(&free.bounds));
     // Writing each of the 90,000 turns whole would take thousands of times as many.
     assert!(steps < 20_000_000, "{steps}");
+}
+
+/// The answer to a draft of the benchmark, with its explanation.
+fn draft(rules: &str, settings: &[&str]) -> Answer {
+    let (program, options) =
+        (program(rules, settings), Options { explains: true, ..Options::default() });
+    Solution::new(&program, options, &Budget::unlimited()).unwrap().ask(&start(&program)).unwrap()
+}
+
+macro_rules! rules {
+    ($name:literal) => {
+        include_str!(concat!("../../../cli/benches/peers/rules/", $name, ".game"))
+    };
+}
+
+#[test]
+fn turns_that_only_hand_a_field_on_are_written_once_for_all_its_values() {
+    for (rules, settings, value, most_turns) in [
+        (rules!("hog"), &["target=400"][..], 0.514_863_207_540, 4_000),
+        (rules!("farkle_for_two"), &["target=50"], 0.569_115_931_446, 15_000),
+        (
+            rules!("bear_off"),
+            &["first=6,6,6,6,6,6", "second=6,6,6,6,6,6"],
+            0.651_200_212_282,
+            600_000,
+        ),
+    ] {
+        let answer = draft(rules, settings);
+        assert!((answer.bounds.middle() - value).abs() < 1e-10, "{:?}", answer.bounds);
+        let explanation = answer.explanation.unwrap();
+        assert!(
+            explanation.methods.contains(&"tabulated turns") && explanation.turns < most_turns,
+            "{explanation:?}"
+        );
+    }
+}
+
+#[test]
+fn one_more_die_or_tank_is_no_cliff() {
+    for (rules, size, others) in
+        [(rules!("hog"), "most", "target=5"), (rules!("tanks"), "n", "rounds=2")]
+    {
+        let steps = [19, 20, 21].map(|count| {
+            draft(rules, &[&format!("{size}={count}"), others]).explanation.unwrap().steps
+        });
+        assert!(steps.windows(2).all(|pair| 2 * pair[1] < 3 * pair[0]), "{steps:?}");
+    }
+}
+
+#[test]
+fn two_wide_rolls_take_the_work_of_their_sum_and_not_of_their_product() {
+    let [small, large] = [40, 80].map(|n| {
+        draft(rules!("infantry"), &[&format!("attackers={n}"), &format!("defenders={n}")])
+            .explanation
+            .unwrap()
+            .steps
+    });
+    // There are four times the positions.
+    assert!(large < 10 * small, "{large} against {small}");
+}
+
+#[test]
+fn yahtzee_as_first_written_takes_the_work_of_the_built_in_game() {
+    let few = "set([ones, fours, sixes, full_house, yahtzee, chance])";
+    let [plain, tuned] =
+        [(rules!("yahtzee_plain"), &[][..]), (built_in("yahtzee"), &["joker=none"])].map(
+            |(rules, settings)| {
+                draft(&rules.replace("(set(box), 0", &format!("({few}, 0")), settings)
+            },
+        );
+    assert!(!plain.bounds.is_below(&tuned.bounds) && !tuned.bounds.is_below(&plain.bounds));
+    let [own, other] = [plain, tuned].map(|it| it.explanation.unwrap().steps);
+    assert!(2 * own < 3 * other, "{own} against {other}");
+}
+
+#[test]
+fn a_group_of_moves_that_is_rarely_empty_is_no_mistake() {
+    let rules = "goal highest score
+        param n = 1
+        position play(open: set of 1 to 9, luck: 0 to 40, tries: 0 to 2) {
+            if luck == n and tries == 0 { end }
+            choose {
+                retry if tries > 0 { goto play(open, if d100 == 1 { luck + 1 } else { luck }, tries - 1) }
+                fill(box in open) { score box; goto filled(open - [box], luck) }
+            }
+        }
+        position filled(open: set of 1 to 9, luck: 0 to 40) {
+            if len(open) == 0 and luck != 6 { end }
+            goto play(open, luck, 2)
+        }
+        start play(set(1 to 9), 0, 2)";
+    let failure = |rules: &str| {
+        let program = program(rules, &["n=39"]);
+        let answer = Solution::new(&program, Options::default(), &Budget::unlimited())
+            .unwrap()
+            .ask(&start(&program));
+        answer.map_err(|it| it.diagnostic.message.clone()).map(|it| it.bounds)
+    };
+    assert!(failure(rules).unwrap_err().contains("no move is legal"), "{:?}", failure(rules));
+    let guarded = rules.replace("luck == n and tries == 0", "len(open) == 0 and tries == 0");
+    assert!(failure(&guarded).unwrap().contains(&45.into()));
+    assert!(
+        !solved(&guarded.replace("luck != 6", "luck != 50"), 1)
+            .0
+            .explanation
+            .unwrap()
+            .afterstates
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_function_that_gives_a_chance_keeps_the_rows() {
+    let rules = "param n = 1
+        fn odds(hp) { if hp > 100 { return 1/2 }; return 2/5 }
+        position duel(a: 0 to n, b: 0 to n) {
+            if a == 0 { lose }
+            if b == 0 { win }
+            if chance(odds(a)) and chance(odds(b) + 1/2) { goto duel(a, b - 1) }
+            goto duel(a - 1, b)
+        }
+        start duel(n, n)";
+    let explanation = solved(rules, 1000).0.explanation.unwrap();
+    assert!(explanation.share_in_rows > 0.99 && explanation.turns < 20_000, "{explanation:?}");
+}
+
+#[test]
+fn steps_that_many_turns_share_are_not_inlined_into_each() {
+    let rules = "players 2
+        param n = 1
+        position turn(me: list[3] of 0 to n, you: list[3] of 0 to n) { goto run(me, you) }
+        position run(me: list[3] of 0 to n, you: list[3] of 0 to n) {
+            choose {
+                step(i in 0 to 2) if me[i] < n {
+                    let next = [me[j] + (if j == i { 1 } else { 0 }) for j in 0 to 2]
+                    if sum(next) == 3 * n { win }
+                    if chance(1 / (i + 3)) { pass turn(you, next) }
+                    goto run(next, you)
+                }
+            }
+        }
+        start turn([0, 0, 0], [0, 0, 0])";
+    // There are about 6^6 positions of each kind.
+    assert!(solved(rules, 5).0.positions > 3 * 6u64.pow(6) / 2);
 }

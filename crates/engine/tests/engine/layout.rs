@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use bestchance_engine::{
-    Answer, Axis, Budget, GameSpec, Options, Player, Program, Question, Seating, Session, Solution,
-    Strategy,
+    Answer, Axis, BUILT_IN, Budget, GameSpec, Options, Player, Program, Question, Seating, Session,
+    Solution, Strategy,
 };
 
+use crate::rewording::{renamed, reversed, with_ranges};
 use crate::support::{built_in, program, question, start};
 
 fn explained(program: &Arc<Program>, question: &Question) -> Answer {
@@ -64,6 +65,51 @@ fn pig_takes_the_same_work_however_its_fields_are_declared() {
     }
     others.push(pig.replace("hold if pot > 0", "hold"));
     assert_alike(pig, &others, &["target=150"]);
+}
+
+#[test]
+fn every_built_in_game_takes_about_the_same_work_however_its_fields_are_declared() {
+    let mut failures = Vec::new();
+    for game in BUILT_IN {
+        let settings: &[_] = match game.name {
+            "conquest" => &["armies=60", "opponent=20,20,20"],
+            "duel" => &["red.hp=900", "blue.hp=900"],
+            "random_nim" => &["piles=14,14,14,14"],
+            "risk" => &["attackers=300", "defenders=300"],
+            "shut_the_box" => &["tiles=11"],
+            _ => &[],
+        };
+        let rules = game
+            .rules
+            .replace("start turn(set(box)", "start turn(set([ones, sixes, yahtzee, chance])");
+        let loose = |low: &str, high: &str| format!(": {low} - 70 to 20 * ({high}) + 500");
+        let others = [
+            reversed(&rules),
+            renamed(&rules),
+            with_ranges(&rules, |_, _| String::new()),
+            with_ranges(&rules, loose),
+        ];
+        let solve = |rules: &str| {
+            let program = program(rules, settings);
+            explained(&program, &start(&program))
+        };
+        let steps = |answer: &Answer| answer.explanation.as_ref().unwrap().steps;
+        let answer = solve(&rules);
+        for (way, other) in ["reversed", "renamed", "free", "loose"].into_iter().zip(others) {
+            let own = solve(&other);
+            assert_agree(&own, &answer);
+            // The survey of a small game may outweigh its solve.
+            if steps(&own) > 2 * steps(&answer).max(150_000) {
+                failures.push(format!(
+                    "{} {way}: {} against {}",
+                    game.name,
+                    steps(&own),
+                    steps(&answer)
+                ));
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod language;
 mod layout;
 mod mutations;
 mod numbers;
+mod rewording;
 mod solved_once;
 mod stages;
 mod support;

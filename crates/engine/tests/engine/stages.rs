@@ -374,3 +374,28 @@ fn no_position_of_a_large_game_is_solved_before_its_schedule_is_made() {
     assert!(solver.staging().is_some());
     assert_eq!(solver.effort(), solver.positions());
 }
+
+#[test]
+fn a_later_question_may_need_what_the_first_could_not_reach() {
+    let rules = "position p(t: 0 to 420, x: 0 to 1000) {
+            if t == 0 { if x > 500 { win }; lose }
+            if x == 501 { goto p(t - 1, 485 + d32) }
+            choose {
+                wait { goto p(t, x) }
+                go {
+                    if chance(1/2) { if x > 968 { win }; goto p(t - 1, x + 32) }
+                    if x < 32 { lose }
+                    goto p(t - 1, x - 32)
+                }
+            }
+        }
+        start p(420, 512)";
+    let (spec, budget) =
+        (bestchance_engine::GameSpec::of_text("test.game", rules).unwrap(), Budget::unlimited());
+    let loaded = spec.load(&budget).unwrap();
+    let program = loaded.program.clone();
+    let mut strategy = loaded.strategy(Options::default(), &budget).unwrap();
+    strategy.ask(&question(&program, "p(380, 512)")).unwrap();
+    let bounds = strategy.ask(&question(&program, "p(400, 501)")).unwrap().bounds;
+    assert!((bounds.middle() - 0.500_999_998_203).abs() < 1e-9, "{bounds:?}");
+}

@@ -295,3 +295,24 @@ fn ties_are_settled_alike_for_a_value_and_for_its_sums() {
         }
     }
 }
+
+#[test]
+fn afterstates_are_followed_in_rows_and_are_not_counted() {
+    let rules = include_str!("../../../cli/benches/peers/rules/yahtzee_plain.game")
+        .replace("start card(set(box), 0)", "start card(set([sixes, full_house]), 45)");
+    let [(in_rows, effort), (single, _)] = [Method::Rows, Method::Positions]
+        .map(|method| stats(&rules, Player::First, "upper", (method, 1)));
+    assert_eq!(effort, 0);
+    // Ties may be settled otherwise, which changes only how often dice are kept.
+    assert_near(&in_rows.value, single.value.bounds.middle());
+    let length = in_rows.length.unwrap();
+    let visits = |name| &length.visits.iter().find(|it| it.position == name).unwrap().count;
+    assert_eq!(length.visits.len(), 2);
+    assert_near(visits("card"), 3.0);
+    assert_near(&length.moves, visits("rolled").bounds.middle());
+    let outcomes = in_rows.score.unwrap().outcomes;
+    let terms = outcomes
+        .iter()
+        .map(|(score, it)| score.to_string().parse::<f64>().unwrap() * it.bounds.middle());
+    assert_near(&in_rows.value, terms.sum());
+}

@@ -1,9 +1,10 @@
 //! The Bellman backup: the value of one turn, given those of the positions that it leads to.
 //!
 //! The [operators] say how values combine. A turn that is backed up often is compiled to a [shape]
-//! first. One that someone asks about, or that is wide and is backed up once, is read from its tape, by [`Backup::fold`].
+//! first, or to a [circuit] if many positions share it. One that someone asks about, or that is wide and is backed up once, is read from its tape, by [`Backup::fold`].
 
 pub(crate) mod appraise;
+pub(crate) mod circuit;
 mod converted;
 pub(crate) mod matrix;
 pub(crate) mod operators;
@@ -11,6 +12,7 @@ pub(crate) mod scalar;
 pub(crate) mod shape;
 pub(crate) mod shapes;
 mod simplex;
+pub(crate) mod split;
 pub(crate) mod vector;
 
 use self::converted::Converted;

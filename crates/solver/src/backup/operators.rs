@@ -7,7 +7,7 @@
 use crate::number::lanes;
 use crate::number::unit::Ends;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operator {
     Mean,
     Max,
@@ -49,6 +49,11 @@ pub(crate) trait Operators {
 
     fn start_mean(&self) -> Self::Mean;
     fn include(&self, mean: &mut Self::Mean, weight: &Self::Weight, outcome: Self::Operand<'_>);
+    /// Includes the outcomes that lie side by side in a `window`.
+    #[inline(always)]
+    fn include_all(&self, mean: &mut Self::Mean, weights: &[Self::Weight], window: &[Self::Slot]) {
+        include_each(self, mean, weights, window);
+    }
     fn finish_mean(&self, mean: Self::Mean, operation: &Operation) -> Self::Value;
 
     fn start_best(&self, maximises: bool) -> Self::Best;
@@ -58,6 +63,19 @@ pub(crate) trait Operators {
     fn sum(&self, amount: Self::Operand<'_>, rest: Self::Operand<'_>) -> Self::Value;
     /// `entries` has `WIDTH` slots for each entry.
     fn matrix(&self, entries: &[Self::Slot], columns: usize) -> Self::Value;
+}
+
+/// [`Operators::include_all`], one outcome after another.
+#[inline(always)]
+pub(super) fn include_each<O: Operators + ?Sized>(
+    o: &O,
+    mean: &mut O::Mean,
+    weights: &[O::Weight],
+    window: &[O::Slot],
+) {
+    for (slots, weight) in window.chunks_exact(O::WIDTH).zip(weights) {
+        o.include(mean, weight, o.load(slots));
+    }
 }
 
 impl Operation {
@@ -85,9 +103,7 @@ impl Operation {
             for (place, weight) in of_leaves.iter().enumerate() {
                 o.include(&mut mean, weight, leaf(place));
             }
-            for (slots, weight) in inner.chunks_exact(O::WIDTH).zip(of_inner) {
-                o.include(&mut mean, weight, o.load(slots));
-            }
+            o.include_all(&mut mean, of_inner, inner);
             o.finish_mean(mean, self)
         } else if self.operator == Operator::Sum {
             match self.inner {

@@ -7,6 +7,7 @@ use super::operators::{Operation, Operator, Operators};
 use crate::model::fraction::Ratio;
 use crate::model::tape::{Kind, NodeId, Tape};
 
+#[derive(Clone)]
 pub(crate) struct Shape<W> {
     /// The last gives the turn's value.
     pub operations: Vec<Operation>,

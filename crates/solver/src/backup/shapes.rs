@@ -1,7 +1,7 @@
 //! Numbers the [shapes](super::shape) of one copy of a game. Most turns share a few, and each of
 //! those is compiled once.
 
-use hashbrown::HashTable;
+use hashbrown::{HashMap, HashTable};
 
 use super::shape::{Operand, Shape};
 use crate::budget::{Account, Budget, Limit};
@@ -10,6 +10,8 @@ use crate::model::tape::{Kind, Node, NodeId, Tape};
 
 /// The memory of shapes beyond which they are dropped between two tasks, or no longer shared.
 const MOST_BYTES: usize = 4 << 20;
+/// Nor are they shared beyond this part of a thread's memory.
+const BUDGET_PART: usize = 16;
 
 /// What tells the turns of a shared shape.
 struct Signature {
@@ -51,6 +53,8 @@ pub(crate) struct Shapes<W> {
     /// For each shared shape.
     signatures: Vec<Signature>,
     numbers: HashTable<u32>,
+    /// The shared ones that come from no tape, by their names.
+    named: HashMap<u64, u32>,
     latest: u32,
     /// The most operations in any of them.
     pub most_operations: usize,
@@ -68,6 +72,7 @@ impl<W> Shapes<W> {
             shapes: Vec::new(),
             signatures: Vec::new(),
             numbers: HashTable::new(),
+            named: HashMap::new(),
             latest: 0,
             most_operations: 1,
             may_be_single: false,
@@ -156,6 +161,23 @@ impl<W> Shapes<W> {
         Ok(self.latest)
     }
 
+    /// The number of a copy of `shape`, whose `name` no other has.
+    #[inline]
+    pub fn number_of(&mut self, name: u64, shape: &Shape<W>) -> Result<u32, Limit>
+    where
+        W: Clone,
+    {
+        if let Some(&number) = self.named.get(&name) {
+            return Ok(number);
+        }
+        let (number, is_shared) = self.push(shape.clone())?;
+        if is_shared {
+            self.signatures.push(Signature { marks: Vec::new(), hash: 0, follower: 0 });
+            self.named.insert(name, number);
+        }
+        Ok(number)
+    }
+
     #[inline(never)]
     fn add(
         &mut self,
@@ -163,31 +185,39 @@ impl<W> Shapes<W> {
         weight: &mut dyn FnMut(Ratio) -> W,
         hash: u64,
     ) -> Result<u32, Limit> {
-        let Self { shapes, signatures, numbers, account, operands, .. } = self;
-        let number = u32::try_from(shapes.len()).map_err(|_| Limit::Memory)?;
         // What is compiled here is at most this large.
-        account.budget().account().charge((24 + size_of::<W>()) * tape.end().0)?;
-        let shape = Shape::of((tape, NodeId(0)), weight, operands);
-        account.reserve(shapes, 1)?;
-        let is_full = self.may_be_single && account.held() > MOST_BYTES;
-        account.charge(bytes(&shape))?;
-        if !is_full && signatures.len() == shapes.len() {
-            account.charge(8 * tape.end().0)?;
-            account.reserve(signatures, 1)?;
-            account.reserve_entry(numbers, |&number| signatures[number as usize].hash)?;
+        self.account.budget().account().charge((24 + size_of::<W>()) * tape.end().0)?;
+        let shape = Shape::of((tape, NodeId(0)), weight, &mut self.operands);
+        let (number, is_shared) = self.push(shape)?;
+        let Self { signatures, numbers, account, .. } = self;
+        if is_shared {
             let marks = tape.nodes_mut().map(|node| mark(&node)).collect();
             signatures.push(Signature { marks, hash, follower: 0 });
+            account.charge(8 * tape.end().0)?;
+            account.reserve_entry(numbers, |&number| signatures[number as usize].hash)?;
             numbers.insert_unique(hash, number, |&number| signatures[number as usize].hash);
         }
         tape.nodes_mut().for_each(|node| *node.weight = 0);
+        Ok(number)
+    }
+
+    /// Adds `shape`. Gives its number, and whether it is shared, in which case there is room for its signature.
+    fn push(&mut self, shape: Shape<W>) -> Result<(u32, bool), Limit> {
+        let Self { shapes, signatures, account, .. } = self;
+        let number = u32::try_from(shapes.len()).map_err(|_| Limit::Memory)?;
+        account.reserve(shapes, 1)?;
+        account.reserve(signatures, 1)?;
+        let share = account.budget().max_bytes() / BUDGET_PART / account.budget().threads();
+        let is_full = self.may_be_single && account.held() > MOST_BYTES.min(share);
+        account.charge(bytes(&shape))?;
         self.most_operations = self.most_operations.max(shape.operations.len());
         shapes.push(shape);
-        Ok(number)
+        Ok((number, !is_full && signatures.len() == number as usize))
     }
 }
 
 /// About the memory that `shape` owns, apart from its leaves.
-fn bytes<W>(shape: &Shape<W>) -> usize {
+pub(crate) fn bytes<W>(shape: &Shape<W>) -> usize {
     const ALLOCATION_BYTES: usize = 32;
     let operations = shape.operations.capacity() * size_of_val(&shape.operations[0]);
     operations + shape.weights.capacity() * size_of::<W>() + ALLOCATION_BYTES

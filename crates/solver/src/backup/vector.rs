@@ -3,7 +3,7 @@
 //! They know no infinities. An operand that is infinite or void gives a result that is not finite.
 
 use super::matrix;
-use super::operators::{Operation, Operators};
+use super::operators::{Operation, Operators, include_each};
 use crate::budget::Budget;
 use crate::model::tape::Dimensions;
 use crate::number::lanes::{self, Best, Mean};
@@ -12,6 +12,8 @@ use crate::number::unit::{Ends, Unit};
 
 /// The most intervals that a unit takes.
 pub(crate) const WIDEST: usize = 16;
+/// Summing so many outcomes in parts rounds no term more often than summing them in turn.
+const LONG_WINDOW: usize = 12;
 
 /// With `ROUNDS_OUTWARD`, results are bounds. Without it they are estimates, which come sooner and
 /// promise nothing, not even to hand a NaN on.
@@ -51,6 +53,26 @@ impl<U: Unit, const ROUNDS_OUTWARD: bool> Operators for Vectors<'_, U, ROUNDS_OU
     #[inline(always)]
     fn include(&self, mean: &mut Mean<U>, weight: &f64, outcome: U::Vector) {
         mean.include(*weight, outcome);
+    }
+
+    /// At a single position, a long window is summed in four parts, which need not wait for each other.
+    #[inline(always)]
+    fn include_all(&self, mean: &mut Mean<U>, mut weights: &[f64], mut window: &[Ends]) {
+        if U::WIDTH == 1 && weights.len() >= LONG_WINDOW {
+            let (fours, outcomes);
+            ((fours, weights), (outcomes, window)) =
+                (weights.as_chunks::<4>(), window.as_chunks::<4>());
+            let mut parts = [Mean::new(self.u); 4];
+            for (weights, outcomes) in fours.iter().zip(outcomes) {
+                for (at, part) in parts.iter_mut().enumerate() {
+                    part.include(weights[at], self.u.load(&outcomes[at..=at]));
+                }
+            }
+            for part in parts {
+                mean.join(part);
+            }
+        }
+        include_each(self, mean, weights, window);
     }
 
     #[inline(always)]

@@ -34,6 +34,48 @@ pub struct FieldMap {
     pub slots: Vec<Bits>,
     /// The number that a slot of 0 stands for.
     pub low: i64,
+    /// Whether it is a bag, and each slot counts the copies of one item, from the lowest up.
+    pub is_counted: bool,
+}
+
+/// The fields that a kind's turns never look at, and only copy to their successors. Positions that differ in
+/// nothing else have the same turn, if every [`Seat`] allows their passengers.
+#[derive(Clone, Debug, Default)]
+pub struct Passengers {
+    /// The slots of those fields.
+    pub slots: Vec<Bits>,
+    /// One for each kind of step that a turn can take.
+    pub routes: Vec<Route>,
+    /// Whether positions that differ only in their passengers all follow the same one position.
+    pub are_fleeting: bool,
+}
+
+/// Where the steps to one kind of position, with or without a pass, put the passengers.
+#[derive(Clone, Debug)]
+pub struct Route {
+    /// The kind that they lead to.
+    pub kind: usize,
+    /// Whether they pass.
+    pub passes: bool,
+    /// One for each of the [slots](Passengers::slots).
+    pub seats: Vec<Seat>,
+}
+
+/// Where a successor has the number of one slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seat {
+    /// They hold that number plus `offset`, wrapping round.
+    pub bits: Bits,
+    /// What is added.
+    pub offset: u64,
+    /// The least and the greatest sum with which the step is sure not to fail.
+    pub allowed: (u64, u64),
+}
+
+impl Seat {
+    /// That of a slot which is dropped.
+    pub const NONE: Self =
+        Self { bits: Bits { word: 0, shift: 0, mask: 0 }, offset: 0, allowed: (0, u64::MAX) };
 }
 
 /// One kind of position.
@@ -46,7 +88,9 @@ pub struct KindMap {
     /// For each word of a key, or for none: bits that the turn never looks at, and copies to every
     /// successor. They are whole fields, of the same names there, and no place in a row.
     pub handed_on: Vec<u64>,
-    /// Whether it is a point within the turns of other kinds, after their last decision. No [`Trace`](crate::Trace)
+    /// They include the fields of those bits.
+    pub passengers: Passengers,
+    /// Whether it is a point within the turns of other kinds. It has a decision only if it lies on no cycle. No [`Trace`](crate::Trace)
     /// or [`Stop`](crate::Stop) names one.
     pub is_afterstate: bool,
 }

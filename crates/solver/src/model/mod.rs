@@ -9,5 +9,6 @@ pub(crate) mod key_map;
 pub(crate) mod order;
 pub(crate) mod stop;
 pub(crate) mod strategy;
+pub(crate) mod tabulation;
 pub(crate) mod tape;
 pub(crate) mod trouble;

@@ -7,17 +7,18 @@
 
 use crate::model::direct_map::MOST_KEY_BITS;
 use crate::model::key_map::{Bits, FieldMap, KeyMap};
+use crate::model::tabulation::Tabulation;
 
 /// A number that is read off the field of some name. It is 0 where there is no such field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
     /// The sum of its slots: a value, the total of a list or a bag, or the size of a set.
     Sum(usize),
-    /// How many of its slots are not 0.
+    /// How many of its slots are not 0, or how many items it counts.
     Filled(usize),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Reading {
     Number,
     Ones,
@@ -25,7 +26,7 @@ enum Reading {
 }
 
 /// A sum of features, for one kind of position.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Formula {
     base: i64,
     terms: Vec<(Bits, Reading, i64)>,
@@ -54,6 +55,14 @@ impl Formula {
         for &(feature, factor) in features {
             let (Feature::Sum(name) | Feature::Filled(name)) = feature;
             let Some(field) = fields.iter().find(|field| field.name == name) else { continue };
+            if field.is_counted {
+                let worth = |place: i64| if feature == Feature::Sum(name) { place } else { 1 };
+                let terms = field.slots.iter().zip(1..);
+                formula.terms.extend(
+                    terms.map(|(&bits, place)| (bits, Reading::Number, factor * worth(place))),
+                );
+                continue;
+            }
             let (slots, reading) = match feature {
                 _ if field.slots.len() > 1 && field.slots.iter().all(|slot| slot.mask == 1) => {
                     (joined(field), Reading::Ones)
@@ -91,7 +100,7 @@ impl Formula {
 }
 
 /// A hash of some fields. Fields of one group may swap their values without changing it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Fingerprint(Vec<(Vec<Bits>, u64)>);
 
 impl Fingerprint {
@@ -129,10 +138,11 @@ struct KindOrder {
     length: u64,
     level: Formula,
     part: Fingerprint,
-    /// The bits of a key that its kind, its level and its part are read from.
+    /// The bits of a key that its level and its part are read from, and its kind unless that changes neither.
     watched: Vec<u64>,
     /// Whether its turns only hand the bits of a context on.
     hands_on: bool,
+    is_afterstate: bool,
 }
 
 pub(crate) struct Order {
@@ -142,6 +152,8 @@ pub(crate) struct Order {
     /// Whether no line should lead to another of its level, which makes each a part.
     pub is_flat: bool,
     pub has_afterstates: bool,
+    /// Where lines are single positions: the kinds whose turns are taken from templates, if any are.
+    pub tabulation: Option<Tabulation>,
     /// What the level is the sum of.
     pub features: Vec<(Feature, i64)>,
     /// The bits of a context.
@@ -178,7 +190,15 @@ impl Order {
                 *word &= !(place.mask << place.shift);
             }
             let hands_on = !handed_on.is_empty() && kind.handed_on == handed_on;
-            KindOrder { place, length, level, part, watched, hands_on }
+            KindOrder {
+                place,
+                length,
+                level,
+                part,
+                watched,
+                hands_on,
+                is_afterstate: kind.is_afterstate,
+            }
         });
         let kinds = kinds.collect();
         let is_trivial = features.is_empty() && groups.is_empty();
@@ -189,12 +209,24 @@ impl Order {
             is_trivial,
             is_flat: false,
             has_afterstates,
+            tabulation: None,
             features: features.to_vec(),
             handed_on,
             used,
             kind: map.kind,
             kinds,
         }
+        .watching_kinds()
+    }
+
+    /// The same, in which the kind is watched just if it bears on where a line stands.
+    fn watching_kinds(mut self) -> Self {
+        let stand = |it: &KindOrder| (it.place, it.level.clone(), it.part.clone());
+        let are_alike = self.kinds.windows(2).all(|pair| stand(&pair[0]) == stand(&pair[1]));
+        for kind in &mut self.kinds {
+            self.kind.write(if are_alike { 0 } else { self.kind.mask }, &mut kind.watched);
+        }
+        self
     }
 
     /// The order in which all positions are one task.
@@ -209,12 +241,24 @@ impl Order {
             let offset = (last - phase as i64) * (i64::MIN / 2 / last.max(1));
             kind.level.base = kind.level.base.wrapping_add(offset);
         }
-        self
+        self.watching_kinds()
     }
 
     /// The same levels, with each line a part.
     pub fn flattened(self) -> Self {
         Self { is_flat: true, is_trivial: false, ..self }
+    }
+
+    /// The same order, with this `tabulation`. One that inlines needs each line to be a part.
+    pub fn tabulated(self, tabulation: Option<Tabulation>) -> Self {
+        let order = Self { tabulation, ..self };
+        if order.inlines() { order.flattened() } else { order }
+    }
+
+    /// Whether some positions are in no stage, as their turns are parts of others. The order says nothing of
+    /// the steps to those and from them.
+    pub fn inlines(&self) -> bool {
+        self.tabulation.as_ref().is_some_and(Tabulation::inlines)
     }
 
     /// The line `line` of `level`, made ready for placing its successors.
@@ -240,6 +284,11 @@ impl Order {
     pub fn only_hands_on(&self, line: &[u64], context: &[u64]) -> bool {
         let mut words = line.iter().zip(&self.handed_on).zip(context);
         self.of(line).hands_on && words.all(|((word, bits), own)| word & bits == *own)
+    }
+
+    #[inline]
+    pub fn is_afterstate(&self, key: &[u64]) -> bool {
+        self.of(key).is_afterstate
     }
 
     /// The place of the kind of `key` among those of the game.
@@ -300,10 +349,16 @@ impl Order {
             .value_of(|word| if word == kind.place.word { key[word] & !hidden } else { key[word] })
     }
 
-    /// The bits of a key, if lines are single positions and a [`DirectMap`](super::direct_map::DirectMap) can take them.
+    /// The bits of a key, if lines are single positions and a key is one word.
+    pub fn key_bits(&self, key_words: usize) -> Option<u32> {
+        (self.lines == Lines::Positions && key_words == 1)
+            .then(|| u64::BITS - self.used[0].leading_zeros())
+    }
+
+    /// The same, if a [`DirectMap`](super::direct_map::DirectMap) can take so many. Templates have a cache of
+    /// their own.
     pub fn direct_bits(&self, key_words: usize) -> Option<u32> {
-        let bits = u64::BITS - self.used[0].leading_zeros();
-        (self.lines == Lines::Positions && key_words == 1 && bits <= MOST_KEY_BITS).then_some(bits)
+        self.key_bits(key_words).filter(|&bits| bits <= MOST_KEY_BITS && self.tabulation.is_none())
     }
 
     /// A hash of the game's own bits of `line`.
@@ -321,6 +376,21 @@ impl Order {
     pub fn part(&self, line: &[u64]) -> u64 {
         self.of(line).part.value(line)
     }
+
+    /// What the entries of a stage are sorted by. Where each is a part, those that agree on all that the level is read
+    /// from come together, as they mostly lead to the same ones.
+    #[inline]
+    pub fn rank(&self, line: &[u64]) -> u64 {
+        match self.is_flat {
+            true => self
+                .of(line)
+                .watched
+                .iter()
+                .zip(line)
+                .fold(0, |rank, (bits, word)| rank ^ (bits & word)),
+            false => self.part(line),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -333,7 +403,7 @@ pub(crate) struct Viewpoint<'a> {
 }
 
 impl Viewpoint<'_> {
-    /// Whether `key` is of the same kind, level and part, as far as a glance can tell.
+    /// Whether `key` is of the same level and part, and has its place in the same bits, as far as a glance can tell.
     #[inline(always)]
     pub fn is_near(&self, key: &[u64]) -> bool {
         match (self.watched, self.line, key) {

@@ -13,7 +13,7 @@ pub(crate) enum Trouble {
     NotInRows,
     /// After this many positions of a run, a successor that crosses rows comes into its own stage.
     RunTooLong(u64),
-    /// Stages hold too little work to repay setting them up.
+    /// Stages hold too little work to repay setting them up, or templates cannot inline what their order leaves out.
     ThinStages,
     /// No order has been found, so the game is one task.
     NoOrder,

@@ -74,6 +74,13 @@ impl<U: Unit> Mean<U> {
         self.hull = u.greater(self.hull, value);
     }
 
+    /// Includes all the outcomes of `other`.
+    #[inline(always)]
+    pub fn join(&mut self, other: Self) {
+        let u = self.u;
+        (self.sum, self.hull) = (u.add(self.sum, other.sum), u.greater(self.hull, other.hull));
+    }
+
     /// The error scales with the sum of the terms' sizes. That exceeds the size of the sum by twice
     /// what cancels, and no more can cancel than the hull reaches past 0 on its shorter side.
     ///

@@ -59,8 +59,8 @@ impl<A: Number> Backward<'_, '_, A> {
         pool: &mut Pool<GameCopy>,
     ) -> Result<(Frontier<A>, Findings), Trouble> {
         let (budget, tally) = (self.setting.budget, self.schedule.tally);
-        let mut workers =
-            Vec::from_iter((0..budget.threads()).map(|_| Worker::new(self.arithmetic.clone())));
+        let worker = |_| Worker::new(self.arithmetic.clone(), self.schedule.library.clone());
+        let mut workers = Vec::from_iter((0..budget.threads()).map(worker));
         let (began, mut unneeded) = (Instant::now(), BTreeSet::new());
         let (mut work_left, mut work_done, mut positions) = (tally.work, 0, 0);
         budget.report(Progress::new(Phase::Solving, 0).of(tally.positions));
@@ -100,6 +100,7 @@ impl<A: Number> Backward<'_, '_, A> {
             let progress = Progress::new(Phase::Solving, positions).of(tally.positions);
             budget.report(progress.at_pace(began, work_done, work_left));
         }
+        self.frontier.has_skipped = self.census.is_some_and(|it| it.all().is_some());
         self.frontier.trim(0);
         self.frontier.direct = None;
         Ok((self.frontier, self.findings))

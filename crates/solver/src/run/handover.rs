@@ -44,7 +44,7 @@ impl Handover {
     }
 }
 
-fn copy(Schedule { order, stages, tally, account }: &Schedule) -> Result<Schedule, Limit> {
+fn copy(Schedule { order, stages, tally, library, account }: &Schedule) -> Result<Schedule, Limit> {
     let mut own = account.budget().account();
     own.charge(account.held())?;
     let stages = stages.iter().map(|stage| Stage {
@@ -54,5 +54,13 @@ fn copy(Schedule { order, stages, tally, account }: &Schedule) -> Result<Schedul
         discovered: stage.discovered.clone(),
         ..*stage
     });
-    Ok(Schedule { order: order.clone(), stages: stages.collect(), tally: *tally, account: own })
+    // Templates may take far more memory than the stages.
+    let library = library.as_ref().map(|it| it.emptied().into());
+    Ok(Schedule {
+        order: order.clone(),
+        stages: stages.collect(),
+        tally: *tally,
+        library,
+        account: own,
+    })
 }

@@ -72,16 +72,14 @@ pub(super) struct Knowledge<A: Number> {
 }
 
 impl Knowledge<Intervals> {
-    /// Does `work` on the frontier, if that is of rows and lacks no stage. Turns that end at afterstates are
-    /// not those that a study follows.
+    /// Does `work` on the frontier, if that is of rows and lacks no stage.
     pub fn with_rows<T>(
         &self,
         work: impl FnOnce(Whole) -> Result<T, Trouble>,
     ) -> Result<T, Trouble> {
         let is_whole =
             |it: &&Frontier<_>| it.order.lines == Lines::Rows && !it.has_gaps && it.older.is_none();
-        let frontier = self.frontier.as_deref().filter(is_whole);
-        let frontier = frontier.filter(|it| !it.order.has_afterstates).ok_or(Trouble::NotInRows)?;
+        let frontier = self.frontier.as_deref().filter(is_whole).ok_or(Trouble::NotInRows)?;
         work((&self.common.setting(Plan::Rows, &frontier.order, &self.common.idle), frontier))
     }
 }

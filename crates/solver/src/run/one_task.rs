@@ -2,7 +2,6 @@
 
 use super::knowledge::Knowledge;
 use super::policy::Plan;
-use crate::budget::Limit;
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;
 use crate::model::stop::Stop;
@@ -15,7 +14,6 @@ use crate::task::bulk::Bulk;
 use crate::task::frontier::Frontier;
 use crate::task::number::Number;
 use crate::task::positions::{Findings, ON_CYCLE, PositionSolver};
-use crate::task::table::Table;
 use crate::task::{Keeping, Remains, Task};
 
 impl<A: Number> Knowledge<A> {
@@ -71,20 +69,6 @@ impl<A: Number> Knowledge<A> {
         write(&mut self.local, journal)
     }
 
-    /// Takes the values and plays out of the local solver, without the cells that only its search needed.
-    fn take_solved(&mut self) -> Result<Table<A>, Limit> {
-        let PositionSolver { table, backup, .. } = &self.local;
-        let mut solved = Table::new(table.index.key_words(), self.budget());
-        for number in 0..table.cells.len() {
-            let key = table.index.key(number);
-            if table.find(key).is_some_and(|found| found.0 == number) {
-                solved.insert(backup.arithmetic(), key, table.copy(number))?;
-            }
-        }
-        self.local.clear(0);
-        Ok(solved)
-    }
-
     /// Solves the positions that the local solver has left, from the values that it has.
     fn solve_in_bulk(
         &mut self,
@@ -93,7 +77,7 @@ impl<A: Number> Knowledge<A> {
         (plan, bulk): (Plan, Bulk<A>),
         keeps_all: bool,
     ) -> Result<(), Trouble> {
-        let earlier = self.take_solved()?;
+        let earlier = self.local.take_solved()?;
         let (count, order, budget) =
             (earlier.cells.len(), &self.common.trivial, &self.common.budget);
         let mut entries = KeyIndex::new(game.key_words(), budget);

@@ -51,6 +51,7 @@ impl<A: Number> Knowledge<A> {
     ) -> Result<(), Trouble> {
         let (keys, budget) = (roots.scheduled(), self.budget().clone());
         let scheduler = &mut Scheduler::new(game, &keys, &budget);
+        scheduler.may_inline = journal.is_none();
         let name = journal.as_ref().and_then(|it| it.plan());
         let resumed = name.and_then(|name| Plan::ALL.get(usize::from(name)).copied());
         let first = match resumed {
@@ -97,6 +98,7 @@ impl<A: Number> Knowledge<A> {
         let Some(asked) = asked else { return self.solve(game, roots, None, false).map(|()| None) };
         let (keys, budget) = (roots.scheduled(), self.budget().clone());
         let scheduler = &mut Scheduler::new(game, &keys, &budget);
+        scheduler.may_inline = true;
         let planned = self.plan(game, scheduler, (self.first_plan(), false))?;
         let order = planned.stages.as_ref().map_or(&self.common.trivial, |it| &it.0.order);
         let found = anchor(game, order, (asked, &roots.valued), start.as_deref(), &budget)?;
@@ -225,8 +227,9 @@ impl<A: Number> Knowledge<A> {
             self.focus = None;
             self.clear_local(0);
         }
-        let is_extensible =
-            |older: &Arc<Frontier<A>>| !older.has_gaps && older.layers().count() < MOST_LAYERS;
+        let is_extensible = |older: &Arc<Frontier<A>>| {
+            !older.has_gaps && !older.has_skipped && older.layers().count() < MOST_LAYERS
+        };
         if let Some(older) = self.frontier.take().filter(is_extensible)
             && (plan == Plan::Rows || older.order.lines == Lines::Positions)
         {
@@ -234,6 +237,7 @@ impl<A: Number> Knowledge<A> {
             // Positions that are new may not keep to the old order, or to its rows.
             match scheduler.in_order(game, older.order.clone(), Some(&is_known)) {
                 Err(Trouble::Disorder(..) | Trouble::NotInRows | Trouble::ThinStages) => {}
+                Err(Trouble::NoValue(..)) if older.order.inlines() => {}
                 extended => return Ok((extended?, Some(older))),
             }
         }
@@ -291,7 +295,7 @@ impl<A: Number> Knowledge<A> {
             return Ok(self.common.trivial.clone());
         }
         // The frontier's order has been checked only on the steps from its entries.
-        let has_start = |it: &&Arc<Frontier<A>>| it.value(start).is_some();
+        let has_start = |it: &&Arc<Frontier<A>>| !it.order.inlines() && it.value(start).is_some();
         if let Some(frontier) = self.frontier.as_ref().filter(has_start) {
             return Ok(frontier.order.clone());
         }

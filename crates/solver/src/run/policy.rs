@@ -100,4 +100,8 @@ pub struct Staging {
     pub level: Vec<(Feature, i64)>,
     /// The share of the work that was done in rows.
     pub share_in_rows: f64,
+    /// Whether turns came from templates.
+    pub is_tabulated: bool,
+    /// Whether those took in the turns of other positions, which are then not counted.
+    pub inlines: bool,
 }

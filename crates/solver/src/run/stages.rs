@@ -93,6 +93,8 @@ impl<A: Number> Knowledge<A> {
             stages,
             level: order.features.clone(),
             share_in_rows: (1.0 - out_of_rows).max(0.0),
+            is_tabulated: order.tabulation.is_some(),
+            inlines: order.inlines(),
         });
         let unsolvable = Arc::new(unsolvable);
         if policy.keeps_frontier || last.is_some() {

@@ -17,6 +17,7 @@ use super::certainty::{self, Candidate, Evidence};
 use super::convergence::{self, Advice, Change, Convergence, SETTLED};
 use super::records::{self, Record};
 use super::setting::Setting;
+use crate::backup::circuit::Circuit;
 use crate::backup::scalar::Scalar;
 use crate::backup::shapes::Shapes;
 use crate::backup::vector::Vectors;
@@ -55,6 +56,16 @@ pub(crate) trait RecordKernel: Ordered {
         record.value(scalar, cells, stack)
     }
 
+    /// As [`Circuit::run`], where no input is infinite.
+    #[inline]
+    fn run_circuit(
+        (scalar, _): (&Scalar<Self>, &Setting),
+        (circuit, weights): (&Circuit, &[Self::Weight]),
+        values: &mut [Self::Cell],
+    ) {
+        circuit.run(scalar, weights, values);
+    }
+
     /// Gives each member's cell bounds that hold, by value iteration. After a failure those cells mean
     /// nothing.
     fn iterate(_: Cycle<Self>) -> Result<(), Trouble> {
@@ -76,8 +87,36 @@ impl RecordKernel for Intervals {
         }
     }
 
+    #[inline]
+    fn run_circuit(
+        (_, setting): (&Scalar<Self>, &Setting),
+        (circuit, weights): (&Circuit, &[f64]),
+        values: &mut [Ends],
+    ) {
+        setting.instructions.singly(CircuitRun { setting, circuit, weights, values });
+    }
+
     fn iterate(cycle: Cycle<Self>) -> Result<(), Trouble> {
         cycle.solve()
+    }
+}
+
+struct CircuitRun<'a> {
+    setting: &'a Setting<'a>,
+    circuit: &'a Circuit,
+    weights: &'a [f64],
+    values: &'a mut [Ends],
+}
+
+impl Vectored for CircuitRun<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<U: Unit>(self, u: U) {
+        let Self { setting, circuit, weights, values } = self;
+        let vectors =
+            Vectors::<_, true> { u, is_chance: setting.is_chance(), budget: setting.budget };
+        circuit.run(&vectors, weights, values);
     }
 }
 

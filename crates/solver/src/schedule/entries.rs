@@ -5,7 +5,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use crate::budget::{Account, Budget, Limit};
-use crate::model::direct_map::DirectMap;
+use crate::model::direct_map::DirectSet;
 use crate::model::key_index::KeyIndex;
 use crate::number::unit::Ends;
 use crate::task::rows::{Beyond, hull};
@@ -23,8 +23,8 @@ pub(super) struct Found {
     /// These two are since the last stage ended.
     pub new_levels: Vec<i64>,
     pub nearest: i64,
-    /// The levels of entries that have been noted. Any other key has the lowest there is.
-    pub noted: Option<DirectMap<i64>>,
+    /// Some of the entries in `levels`, to find at a glance.
+    pub noted: Option<DirectSet>,
     /// Pays for the spans.
     pub account: Account,
 }
@@ -63,6 +63,9 @@ impl Found {
     /// Hands over the entries of `level`.
     pub fn take(&mut self, level: i64) -> Option<Entries> {
         let entries = self.levels.remove(&level)?;
+        if let Some(noted) = &mut self.noted {
+            entries.lines.keys().iter().for_each(|&key| noted.remove(key));
+        }
         self.account.release(entries.spans.capacity() * size_of::<Range<u32>>());
         Some(entries)
     }

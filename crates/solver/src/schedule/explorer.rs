@@ -1,8 +1,10 @@
 //! One thread's share of the forward pass.
 
+use std::sync::Arc;
+
 use super::entries::Found;
 use super::positions::PositionExplorer;
-use crate::model::direct_map::{DirectMap, are_wide};
+use crate::model::direct_map::{DirectSet, are_wide};
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;
 use crate::model::order::Lines;
@@ -11,6 +13,7 @@ use crate::number::Intervals;
 use crate::scc::setting::Setting;
 use crate::task::rows::{Brief, Writer};
 use crate::task::tally::Tally;
+use crate::task::templates::{Library, Noted};
 
 pub(super) struct Explorer {
     /// It writes no values. Its expander serves single positions too.
@@ -18,17 +21,20 @@ pub(super) struct Explorer {
     /// Where lines are single positions, those of the present task.
     positions: KeyIndex,
     pub found: Found,
+    /// Where there are templates.
+    noted: Option<Noted>,
     /// Since the last stage ended.
     pub tally: Tally,
 }
 
 impl Explorer {
-    pub fn new(setting: &Setting, key_words: usize) -> Self {
+    pub fn new(setting: &Setting, key_words: usize, library: Option<Arc<Library>>) -> Self {
         let budget = setting.budget;
         Self {
             writer: Writer::new(Intervals, setting.objective, key_words, budget),
             positions: KeyIndex::new(key_words, budget),
             found: Found::new(budget),
+            noted: library.map(|library| Noted::new(library, key_words, budget)),
             tally: Tally::default(),
         }
     }
@@ -41,7 +47,7 @@ impl Explorer {
         level: i64,
         entries: &[u64],
     ) -> Result<(), Trouble> {
-        let Self { writer, positions, found, tally } = self;
+        let Self { writer, positions, found, noted, tally } = self;
         let (order, mut key) = (setting.order, vec![0; writer.expander.key.len()]);
         if order.lines == Lines::Rows {
             tally.add(writer.write(
@@ -62,13 +68,13 @@ impl Explorer {
         }
         PositionExplorer { order, level, positions, found }.explore(
             game,
-            &mut writer.expander,
+            (&mut writer.expander, noted.as_mut()),
             setting,
         )?;
         let (count, work) = (positions.len() as u64, writer.expander.clock.work - work_before);
         if found.noted.is_none() && are_wide(work, count) {
-            let new = |bits| DirectMap::new(bits, i64::MIN, setting.budget);
-            found.noted = order.direct_bits(key.len()).and_then(new);
+            found.noted =
+                order.key_bits(key.len()).and_then(|it| DirectSet::new(it, setting.budget));
         }
         tally.add(Tally { lines: count, runs: count, positions: count, work, ..Tally::default() });
         Ok(())

@@ -22,6 +22,7 @@ use crate::pool::Pool;
 use crate::scc::setting::Setting;
 use crate::task::rows::hull;
 use crate::task::tally::Tally;
+use crate::task::templates::Library;
 
 /// The work that a task usually has: enough to repay handing it out, and little enough for its
 /// scratch memory to stay in the cache. It takes whole parts, so it may have much more.
@@ -45,6 +46,8 @@ pub(crate) struct Schedule {
     /// By rising level.
     pub stages: Vec<Stage>,
     pub tally: Tally,
+    /// The templates, if its order has a tabulation.
+    pub library: Option<Arc<Library>>,
     /// Pays for the stages.
     pub account: Account,
 }
@@ -64,7 +67,7 @@ impl Schedule {
 
 pub(crate) struct Stage {
     pub level: i64,
-    /// The keys of the entries, by part and then by key.
+    /// The keys of the entries, by [rank](Order::rank) and then by key.
     pub entries: Vec<u64>,
     /// Where lines are rows: for each entry, the places that hold all that is read of it.
     pub spans: Vec<Range<u32>>,
@@ -103,6 +106,7 @@ pub(super) struct Forward {
     /// The same, to look up.
     met: HashSet<i64>,
     explorers: Vec<Explorer>,
+    library: Option<Arc<Library>>,
     key_words: usize,
     /// In the latest stage.
     work_per_entry: u64,
@@ -114,7 +118,8 @@ impl Forward {
     /// A pass over all that play can reach from the positions `roots`.
     pub fn new(setting: &Setting, roots: &[Vec<u64>]) -> Result<Self, Trouble> {
         let (order, budget, key_words) = (setting.order, setting.budget, roots[0].len());
-        let explorer = |_| Explorer::new(setting, key_words);
+        let library = order.tabulation.as_ref().map(|_| Arc::new(Library::new(key_words, budget)));
+        let explorer = |_| Explorer::new(setting, key_words, library.clone());
         let mut forward = Self {
             stages: Vec::new(),
             tally: Tally::default(),
@@ -122,6 +127,7 @@ impl Forward {
             waiting: BinaryHeap::new(),
             met: HashSet::new(),
             explorers: (0..budget.threads()).map(explorer).collect(),
+            library,
             key_words,
             work_per_entry: TASK_WORK,
             most_runs: FIRST_MOST_RUNS,
@@ -238,10 +244,10 @@ impl Forward {
             self.explorers.iter_mut().filter_map(|it| it.found.take(level)).collect();
         let (mut sorted, mut working_memory) = (Vec::new(), self.account.budget().account());
         working_memory.reserve(&mut sorted, found.iter().map(|it| it.lines.len()).sum())?;
-        // Each is its part, the first word of its key, the explorer that found it, and its number there.
+        // Each is its rank, the first word of its key, the explorer that found it, and its number there.
         for (explorer, entries) in (0u32..).zip(&found) {
             let keys = (0u32..).zip(entries.lines.keys().chunks_exact(self.key_words));
-            sorted.extend(keys.map(|(number, key)| (order.part(key), key[0], explorer, number)));
+            sorted.extend(keys.map(|(number, key)| (order.rank(key), key[0], explorer, number)));
         }
         let key = |&(_, _, explorer, number): &(u64, u64, u32, u32)| {
             found[explorer as usize].lines.key(number as usize)
@@ -295,7 +301,8 @@ impl Forward {
 
     /// Frees what only this pass needed.
     pub fn finish(self, order: Arc<Order>) -> Schedule {
-        Schedule { order, stages: self.stages, tally: self.tally, account: self.account }
+        let Self { stages, tally, library, account, .. } = self;
+        Schedule { order, stages, tally, library, account }
     }
 }
 

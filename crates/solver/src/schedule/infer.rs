@@ -8,8 +8,9 @@ use std::collections::BTreeSet;
 
 use crate::budget::{Budget, Limit};
 use crate::model::game::{AnyGame, Halt, landmarks};
-use crate::model::key_map::{FieldMap, KeyMap};
+use crate::model::key_map::{FieldMap, KeyMap, Passengers};
 use crate::model::order::{Feature, Fingerprint, Formula, Lines, Order};
+use crate::model::tabulation::Tabulation;
 use crate::model::tape::{NodeId, Tape};
 use crate::scc::search;
 
@@ -21,6 +22,12 @@ const MOST_WORDS: usize = 1 << 18;
 /// The names of fields that are looked at, and the sums of features that are tried.
 const MOST_NAMES: usize = 48;
 const MOST_CANDIDATES: usize = 1 << 17;
+/// Templates repay themselves for a kind with so many different passengers, if one of that many turns has those nodes.
+const FEWEST_PASSENGERS: usize = 8;
+const MEASURED_TURNS: usize = 16;
+const WIDE_TURN: usize = 32;
+/// They beat rows in which a successor serves fewer positions than this.
+const SHORT_RUN: f64 = 4.0;
 
 /// Steps of play: the key of a position, and then that of a successor.
 #[derive(Clone)]
@@ -93,6 +100,45 @@ impl Sample {
         })
     }
 
+    /// Whether rows would spare so little of writing the sample's turns that templates do better.
+    pub fn has_short_runs(&self, game: &mut AnyGame, tape: &mut Tape) -> bool {
+        let (keys, mut leaves, mut written) = (self.keys.chunks_exact(self.key_words), 0.0, 0.0);
+        for key in keys.clone().step_by(keys.len().div_ceil(4 * MEASURED_TURNS).max(1)) {
+            tape.set_end(NodeId(0));
+            let Ok(run) = game.expand(key, tape) else { continue };
+            for node in tape.nodes().filter(|&node| tape.kind(node).is_successor()) {
+                leaves += 1.0;
+                written += if tape.crosses(node) { 1.0 } else { 1.0 / run as f64 };
+            }
+        }
+        written * SHORT_RUN > leaves
+    }
+
+    /// Templates for the kinds whose passengers vary, and whose turns are wide or `may_inline` others.
+    pub fn tabulation(
+        &self,
+        game: &mut AnyGame,
+        (map, may_inline): (&KeyMap, bool),
+        tape: &mut Tape,
+    ) -> Option<Tabulation> {
+        let chosen = |kind: usize, inlines: bool| {
+            let all = self.keys.chunks_exact(self.key_words);
+            let own = all.filter(|key| map.kind.read(key) as usize == kind);
+            let Passengers { slots, are_fleeting, .. } = &map.kinds[kind].passengers;
+            let passengers =
+                own.clone().map(|key| Vec::from_iter(slots.iter().map(|it| it.read(key))));
+            let is_wide = |key: &[u64]| {
+                tape.set_end(NodeId(0));
+                game.expand(key, tape).is_ok() && tape.end().0 >= WIDE_TURN * tape.stride()
+            };
+            let step = own.clone().count().div_ceil(MEASURED_TURNS).max(1);
+            *are_fleeting
+                || BTreeSet::from_iter(passengers).len() >= FEWEST_PASSENGERS
+                    && (inlines || own.step_by(step).any(is_wide))
+        };
+        Tabulation::new((map, self.key_words), may_inline, chosen)
+    }
+
     /// The finest order that the sample allows, with short sums of at most `most_terms` features.
     /// With no terms, it is the trivial one.
     pub fn order(&self, map: &KeyMap, lines: Lines, most_terms: usize) -> Order {
@@ -108,7 +154,9 @@ impl Sample {
         let names: BTreeSet<_> = fields().map(|field| field.name).collect();
         let names: Vec<_> = names.into_iter().take(MOST_NAMES).collect();
         let has_items = |name: &&usize| {
-            fields().any(|it| it.name == **name && it.slots.len() > 1 && it.slots[0].mask > 1)
+            fields().any(|it| {
+                it.name == **name && it.slots.len() > 1 && (it.is_counted || it.slots[0].mask > 1)
+            })
         };
         let sums = names.iter().map(|&name| Feature::Sum(name));
         let features =

@@ -23,7 +23,9 @@ use self::forward::{Forward, IsKnown, Schedule, Stage};
 use self::infer::Sample;
 use crate::budget::Budget;
 use crate::model::game::{AnyGame, GameCopy};
+use crate::model::key_map::KeyMap;
 use crate::model::order::{Lines, Order};
+use crate::model::tabulation::Tabulation;
 use crate::model::tape::Tape;
 use crate::model::trouble::Trouble;
 use crate::number::unit::Instructions;
@@ -45,13 +47,23 @@ pub(crate) struct Scheduler<'a> {
     pub census: Option<Census>,
     /// After a fault in a schedule of single positions: the keys along a play to it.
     pub play: Vec<Vec<u64>>,
+    /// Whether an order may leave out the positions that templates [inline](Order::inlines).
+    pub may_inline: bool,
     budget: &'a Budget,
 }
 
 impl<'a> Scheduler<'a> {
     pub fn new(game: &AnyGame, roots: &'a [Vec<u64>], budget: &'a Budget) -> Self {
         let pool = Pool::new(game.copier(), budget);
-        Self { roots, sample: None, pool, census: None, play: Vec::new(), budget }
+        Self {
+            roots,
+            sample: None,
+            pool,
+            census: None,
+            play: Vec::new(),
+            may_inline: false,
+            budget,
+        }
     }
 
     /// A schedule of these `lines`, in the finest order that is found to hold.
@@ -73,8 +85,18 @@ impl<'a> Scheduler<'a> {
         if lines == Lines::Rows && !sample.has_quick_rows(game, &map, &mut tape) {
             return Err(Trouble::NotInRows);
         }
+        let mut tabulation = sample.tabulation(game, (&map, false), &mut tape);
+        if lines == Lines::Rows {
+            let may_yield = tabulation.take().is_some() && self.census.is_some();
+            if may_yield && sample.has_short_runs(game, &mut tape) {
+                return Err(Trouble::NotInRows);
+            }
+        } else if let Some(schedule) = self.inlining(game, (&map, sample.clone()), &mut tape)? {
+            return Ok(schedule);
+        }
         for most_terms in TERMS_AT_EACH_TRY {
-            match self.in_order(game, sample.order(&map, lines, most_terms).into(), None) {
+            let order = sample.order(&map, lines, most_terms).tabulated(tabulation.clone());
+            match self.in_order(game, order.into(), None) {
                 Err(Trouble::Disorder(from, to)) => {
                     sample.add(&from, &to);
                     sample.play(game, &[from, to], &mut tape)?;
@@ -83,6 +105,32 @@ impl<'a> Scheduler<'a> {
             }
         }
         Err(Trouble::NoOrder)
+    }
+
+    /// A schedule without the positions that templates can inline, if there are any, and the rest have a flat order.
+    fn inlining(
+        &mut self,
+        game: &mut AnyGame,
+        (map, mut sample): (&KeyMap, Sample),
+        tape: &mut Tape,
+    ) -> Result<Option<Schedule>, Trouble> {
+        let tabulation = self.may_inline.then(|| sample.tabulation(game, (map, true), tape));
+        let Some(tabulation) = tabulation.flatten().filter(Tabulation::inlines) else {
+            return Ok(None);
+        };
+        for &most_terms in &TERMS_AT_EACH_TRY[..3] {
+            let order = sample.order(map, Lines::Positions, most_terms);
+            match self.in_order(game, order.tabulated(Some(tabulation.clone())).into(), None) {
+                Err(Trouble::Disorder(from, to)) => {
+                    sample.add(&from, &to);
+                    sample.play(game, &[from, to], tape)?;
+                }
+                // The play to a fault goes through positions that are in no stage.
+                Err(Trouble::NoValue(..) | Trouble::ThinStages) => break,
+                result => return result.map(Some),
+            }
+        }
+        Ok(None)
     }
 
     /// A schedule in this `order`, which stops short of the entries that are known.

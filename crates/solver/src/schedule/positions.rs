@@ -10,6 +10,7 @@ use crate::model::trouble::Trouble;
 use crate::scc::setting::Setting;
 use crate::task::expander::Expander;
 use crate::task::relay::{self, GLANCES, Keeper, Parcel, Relay};
+use crate::task::templates::Noted;
 
 /// With so many positions, a task's index has outgrown the cache.
 const MANY_POSITIONS: usize = 1 << 15;
@@ -50,17 +51,26 @@ impl PositionExplorer<'_> {
     pub fn explore(
         mut self,
         game: &mut AnyGame,
-        expander: &mut Expander,
+        (expander, mut noted): (&mut Expander, Option<&mut Noted>),
         setting: &Setting,
     ) -> Result<(), Trouble> {
         let (order, level, mut key, mut done) = (self.order, self.level, expander.key.clone(), 0);
+        if let Some(noted) = &mut noted {
+            noted.begin(level);
+            // The steps that it skips may lead to any later level.
+            self.found.nearest = self.found.nearest.min(level.saturating_add(1));
+        }
         while done < self.positions.len() {
-            if self.positions.len() >= MANY_POSITIONS {
+            if self.positions.len() >= MANY_POSITIONS && noted.is_none() {
                 return self.finish_in_parcels(done, game, expander, setting);
             }
             copy_key(self.positions.key(done), &mut key);
             let view = order.seen_from(&key, level);
-            each_step(game, expander, &key, |to| self.step(view, to))?;
+            let follow = |to: &[u64], its_level| self.follow(&key, to, its_level);
+            let by_template = noted.as_mut().map(|it| it.each_step(game, (view, expander), follow));
+            if by_template.transpose()? != Some(true) {
+                each_step(game, expander, &key, |to| self.step(view, to))?;
+            }
             done += 1;
         }
         Ok(())
@@ -70,14 +80,15 @@ impl PositionExplorer<'_> {
     #[inline(always)]
     fn step(&mut self, view: Viewpoint, to: &mut [u64]) -> Result<(), Trouble> {
         let Found { noted, nearest, .. } = &mut *self.found;
-        if let Some(&known) = noted.as_ref().map(|it| it.get(to[0])).filter(|&&it| it > view.level)
-        {
-            *nearest = known.min(*nearest);
+        if noted.as_ref().is_some_and(|it| it.has(to[0])) {
+            if *nearest > view.level.saturating_add(1) {
+                *nearest = view.locate(to).1.min(*nearest);
+            }
             return Ok(());
         }
         let (_, level) = view.locate(to);
         if let Some(noted) = noted.as_mut().filter(|_| level > view.level) {
-            noted.offer(to[0], level);
+            noted.add(to[0]);
         }
         self.follow(view.line, to, level)
     }

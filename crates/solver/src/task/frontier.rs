@@ -75,6 +75,8 @@ pub(crate) struct Frontier<A: Arithmetic> {
     pub has_infinite: bool,
     /// Whether a stage has been dropped.
     pub has_gaps: bool,
+    /// Whether entries that its roots do not lead to may be void, though they have values.
+    pub has_skipped: bool,
     /// No value here lies at another place of its line. That spares most searches which would fail.
     places: Range<u32>,
     /// While wide turns are being solved: the entries again, for quicker finding.
@@ -99,6 +101,7 @@ impl<A: Arithmetic> Frontier<A> {
             older,
             has_infinite,
             has_gaps: false,
+            has_skipped: false,
             places,
             direct: None,
             spare,
@@ -228,6 +231,9 @@ impl<A: Arithmetic> Frontier<A> {
     pub fn drop_level(&mut self, level: i64) {
         let Some(mut stage) = self.stages.remove(&level) else { return };
         (self.stage_bytes, self.has_gaps) = (self.stage_bytes - stage.bytes(), true);
+        if let Some(direct) = &mut self.direct {
+            stage.entries.keys().iter().for_each(|&key| direct.withdraw(key));
+        }
         if std::mem::needs_drop::<A::Cell>() {
             stage.cells.fill(Cell::blank());
         }

@@ -1,7 +1,8 @@
 //! A task: some entries of one stage, solved by one thread with all that they lead to within it.
 //!
 //! A task of [rows] goes a run at a time. Any task can be solved one position at a time, in
-//! [positions], and one with a large SCC in [bulk]. The [worker] chooses.
+//! [positions], and one with a large SCC in [bulk]. The [worker] chooses. Wide turns of single
+//! positions may come from [templates].
 
 pub(crate) mod bulk;
 pub(crate) mod expander;
@@ -12,6 +13,7 @@ pub(crate) mod relay;
 pub(crate) mod rows;
 pub(crate) mod table;
 pub(crate) mod tally;
+pub(crate) mod templates;
 pub(crate) mod worker;
 
 use std::ops::Range;

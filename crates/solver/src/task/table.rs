@@ -104,6 +104,18 @@ impl<A: Arithmetic> Table<A> {
         Ok((number, is_new))
     }
 
+    /// A table of the positions that have values, and whose numbers are `wanted`.
+    pub fn select(&self, arithmetic: &A, wanted: impl Fn(usize) -> bool) -> Result<Self, Limit> {
+        let mut own = Self::new(self.index.key_words(), self.account.budget());
+        for number in (0..self.cells.len()).filter(|&number| wanted(number)) {
+            let key = self.index.key(number);
+            if self.find(key).is_some_and(|found| found.0 == number) {
+                own.insert(arithmetic, key, self.copy(number))?;
+            }
+        }
+        Ok(own)
+    }
+
     /// A copy of the value and the plays at this `number`.
     pub fn copy(&self, number: usize) -> (A::Cell, Option<Plays>) {
         (self.cells[number].clone(), self.strategy.plays(number))

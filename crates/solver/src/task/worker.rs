@@ -1,8 +1,11 @@
 //! One thread's part in backward induction. It chooses the method for each of its tasks.
 
+use std::sync::Arc;
+
 use super::number::Number;
 use super::positions::{Findings, ON_CYCLE, PositionSolver, Scope};
 use super::rows::RowSolver;
+use super::templates::{Library, Valuer};
 use super::{Keeping, LARGE_TASK, Task};
 use crate::backup::Turn;
 use crate::budget::Limit;
@@ -20,6 +23,8 @@ const KEPT_BYTES: usize = 4 << 20;
 
 pub(crate) struct Worker<A: Number> {
     arithmetic: A,
+    /// That of the schedule, if it has templates.
+    library: Option<Arc<Library>>,
     rows: Option<Box<RowSolver<A>>>,
     positions: Option<Box<PositionSolver<A>>>,
     /// Since they were last taken.
@@ -27,8 +32,8 @@ pub(crate) struct Worker<A: Number> {
 }
 
 impl<A: Number> Worker<A> {
-    pub fn new(arithmetic: A) -> Self {
-        Self { arithmetic, rows: None, positions: None, findings: Findings::default() }
+    pub fn new(arithmetic: A, library: Option<Arc<Library>>) -> Self {
+        Self { arithmetic, library, rows: None, positions: None, findings: Findings::default() }
     }
 
     /// Solves `task`. If all `reachable` positions are given, it may leave other entries void.
@@ -81,7 +86,12 @@ impl<A: Number> Worker<A> {
     ) -> Result<(), Trouble> {
         let (arithmetic, key_words) = (&self.arithmetic, game.key_words());
         let new = || {
-            PositionSolver::new(arithmetic.clone(), setting.objective, key_words, setting.budget)
+            let budget = setting.budget;
+            let mut solver =
+                PositionSolver::new(arithmetic.clone(), setting.objective, key_words, budget);
+            solver.valuer =
+                self.library.clone().map(|it| Valuer::new(it, key_words, budget).into());
+            solver
         };
         let solver = self.positions.get_or_insert_with(|| new().into());
         let is_wide = are_wide(task.work, task.cells.len() as u64);
@@ -98,8 +108,16 @@ impl<A: Number> Worker<A> {
         };
         let mut solved = search(solver, game, &mut scope, task, reachable);
         if let (Err(Trouble::NeedsBulk), Some(bulk)) = (&solved, bulk) {
-            solver.clear(0);
-            solved = bulk(game, setting, task).map(|findings| solver.findings = findings);
+            *task.remains.kept(key_words, setting.budget) = solver.take_solved()?;
+            solved = bulk(game, setting, task).map(|findings| solver.findings.add(findings));
+            // Bulk has read those values there, and has added what the task keeps.
+            if task.keeping < Keeping::Cuts
+                && let Some(all) =
+                    task.remains.take_kept().filter(|_| task.keeping == Keeping::Plays)
+            {
+                *task.remains.kept(key_words, setting.budget) =
+                    all.select(arithmetic, |number| all.strategy.covers(number))?;
+            }
         }
         self.findings.add(std::mem::take(&mut solver.findings));
         task.remains.unsolvable = std::mem::take(&mut solver.unsolvable);

@@ -4,9 +4,10 @@
 //! only the solver ever sees it.
 
 use bestchance_lang::program::{Field, LocalId, RuleId};
-use bestchance_lang::{Collection, Type};
+use bestchance_lang::{Collection, Span, Type};
 
 use super::body::Body;
+use super::products;
 use crate::ir::extent::Extent;
 use crate::ir::flow::{Locals, Onward, after_block, bound_in, inputs, live_before, search};
 use crate::ir::tree::{ExprKind, Goto, Local, Rule, Statement};
@@ -18,7 +19,7 @@ const FEWEST_ARRIVALS: f64 = 8.0;
 const MOST_PER_POSITION: f64 = 8.0;
 const FEW_STATES: f64 = (1 << 20) as f64;
 /// What a roll counts as, if nothing is known of its outcomes.
-const UNKNOWN_OUTCOMES: f64 = 8.0;
+const UNKNOWN_OUTCOMES: f64 = products::FEWEST_OUTCOMES;
 /// The most items in a field of an afterstate, and the most afterstates.
 const MOST_ITEMS: usize = 64;
 const MOST_RULES: usize = 64;
@@ -26,7 +27,9 @@ const MOST_RULES: usize = 64;
 /// Makes afterstates of `block`, which is a turn of the rule at `id`.
 pub(super) fn apply(body: &mut Body, rules: &mut Vec<Rule>, id: usize, block: &mut Vec<Statement>) {
     let positions = positions(body, &rules[id]);
-    Cutter { body, rules, id, positions }.cut(block, 1.0);
+    let has_no_rows =
+        !rules[id].is_private && products::has_no_rows(body, block, rules[id].fields.len());
+    Cutter { body, rules, id, positions, has_no_rows }.cut(block, 1.0);
 }
 
 /// About how many positions `rule` has.
@@ -40,16 +43,54 @@ struct Cutter<'c, 'a> {
     id: usize,
     /// About how many positions the rule has.
     positions: f64,
+    /// Whether its turns may be cut as [products].
+    has_no_rows: bool,
 }
 
-impl Cutter<'_, '_> {
+/// The rule at `id`, while afterstates are made of its turn.
+pub(super) struct Site<'s, 'a> {
+    pub body: &'s mut Body<'a>,
+    pub rules: &'s mut Vec<Rule>,
+    pub id: usize,
+}
+
+impl Site<'_, '_> {
+    /// Makes an afterstate with the fields `live` and the turn `rest`, which `mark` may then say more of. Gives the step
+    /// to it, unless one of those locals fits no field.
+    pub fn step(
+        &mut self,
+        live: Vec<LocalId>,
+        mut rest: Vec<Statement>,
+        span: Span,
+        mark: impl FnOnce(&mut Rule),
+    ) -> Option<Statement> {
+        let own = |&local| field(self.body, &self.rules[self.id], local);
+        let fields = live.iter().map(own).collect::<Option<_>>()?;
+        let (mut locals, id) = (self.body.detach(&live, &mut rest), self.rules.len());
+        self.rules.push(Rule::new(self.rules[self.id].name.clone(), span, fields));
+        mark(&mut self.rules[id]);
+        let inner = &mut Body::new(self.body.functions, self.body.analysis, &mut locals, &[]);
+        apply(inner, self.rules, id, &mut rest);
+        (self.rules[id].locals, self.rules[id].body) = (locals, rest);
+        let fields = live.into_iter().map(|local| self.body.read(local, span)).collect();
+        Some(Statement::Goto(Goto { rule: RuleId(id), fields, passes: false }))
+    }
+}
+
+impl<'a> Cutter<'_, 'a> {
     /// About so many `paths` lead from each position to `block`.
     fn cut(&mut self, block: &mut Vec<Statement>, mut paths: f64) {
         for place in 0..block.len() {
             match &mut block[place] {
                 Statement::Let(local, value) if value.rolls => {
                     let outcomes = self.outcomes(*local);
-                    if paths > 1.0 && self.split(block, place, paths).is_some() {
+                    let (before, rest) = block.split_at(place);
+                    if paths > 1.0
+                        && may_begin(rest, self.rules)
+                        && let Some(step) =
+                            self.shared(before, rest, paths).or_else(|| self.private(before, rest))
+                    {
+                        block.splice(place.., step);
                         return;
                     }
                     paths *= outcomes;
@@ -83,10 +124,14 @@ impl Cutter<'_, '_> {
         })
     }
 
-    /// Ends `block` with a step to an afterstate for its statements from `place` on, if that pays.
-    fn split(&mut self, block: &mut Vec<Statement>, place: usize, paths: f64) -> Option<()> {
-        let (before, rest) = block.split_at(place);
-        (may_begin(rest, self.rules) && self.leaves(rest) >= FEWEST_OUTCOMES).then_some(())?;
+    /// The step to an afterstate that takes the place of `rest`, if many plays would come to it.
+    fn shared(
+        &mut self,
+        before: &[Statement],
+        rest: &[Statement],
+        paths: f64,
+    ) -> Option<Vec<Statement>> {
+        (self.leaves(rest) >= FEWEST_OUTCOMES).then_some(())?;
         let (mut rest, span) = (rest.to_vec(), rest[0].exprs()[0].span);
         drop_final_fields(&mut rest);
         let mut lets = self.anticipate(&mut rest);
@@ -103,21 +148,32 @@ impl Cutter<'_, '_> {
         }
         let live = Vec::from_iter(live_before(&rest));
         pays(self.body.count(&live), self.positions, paths).then_some(())?;
-        let own = |&local| field(self.body, &self.rules[self.id], local);
-        let fields = live.iter().map(own).collect::<Option<_>>()?;
+        lets.push(self.site().step(live, rest, span, |_| {})?);
+        Some(lets)
+    }
 
-        let (mut locals, id) = (self.body.detach(&live, &mut rest), self.rules.len());
-        let name = self.rules[self.id].name.clone();
-        self.rules.push(Rule::new(name, span, fields));
-        let inner = &mut Body::new(self.body.functions, self.body.analysis, &mut locals, &[]);
-        apply(inner, self.rules, id, &mut rest);
-        (self.rules[id].locals, self.rules[id].body) = (locals, rest);
+    /// The same, if `rest` is the second factor of a [product](products).
+    fn private(&mut self, before: &[Statement], rest: &[Statement]) -> Option<Vec<Statement>> {
+        let roll = before.iter().rev().find_map(|statement| match statement {
+            Statement::Let(local, value) if value.rolls => Some(*local),
+            _ => None,
+        })?;
+        let fewest = self.outcomes(roll).min(self.leaves(rest));
+        (self.has_no_rows && fewest >= products::FEWEST_OUTCOMES).then_some(())?;
+        let (mut rest, span) = (rest.to_vec(), rest[0].exprs()[0].span);
+        drop_final_fields(&mut rest);
+        let mut lets = products::take_early_lets(&mut rest);
+        lets.append(&mut self.anticipate(&mut rest));
+        products::is_factor(self.body, (roll, before.iter().chain(&lets)), &rest).then_some(())?;
+        // With every field, it falls in the stage and the task of its position.
+        let mut live = live_before(&rest);
+        live.extend((0..self.rules[self.id].fields.len()).map(LocalId));
+        lets.push(self.site().step(Vec::from_iter(live), rest, span, |it| it.is_private = true)?);
+        Some(lets)
+    }
 
-        let fields = live.into_iter().map(|local| self.body.read(local, span)).collect();
-        block.truncate(place);
-        block.append(&mut lets);
-        block.push(Statement::Goto(Goto { rule: RuleId(id), fields, passes: false }));
-        Some(())
+    fn site(&mut self) -> Site<'_, 'a> {
+        Site { body: self.body, rules: self.rules, id: self.id }
     }
 
     /// Takes the expressions out of `rest` that can be worked out before it, and that have no more values

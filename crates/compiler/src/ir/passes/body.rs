@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::mem::take;
 
-use bestchance_lang::program::{Decision, FunctionId, LocalId};
+use bestchance_lang::program::{Decision, DecisionId, FunctionId, LocalId};
 use bestchance_lang::{Span, Type};
 
 use crate::ir::analysis::Analysis;
@@ -44,6 +44,10 @@ impl<'a> Body<'a> {
         (functions[id].locals, functions[id].body) = (locals, block);
     }
 
+    pub fn decision(&self, id: DecisionId) -> &Decision {
+        &self.decisions[id.0]
+    }
+
     /// Finds the extents of the locals that `block` sets.
     pub fn annotate(&mut self, block: &[Statement]) {
         self.analysis.of(self.functions, self.locals).block(block);
@@ -69,7 +73,7 @@ impl<'a> Body<'a> {
     pub fn observed_in(&self, block: &[Statement]) -> Locals {
         let mut observed = Locals::new();
         for_each_statement(block, &mut |statement| match statement {
-            Statement::Choose(choose) => observed.extend(&self.decisions[choose.decision.0].seen),
+            Statement::Choose(choose) => observed.extend(&self.decision(choose.decision).seen),
             Statement::Let(id, _) if self.keeps_names && self.locals[id.0].rolled => {
                 observed.insert(*id);
             }

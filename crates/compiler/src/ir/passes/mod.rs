@@ -1,14 +1,18 @@
 //! The passes, which find the fast form of rules as they were written.
 //!
 //! Each keeps the value of every turn, its decisions with all that they see, and whether it has a fault.
+//! Only [groups] may change a decision.
 //! Where a turn has several faults, another may be met first.
 
 mod afterstates;
 mod body;
 mod chains;
 mod flatten;
+mod groups;
+mod hands;
 mod odds;
 mod pools;
+mod products;
 mod regions;
 mod regroup;
 mod thresholds;
@@ -26,6 +30,7 @@ use super::analysis::Analysis;
 use super::extent::Extent;
 use super::fields::{Ranges, find_meanings};
 use super::lower::lower;
+use super::termination::are_acyclic;
 use super::tree::{Program, Rule, Statement};
 
 /// Which passes are applied.
@@ -43,7 +48,7 @@ pub struct Passes {
     pub odds: bool,
     /// A look at play chooses the fields that rows run along.
     pub rows: bool,
-    /// It narrows ranges too. Not every position then has a key.
+    /// It narrows ranges too, and other guesses are made. Not every position then has a key.
     pub ranges: bool,
 }
 
@@ -86,6 +91,10 @@ pub struct Evidence {
     pub ranges: Ranges,
     /// By rule.
     pub row_fields: BTreeMap<usize, usize>,
+    /// As in a [`Program`].
+    pub copies: Option<usize>,
+    /// Whether a [group](groups) of moves may be empty.
+    pub has_empty_group: bool,
 }
 
 /// The IR of `source`, after these `passes`.
@@ -102,8 +111,10 @@ pub fn optimise(
         program.rules[rule].fields[field].range = Some(range);
     }
     if (Passes { rows: false, ranges: false, ..passes }) != Passes::NONE {
-        rewrite(&mut program, passes, budget)?;
+        let ranges = passes.ranges && !evidence.has_empty_group;
+        rewrite(&mut program, Passes { ranges, ..passes }, budget)?;
     }
+    program.copies = evidence.copies;
     find_meanings(&mut program.rules);
     let (own, afterstates) = program.rules.split_at_mut(source.rules.len());
     for rule in afterstates {
@@ -132,6 +143,10 @@ fn widest_field(rule: &Rule) -> Option<usize> {
 
 fn rewrite(program: &mut Program, passes: Passes, budget: &Budget) -> Result<(), Limit> {
     let (Program { source, functions, rules, .. }, analysis) = (program, &mut Analysis::default());
+    let may_group = match passes.afterstates && passes.ranges {
+        true => are_acyclic(rules),
+        false => vec![false; rules.len()],
+    };
     let rolling = Vec::from_iter((0..functions.len()).filter(|&id| functions[id].rolls));
     let prepare = |body: &mut Body, block: &mut Vec<Statement>| {
         body.annotate(block);
@@ -182,7 +197,11 @@ fn rewrite(program: &mut Program, passes: Passes, budget: &Budget) -> Result<(),
         if passes.windows {
             windows::apply(body, rules, id, &mut shortened);
         }
+        if may_group[id] {
+            groups::apply(body, rules, id, &mut shortened);
+        }
         if passes.afterstates {
+            hands::apply(body, rules, id, &mut shortened);
             afterstates::apply(body, rules, id, &mut shortened);
         }
         rules[id].shortened = (rules.len() > before).then_some(shortened);

@@ -72,6 +72,7 @@ impl RowFollower {
         whole: Whole,
         entries: &[&[u64]],
     ) -> Result<Listing, Trouble> {
+        needs_whole_turns(whole)?;
         let entries = entries.iter().map(|&key| (key, 1));
         follow(&mut self.solver, game, whole, entries, |guide, solved, entries| {
             listing::of(guide, solved.rows, entries)
@@ -85,11 +86,17 @@ impl RowFollower {
         whole: Whole,
         entries: &[&[u64]],
     ) -> Result<TaskValues<Ends>, Trouble> {
+        needs_whole_turns(whole)?;
         let entries = entries.iter().map(|&key| (key, 1));
         follow(&mut self.solver, game, whole, entries, |guide, solved, _| {
             TaskValues::of(guide, solved)
         })
     }
+}
+
+/// Turns that end at afterstates have other nodes and moves than those that a caller knows.
+fn needs_whole_turns((setting, _): Whole) -> Result<(), Trouble> {
+    if setting.order.has_afterstates { Err(Trouble::NotInRows) } else { Ok(()) }
 }
 
 /// Backs up the task of the `entries`, which are of one level, and does `work` on it. Each is a position, and

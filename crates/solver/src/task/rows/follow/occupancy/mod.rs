@@ -36,6 +36,7 @@ pub(super) fn passage(
     masses: &mut Vec<Chance>,
 ) -> Result<Passage, Trouble> {
     let mut flow = Flow::new(guide, masses, follows_scores)?;
+    flow.check_exits()?;
     flow.enter(entries.iter().copied().zip(inflows))?;
     rows.iter().rev().try_for_each(|&row| flow.leave(row))?;
     Ok(flow.finish()?)
@@ -58,6 +59,8 @@ struct Flow<'a, 'b, 'g> {
     seen: Vec<u8>,
     /// Whether the present turn just ends the game.
     is_idle: bool,
+    /// Whether it is that of an afterstate, whose visit and move have been counted with the turn that it is part of.
+    is_afterstate: bool,
     /// Whether its steps along the row have been taken, and their chances.
     is_scanned: bool,
     along: Along,
@@ -99,6 +102,7 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
             present: Vec::new(),
             choosings: Vec::new(),
             is_idle: false,
+            is_afterstate: false,
             is_scanned: false,
             along: Along::default(),
             passage: Passage {
@@ -116,6 +120,20 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
         })
     }
 
+    /// Fails if the task leads to an afterstate of a later stage, which no tour knows.
+    fn check_exits(&self) -> Result<(), Trouble> {
+        let (reach, order) = (&self.backer.writer.reach, self.backer.setting.order);
+        let mut line = self.backer.writer.expander.key.clone();
+        let is_afterstate = |later| {
+            reach.key_of_later(later, &mut line);
+            order.is_afterstate(&line)
+        };
+        match order.has_afterstates && reach.later.iter().any(is_afterstate) {
+            true => Err(Trouble::NotInRows),
+            false => Ok(()),
+        }
+    }
+
     fn length(&self, row: u32) -> usize {
         self.backer.writer.reach.rows[row as usize].length as usize
     }
@@ -125,6 +143,7 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
         if self.latest[row as usize].0.is_none() {
             return Ok(());
         }
+        self.is_afterstate = self.backer.setting.order.is_afterstate(self.guide.key(row, 0));
         self.seen.clear();
         self.seen.resize(self.length(row), 0);
         // Play goes against the backups.
@@ -219,17 +238,16 @@ impl<'a, 'b, 'g> Flow<'a, 'b, 'g> {
             for (seen, mass) in self.seen[stretch.first as usize..].iter_mut().zip(stretch.masses) {
                 let is_new = mass[1] > 0.0 && *seen & seat == 0;
                 *seen |= seat * u8::from(is_new);
-                self.passage.positions += u64::from(is_new);
+                self.passage.positions += u64::from(is_new && !self.is_afterstate);
             }
             let (route, kind) =
                 (self.guide.route(at)?, self.backer.setting.order.kind(self.guide.key(at.row, 0)));
             self.is_idle = route.is_straight
                 && at.leaves.iter().all(|it| it.home == Home::Stored && !it.slides);
-            self.count(
-                if self.is_idle { Counted::Idle(kind) } else { Counted::Played(kind) },
-                stretch,
-                Mass::ONE,
-            )?;
+            if !self.is_afterstate {
+                let visit = if self.is_idle { Counted::Idle(kind) } else { Counted::Played(kind) };
+                self.count(visit, stretch, Mass::ONE)?;
+            }
             self.push(at, &route.ways, stretch)?;
         }
         self.present = present;

@@ -42,7 +42,9 @@ impl Flow<'_, '_, '_> {
                     self.arrive(at, (&at.leaves[*leaf], *node), stretch, *chance)?
                 }
                 Step::Choice(choice) => {
-                    self.count(Counted::Moves, stretch, *chance)?;
+                    if !self.is_afterstate {
+                        self.count(Counted::Moves, stretch, *chance)?;
+                    }
                     self.choose(at, choice, stretch, Self::push)?;
                 }
                 Step::Unfollowed => return Err(Trouble::NotInRows),
@@ -136,6 +138,13 @@ impl Flow<'_, '_, '_> {
             }
             // A value that was gathered is the mover's, so it no longer tells whether the turn passes.
             (Home::Stored, true) => return Err(Trouble::NotInRows),
+            // Only the turn of an idle position is sure to be the one in which the caller looks its end up.
+            (Home::Stored, false)
+                if self.backer.setting.order.has_afterstates
+                    && (self.is_afterstate || !self.is_idle) =>
+            {
+                return Err(Trouble::NotInRows);
+            }
             (Home::Later, slides) if !is_labelled => {
                 let sums = self.exit_room(
                     leaf.index,

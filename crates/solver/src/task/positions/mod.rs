@@ -4,11 +4,16 @@
 //! [record](crate::scc::records) while its position is unfinished, and is dropped when it is solved. The
 //! search has a stack of its own, so a very long game cannot overflow that of the thread.
 
+mod cycles;
+mod tabulated;
+
 use foldhash::HashMap;
 
+use self::tabulated::Written;
 use super::expander::Expander;
 use super::frontier::Frontier;
 use super::table::Table;
+use super::templates::Valuer;
 use crate::backup::Backup;
 use crate::backup::shapes::Shapes;
 use crate::budget::{Account, Budget, Limit};
@@ -20,8 +25,7 @@ use crate::model::tape::Kind;
 use crate::model::trouble::Trouble;
 use crate::number::Arithmetic;
 use crate::number::cell::Cell;
-use crate::scc::analysis::{Results, Site};
-use crate::scc::iteration::{Cycle, RecordKernel};
+use crate::scc::iteration::RecordKernel;
 use crate::scc::records::{self, HEAD};
 use crate::scc::search::{Search, Step};
 use crate::scc::setting::Setting;
@@ -113,6 +117,8 @@ pub(crate) struct PositionSolver<A: RecordKernel> {
     pub backup: Backup<A>,
     pub table: Table<A>,
     pub expander: Expander,
+    /// In a schedule with templates.
+    pub valuer: Option<Box<Valuer<A>>>,
     shapes: Shapes<A::Weight>,
     search: Search,
     /// The cells of payoffs and rewards. The next turn likely has the latest too.
@@ -123,6 +129,8 @@ pub(crate) struct PositionSolver<A: RecordKernel> {
     open: Vec<u32>,
     closed: Vec<u32>,
     stack: Vec<A::Cell>,
+    /// The different leaves of the latest record that came from a template.
+    leaves: Vec<u32>,
     /// If it is wanted: the cells of the solved positions, in the order of their solving.
     pub trail: Option<Vec<u32>>,
     /// The positions in the table that have been solved or learned.
@@ -145,6 +153,7 @@ impl<A: RecordKernel> PositionSolver<A> {
             backup: Backup::new(arithmetic, objective, budget),
             table: Table::new(key_words, budget),
             expander: Expander::new(key_words, budget),
+            valuer: None,
             shapes: Shapes::stacked(budget),
             search: Search::new(budget),
             amounts: HashMap::default(),
@@ -153,6 +162,7 @@ impl<A: RecordKernel> PositionSolver<A> {
             open: Vec::new(),
             closed: Vec::new(),
             stack: Vec::new(),
+            leaves: Vec::new(),
             trail: None,
             solved: 0,
             findings: Findings::default(),
@@ -216,6 +226,13 @@ impl<A: RecordKernel> PositionSolver<A> {
             }
         }
         Ok(())
+    }
+
+    /// Gives up its values and plays, without the cells that only its search needed.
+    pub fn take_solved(&mut self) -> Result<Table<A>, Limit> {
+        let solved = self.table.select(self.backup.arithmetic(), |_| true)?;
+        self.clear(0);
+        Ok(solved)
     }
 
     /// Takes the values of `table`, which has no void cell, in place of its own.
@@ -296,7 +313,10 @@ impl<A: RecordKernel> PositionSolver<A> {
         {
             return Err(Trouble::NeedsBulk);
         }
-        match self.expander.write(game, key) {
+        if self.valuer.is_some() && self.enter_by_template(game, scope, cell)? {
+            return Ok(());
+        }
+        match self.expander.write(game, self.table.index.key(cell as usize)) {
             Err(Trouble::NoValue(..)) if scope.is_speculative => {
                 self.search.skip();
                 return Ok(());
@@ -306,14 +326,22 @@ impl<A: RecordKernel> PositionSolver<A> {
         if self.open.len() >= LONG_PATH_WORDS {
             self.drop_waiting_record();
         }
-        self.account.reserve(&mut self.frames, 1)?;
-        let [start, closed, shapes] = [self.open.len(), self.closed.len(), self.shapes.len()];
-        self.frames.push(Frame {
-            start: narrow(start)?,
-            closed: narrow(closed)?,
-            shapes: shapes as u32,
-        });
+        self.push_frame(self.frame()?)?;
         self.write_record(game, scope, cell)
+    }
+
+    /// The frame of a position that is entered now.
+    #[inline(always)]
+    fn frame(&self) -> Result<Frame, Limit> {
+        let [start, closed, shapes] = [self.open.len(), self.closed.len(), self.shapes.len()];
+        Ok(Frame { start: narrow(start)?, closed: narrow(closed)?, shapes: shapes as u32 })
+    }
+
+    #[inline(always)]
+    fn push_frame(&mut self, frame: Frame) -> Result<(), Limit> {
+        self.account.reserve(&mut self.frames, 1)?;
+        self.frames.push(frame);
+        Ok(())
     }
 
     /// Keeps a deep play of wide turns from taking depth times width in memory. The newest record is
@@ -333,6 +361,9 @@ impl<A: RecordKernel> PositionSolver<A> {
     #[cold]
     fn write_again(&mut self, game: &mut AnyGame, scope: &Scope<A>) -> Result<(), Trouble> {
         let cell = self.search.newest();
+        if let Written::Record = self.write_from_template(game, scope, cell)? {
+            return Ok(());
+        }
         self.expander.write(game, self.table.index.key(cell as usize))?;
         self.write_record(game, scope, cell)
     }
@@ -441,88 +472,6 @@ impl<A: RecordKernel> PositionSolver<A> {
         }
         self.solved += members as u64;
         self.search.finish();
-        Ok(())
-    }
-
-    /// Solves an SCC whose records begin at `first` in `closed`: by value iteration if that may pay and
-    /// works, and else by analysis.
-    #[inline(never)]
-    fn solve_cycle(
-        &mut self,
-        game: &mut AnyGame,
-        scope: &Scope<A>,
-        first: usize,
-    ) -> Result<(), Trouble> {
-        self.search.number_members();
-        let Self { table, shapes, search, closed, stack, expander, .. } = self;
-        let (records, members, mut has_infinite) =
-            (&closed[first..], search.members().len(), false);
-        for leaf in records::all(records, shapes).flat_map(|record| record.leaves) {
-            let cell = &table.cells[*leaf as usize / 2];
-            if cell.get().is_none() && search.place(leaf / 2).is_none() {
-                return Ok(());
-            }
-            has_infinite |= cell.is_infinite();
-        }
-        self.component = Some(members);
-        let mut solved = Err(Trouble::NeedsAnalysis);
-        if members >= scope.setting.fewest_iterated && !has_infinite {
-            let (setting, cells, clock) =
-                (scope.setting, &mut table.cells[..], &mut expander.clock);
-            solved = A::iterate(Cycle { setting, records, members, shapes, cells, stack, clock });
-            self.findings.is_iterated |= solved.is_ok();
-        }
-        if solved.is_err() {
-            self.void_members();
-        }
-        if matches!(solved, Err(Trouble::NeedsAnalysis)) {
-            solved = self.analyse(game, scope).inspect_err(|_| self.void_members());
-        }
-        match solved {
-            Err(Trouble::NoValue(stop, key)) if scope.is_speculative => {
-                self.unsolvable.push((stop, key))
-            }
-            solved => solved?,
-        }
-        self.component = None;
-        Ok(())
-    }
-
-    fn void_members(&mut self) {
-        self.search
-            .members()
-            .iter()
-            .for_each(|&cell| self.table.cells[cell as usize] = Cell::of(None));
-    }
-
-    fn analyse(&mut self, game: &mut AnyGame, scope: &Scope<A>) -> Result<(), Trouble> {
-        let Self { backup, table, search, .. } = self;
-        let (members, known) = (search.members(), &*table);
-        let key_of = &|member: usize| known.index.key(members[member] as usize);
-        let member_at = &|key: &[u64]| search.place(known.index.find(key)?);
-        let exit = &|key: &[u64]| {
-            known.find(key).map(|found| found.1).or_else(|| {
-                let frontier = scope.stage?.1;
-                frontier
-                    .order
-                    .with_line(key, |line, place, level| frontier.exit(level, line, place))
-            })
-        };
-        let budget = scope.setting.budget;
-        budget.check_time()?;
-        let solved =
-            Site { game, backup, members: members.len(), key_of, member_at, exit, budget }.solve();
-        let stopped = |stop: Stop<()>| Trouble::at(stop, key_of(members.len() - 1));
-        let Results { values, plays, is_tight } = solved.map_err(stopped)?;
-        let mut plays = plays.into_iter().peekable();
-        for ((member, &cell), worth) in (0..).zip(members).zip(values) {
-            let own = std::iter::from_fn(|| plays.next_if(|play| play.0 == member));
-            table.strategy.keep(cell as usize, own.map(|(_, spot, play)| (spot, play)))?;
-            self.findings.has_infinite |= worth.finite().is_none();
-            table.set(backup.arithmetic(), cell, Cell::of(Some(worth)))?;
-        }
-        self.findings.has_gap |= !is_tight;
-        self.findings.is_analysed = true;
         Ok(())
     }
 }
