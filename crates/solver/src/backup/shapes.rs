@@ -4,7 +4,7 @@
 use hashbrown::{HashMap, HashTable};
 
 use super::shape::{Operand, Shape};
-use crate::budget::{Account, Budget, Limit};
+use crate::budget::{Account, Budget, Limit, narrow};
 use crate::model::fraction::Ratio;
 use crate::model::tape::{Kind, Node, NodeId, Tape};
 
@@ -204,7 +204,7 @@ impl<W> Shapes<W> {
     /// Adds `shape`. Gives its number, and whether it is shared, in which case there is room for its signature.
     fn push(&mut self, shape: Shape<W>) -> Result<(u32, bool), Limit> {
         let Self { shapes, signatures, account, .. } = self;
-        let number = u32::try_from(shapes.len()).map_err(|_| Limit::Memory)?;
+        let number = narrow(shapes.len())?;
         account.reserve(shapes, 1)?;
         account.reserve(signatures, 1)?;
         let share = account.budget().max_bytes() / BUDGET_PART / account.budget().threads();

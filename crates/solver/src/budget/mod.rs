@@ -23,6 +23,12 @@ pub enum Limit {
     Memory,
 }
 
+/// `count` as a 32-bit index. A collection that outgrows those counts as out of memory.
+#[inline]
+pub(crate) fn narrow(count: usize) -> Result<u32, Limit> {
+    u32::try_from(count).map_err(|_| Limit::Memory)
+}
+
 /// What a job may spend, and how far it has come. Clones share one set of counters.
 #[derive(Clone, Debug)]
 pub struct Budget {

@@ -7,7 +7,7 @@ use dashu_int::{IBig, UBig};
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use crate::budget::{Account, Budget, Limit};
+use crate::budget::{Account, Budget, Limit, narrow};
 
 /// An exact fraction of any size.
 pub type Fraction = dashu_ratio::RBig;
@@ -119,7 +119,7 @@ impl FractionPool {
         if let Some(&index) = indexes.find(hash(fraction), same) {
             return Ok(Ratio(u64::from(index) << 32));
         }
-        let index = u32::try_from(fractions.len()).map_err(|_| Limit::Memory)?;
+        let index = narrow(fractions.len())?;
         account.charge(fraction_bytes(fraction) - size_of::<Fraction>())?;
         account.reserve(fractions, 1)?;
         let rehash = |&index: &u32| hash(&fractions[index as usize]);

@@ -3,7 +3,7 @@
 //! The table is open, with linear probing. A slot is one word of 32 bits: a key's number plus 1,
 //! and in the bits that no number needs yet, a part of its hash. It is 0 if it is empty.
 
-use crate::budget::{Account, Budget, Limit};
+use crate::budget::{Account, Budget, Limit, narrow};
 
 const FEWEST_SLOTS: usize = 8;
 /// Those of a [sparse](KeyIndex::sparse) index.
@@ -208,7 +208,7 @@ impl KeyIndex {
     #[cold]
     fn grow(&mut self) -> Result<(), Limit> {
         let length = (self.count + self.count / 3 + 2).next_power_of_two().max(self.fewest_slots);
-        u32::try_from(length - 1).map_err(|_| Limit::Memory)?;
+        narrow(length - 1)?;
         self.account.charge(length * size_of::<u32>())?;
         let mut slots = Vec::new();
         slots.try_reserve_exact(length).map_err(|_| Limit::Memory)?;

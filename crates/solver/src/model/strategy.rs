@@ -9,7 +9,7 @@ use super::duplicates::Duplicates;
 use super::fraction::{Fraction, fraction_bytes};
 use super::game::Side;
 use super::tape::{Kind, NodeId, Tape};
-use crate::budget::{Account, Budget, Limit};
+use crate::budget::{Account, Budget, Limit, narrow};
 
 /// What one side plays at one decision.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -135,7 +135,7 @@ impl Strategy {
             self.account.reserve(&mut self.entries, 1)?;
             self.entries.push(Entry { offset, choice: choice as u32, side, is_mix });
         }
-        let end = u32::try_from(self.entries.len()).map_err(|_| Limit::Memory)?;
+        let end = narrow(self.entries.len())?;
         if let Some(missing) = (cell + 1).checked_sub(self.spans.len()) {
             self.account.reserve(&mut self.spans, missing)?;
             self.spans.resize(cell + 1, None);

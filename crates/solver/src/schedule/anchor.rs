@@ -7,7 +7,7 @@
 //! An SCC lies within one level, so nothing here looks beyond that, and nothing works out a value.
 
 use crate::budget::list::List;
-use crate::budget::{Budget, Limit};
+use crate::budget::{Budget, Limit, narrow};
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;
 use crate::model::order::Order;
@@ -231,7 +231,7 @@ impl Claims {
 
     /// Notes that the claim `dependent` rests on that about `key`.
     fn rely(&mut self, dependent: u32, key: &[u64]) -> Result<(), Limit> {
-        let item = u32::try_from(self.dependents.len()).map_err(|_| Limit::Memory)?;
+        let item = narrow(self.dependents.len())?;
         let number = self.number(key)? as usize;
         self.dependents.push((dependent, self.all[number].latest_dependent.replace(item)))
     }

@@ -3,10 +3,10 @@
 use super::exits::Exits;
 use super::graph::{Graph, IS_EXIT, PASSES};
 use super::leaves::Leaves;
-use super::{Tools, known_value, narrow, report};
-use crate::budget::Budget;
+use super::{Tools, known_value, report};
 use crate::budget::list::List;
 use crate::budget::progress::{Phase, Progress};
+use crate::budget::{Budget, narrow};
 use crate::model::fraction::Ratio;
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;

@@ -14,6 +14,7 @@ use super::layout::{Batch, Boundary};
 use super::leaves::Leaves;
 use super::sweeps::{Component, Ground, Sweeper};
 use crate::budget::list::List;
+use crate::budget::narrow;
 use crate::budget::progress::{Phase, Progress};
 use crate::model::trouble::Trouble;
 
@@ -140,7 +141,7 @@ fn solve_copy(
         own_leaves.extend(some)?;
     }
     let count = members + outsiders.len();
-    super::narrow(2 * count)?;
+    narrow(2 * count)?;
     let copies = outsiders.iter().map(|&cell| known[cell as usize]);
     let mut cells =
         List::of(std::iter::repeat_n([0.0; 2], members).chain(copies), count, ground.budget)?;

@@ -27,8 +27,8 @@ use super::positions::{Findings, LARGE};
 use super::{Keeping, Task};
 use crate::backup::Backup;
 use crate::backup::shapes::Shapes;
+use crate::budget::Budget;
 use crate::budget::progress::Progress;
-use crate::budget::{Budget, Limit};
 use crate::model::game::AnyGame;
 use crate::model::order::Lines;
 use crate::model::trouble::Trouble;
@@ -62,10 +62,6 @@ struct Tools<'a> {
     shapes: Shapes<f64>,
     backup: Backup<Intervals>,
     budget: &'a Budget,
-}
-
-fn narrow(count: usize) -> Result<u32, Limit> {
-    u32::try_from(count).map_err(|_| Limit::Memory)
 }
 
 impl<'a> Tools<'a> {

@@ -16,7 +16,7 @@ use super::table::Table;
 use super::templates::Valuer;
 use crate::backup::Backup;
 use crate::backup::shapes::Shapes;
-use crate::budget::{Account, Budget, Limit};
+use crate::budget::{Account, Budget, Limit, narrow};
 use crate::model::fraction::Ratio;
 use crate::model::game::{AnyGame, Objective};
 use crate::model::stop::Stop;
@@ -141,10 +141,6 @@ pub(crate) struct PositionSolver<A: RecordKernel> {
     /// In a speculative search: for each SCC that has proved to have no value, why, and the key of a member.
     pub unsolvable: Vec<(Stop<()>, Vec<u64>)>,
     account: Account,
-}
-
-fn narrow(length: usize) -> Result<u32, Limit> {
-    u32::try_from(length).map_err(|_| Limit::Memory)
 }
 
 impl<A: RecordKernel> PositionSolver<A> {

@@ -31,7 +31,7 @@ use super::frontier::Frontier;
 use super::{Keeping, LARGE_TASK, Task};
 use crate::backup::vector::WIDEST;
 use crate::budget::clock::Clock;
-use crate::budget::{Account, Limit};
+use crate::budget::{Account, Limit, narrow};
 use crate::model::game::AnyGame;
 use crate::model::trouble::Trouble;
 use crate::number::Arithmetic;
@@ -207,7 +207,7 @@ impl<A: RowKernel> RowSolver<A> {
             starts[row as usize] = end as u32;
             end += (writer.reach.rows[row as usize].length as usize).next_multiple_of(ALIGNED);
         }
-        u32::try_from(end).map_err(|_| Limit::Memory)?;
+        narrow(end)?;
         if std::mem::needs_drop::<A::Cell>() {
             self.cells.clear();
         }

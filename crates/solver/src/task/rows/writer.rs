@@ -7,7 +7,7 @@ use super::rewrite::{Rewriter, Rewritten};
 use super::turns::{Home, Leaf, Row, Turn, Turns};
 use crate::backup::Backup;
 use crate::backup::shapes::Shapes;
-use crate::budget::{Account, Budget, Limit};
+use crate::budget::{Account, Budget, Limit, narrow};
 use crate::model::fraction::Ratio;
 use crate::model::game::{AnyGame, Objective};
 use crate::model::tape::{Kind, Node, NodeId, Tape};
@@ -42,10 +42,6 @@ pub(crate) struct Writer<A: Ordered> {
     gatherer: Gatherer<A>,
     tally: Tally,
     account: Account,
-}
-
-fn narrow(length: usize) -> Result<u32, Limit> {
-    u32::try_from(length).map_err(|_| Limit::Memory)
 }
 
 impl<A: Ordered> Writer<A> {
