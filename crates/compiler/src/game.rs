@@ -39,6 +39,8 @@ pub struct Compiled {
     origin: Arc<Origin>,
     /// A position that play reaches, and whose turn has left an inferred range.
     outgrown: Option<Position>,
+    /// Whether the next layout is to guess nothing.
+    drops_guesses: bool,
     stops_at_warnings: bool,
     budget: Budget,
 }
@@ -120,7 +122,8 @@ impl Compiled {
         budget: &Budget,
     ) -> Result<Self, Halt<Diagnostic>> {
         let (code, budget) = (codegen::compile(&program, budget)?, budget.clone());
-        Ok(Self { code, program, origin, outgrown: None, stops_at_warnings: false, budget })
+        let (outgrown, drops_guesses, stops_at_warnings) = (None, false, false);
+        Ok(Self { code, program, origin, outgrown, drops_guesses, stops_at_warnings, budget })
     }
 
     /// What makes a copy with the same keys, on any thread.
@@ -169,12 +172,27 @@ impl Compiled {
         is_outgrown
     }
 
+    /// Whether the layout depends on where play or a question has left an earlier one.
+    pub fn is_widened(&self) -> bool {
+        self.origin.tries > 0
+    }
+
+    /// Makes the next call of [`widen`](Self::widen) take the declared ranges, which depend on no question.
+    pub fn drop_guesses(&mut self) {
+        self.drops_guesses = true;
+    }
+
     /// Compiles the program again, unless all of these `positions` have keys and play has outgrown no range.
     /// Tells whether it has, which changes every key.
     pub fn widen<'p>(
         &mut self,
         positions: impl Iterator<Item = &'p Position>,
     ) -> Result<bool, Halt<Diagnostic>> {
+        if self.drops_guesses {
+            let passes = Passes { ranges: false, ..self.origin.passes };
+            *self = Self::with_passes(&self.program.source, passes, &self.budget)?;
+            return Ok(true);
+        }
         let outside = positions.filter(|it| !self.code.runtime().layout.holds(it)).cloned();
         let further = Vec::from_iter(outside.chain(self.outgrown.clone()));
         if further.is_empty() {

@@ -34,6 +34,7 @@ pub fn key_map(program: &Program, layout: &Layout) -> KeyMap {
         let row = rule.row_field.map(|index| &rule.fields[index]);
         let row = row.map(|it| (bits(&it.slots[0]), it.width));
         KindMap {
+            number: Bits::default(),
             fields: fields.collect(),
             row,
             handed_on,

@@ -21,6 +21,7 @@ mod task;
 pub use backup::appraise::{Appraisal, Menu, Valued};
 pub use budget::progress::{Phase, Progress};
 pub use budget::{Account, Budget, Limit};
+pub use model::explicit::{Explicit, Node, Turns};
 pub use model::fraction::{Fraction, FractionPool, Ratio, fraction_bytes};
 pub use model::game::{
     AnyGame, Copier, Endless, Erased, Game, GameCopy, Halt, Measure, Objective, Owner, Side,
@@ -46,6 +47,7 @@ pub use run::policy::{Method, Policy, Staging};
 pub use run::solver::Solver;
 pub use run::trace::Trace;
 pub use scc::search::Search;
+pub use schedule::anchor::Anchoring;
 pub use schedule::search::{Found, shortest_play};
 pub use sink::journal::{Journal, Run, Visit};
 pub use sink::roots::Roots;

@@ -1,8 +1,9 @@
 //! Games that are written in Rust.
 
 mod answer;
-mod numbered;
+mod explore;
 mod turn;
+mod writer;
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -20,8 +21,8 @@ pub trait Game {
     /// Who plays, and for what.
     fn goal(&self) -> Goal;
 
-    /// What happens from `position` until the next one. It may be asked several times, and must
-    /// give the same turn each time.
+    /// What happens from `position` until the next one. It may be asked several times and on any thread,
+    /// and must give the same turn each time.
     fn turn(&self, position: &Self::Position) -> Turn<Self::Position>;
 }
 
@@ -42,7 +43,7 @@ pub enum Goal {
     OutscoreOpponent,
 }
 
-/// Solves `game` from the position `start`, on one thread.
+/// Solves `game` from the position `start`.
 ///
 /// [`Options::max_memory`] counts the size of each position, but nothing that it owns on the heap.
 ///

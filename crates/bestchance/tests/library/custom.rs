@@ -1,5 +1,9 @@
 //! Games that are written in Rust.
 
+use std::collections::HashSet;
+use std::sync::Mutex;
+use std::thread::ThreadId;
+
 use bestchance::{Error, ErrorKind, Game, Goal, Options, Rules, Solution, Turn};
 
 /// A game whose position is a number.
@@ -124,6 +128,42 @@ fn a_mistake_is_reported_with_its_position() {
         let report = error.unwrap_err().to_string();
         assert!(report.contains(words) && report.contains("42"), "{report}");
     }
+}
+
+/// Pig to 40, which notes the threads that ask for its turns.
+struct Pig(Mutex<HashSet<ThreadId>>);
+
+impl Game for Pig {
+    type Position = (u32, u32, u32);
+
+    fn goal(&self) -> Goal {
+        Goal::BeatOpponent
+    }
+
+    fn turn(&self, &(me, you, pot): &Self::Position) -> Turn<Self::Position> {
+        self.0.lock().unwrap().insert(std::thread::current().id());
+        let after = |face| match face {
+            1 => Turn::pass((you, me, 0)),
+            _ if me + pot + face >= 40 => Turn::win(),
+            _ => Turn::goto((me, you, pot + face)),
+        };
+        let hold = (pot > 0).then(|| ("hold", Turn::pass((you, me + pot, 0))));
+        let roll = Turn::roll((1..=6).map(|face| (1, after(face))));
+        Turn::choose([("roll", roll)].into_iter().chain(hold))
+    }
+}
+
+#[test]
+fn a_large_game_has_the_same_bounds_on_any_threads() {
+    let theirs =
+        Rules::load("pig").unwrap().parameter("target", 40).solve(&Options::new()).unwrap();
+    let [one, three] = [1, 3].map(|threads| {
+        let game = Pig(Mutex::default());
+        let own = bestchance::solve(&game, (0, 0, 0), &Options::new().threads(threads)).unwrap();
+        assert!(own.lower() <= theirs.upper() && theirs.lower() <= own.upper());
+        ((own.lower(), own.upper()), game.0.into_inner().unwrap().len())
+    });
+    assert_eq!(one, (three.0, 1));
 }
 
 #[test]

@@ -149,6 +149,11 @@ impl Decision {
         std::iter::once(self).chain(self.opponent.as_deref())
     }
 
+    /// Whether some side has several moves that may be best.
+    pub(crate) fn has_tie(&self) -> bool {
+        self.with_opponent().any(|side| side.moves.iter().filter(|it| it.best).count() > 1)
+    }
+
     /// The move that the strategy plays most.
     pub fn played(&self) -> &Move {
         Side::Maximiser.best(self.moves.iter(), |each| each.weight)

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use bestchance_compiler::Compiled;
 use bestchance_lang::Fault;
-use bestchance_solver::{Budget, Fraction, Game, Halt, Kind, Limit, NodeId};
+use bestchance_solver::{Budget, Fraction, Game, Halt, Kind, Limit, NodeId, Roots};
 
 use super::turn::Turn;
 
@@ -24,6 +24,14 @@ pub(crate) struct Listed {
     pub scored: Fraction,
 }
 
+impl Listed {
+    /// Those of a question about it alone.
+    pub fn roots(&self) -> Roots {
+        let valued = self.turn.successors(self.node).map(Vec::from).collect();
+        Roots { valued, asked: vec![self.turn.key.clone()], ..Roots::default() }
+    }
+}
+
 /// What comes first from a position.
 #[derive(Clone)]
 pub(crate) enum Opening {
@@ -31,6 +39,15 @@ pub(crate) enum Opening {
     Straight(Option<Listed>),
     /// A roll: the first few decisions that it can lead to, and whether there are more.
     Roll(Vec<Listed>, bool),
+}
+
+impl Opening {
+    pub fn listed(&self) -> &[Listed] {
+        match self {
+            Self::Straight(decision) => decision.as_slice(),
+            Self::Roll(decisions, _) => decisions,
+        }
+    }
 }
 
 pub(crate) struct Opener<'a> {

@@ -78,11 +78,7 @@ impl Query {
     pub fn roots(&self, budget: &Budget) -> Option<Roots> {
         let (mut roots, mut trees) = (Vec::new(), vec![(&self.turn, self.node())]);
         if self.named.is_none() {
-            let listed = match self.opening.as_ref()? {
-                Opening::Straight(decision) => decision.as_slice(),
-                Opening::Roll(decisions, _) => decisions,
-            };
-            trees.extend(listed.iter().map(|it| (&it.turn, it.node)));
+            trees.extend(self.opening.as_ref()?.listed().iter().map(|it| (&it.turn, it.node)));
         }
         let mut account = budget.account();
         let mut asked = Vec::from_iter(trees.iter().map(|(turn, _)| turn.key.clone()));
@@ -97,10 +93,6 @@ impl Query {
 
     /// Whether the answer may give any moves.
     pub fn has_moves(&self) -> bool {
-        match &self.opening {
-            Some(Opening::Straight(decision)) => decision.is_some(),
-            Some(Opening::Roll(decisions, _)) => !decisions.is_empty(),
-            None => true,
-        }
+        self.opening.as_ref().is_none_or(|it| !it.listed().is_empty())
     }
 }

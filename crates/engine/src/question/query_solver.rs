@@ -1,11 +1,13 @@
 //! Puts a question to the solver, and values the decisions that it is about.
 
+use std::collections::BTreeMap;
+
 use bestchance_compiler::Compiled;
 use bestchance_lang::program::{Chooser, Players};
 use bestchance_lang::{Diagnostic, Fault};
 use bestchance_solver::{
-    Appraisal, Bounds, Budget, Fraction, Halt, Limit, Menu, NodeId, Number, Residue, Roots, Solver,
-    Stop,
+    Anchoring, Appraisal, Bounds, Budget, Fraction, Halt, Limit, Menu, NodeId, Number, Residue,
+    Roots, Solver, Stop,
 };
 
 use super::answer::{Answer, Decision};
@@ -59,8 +61,12 @@ impl<'a, A: Number> QuerySolver<'a, A> {
     /// The answer on `query`, after solving any `roots` that are given.
     pub fn answer(&mut self, query: &Query, roots: Option<&Roots>) -> Result<Answer, Unanswered> {
         let (turn, node) = (&query.turn, query.node());
-        let solved = roots.map_or(Ok(()), |roots| self.solve(query, roots));
-        let appraisal = solved.map_err(Unanswered::from).and_then(|()| self.appraise(turn, node));
+        let mut anchoring = None;
+        let solved = roots.map_or(Ok(None), |roots| self.solve(query, roots));
+        let appraisal = solved.map_err(Unanswered::from).and_then(|found| {
+            anchoring = found;
+            self.appraise(turn, node)
+        });
         if matches!(appraisal, Err(Unanswered::Stopped(Stop::Limit(_)))) {
             let estimate = self.solver.estimate(self.game, &turn.tape, node);
             self.so_far = estimate.map(|value| {
@@ -75,29 +81,75 @@ impl<'a, A: Number> QuerySolver<'a, A> {
         // On a cycle, the position asked about is among those that the solver has counted.
         let positions = self.solver.positions() + u64::from(!self.solver.has_solved(&turn.key));
         let mut answer = Answer { exact, ..Answer::bare(bounds, positions) };
-        match (&query.named, &query.opening) {
+        let opening = match (&query.named, &query.opening) {
             (Some(named), _) => {
-                let place = turn.place(named);
-                answer.decision = Some(self.decision(turn, node, &place, &Fraction::ZERO)?);
+                let (turn, place, scored) = (turn.clone(), turn.place(named), Fraction::ZERO);
+                Opening::Straight(Some(Listed { turn, node, place, scored }))
             }
-            (None, Some(opening)) => self.add_first_decisions(opening, &mut answer)?,
+            (None, Some(opening)) => opening.clone(),
             (None, None) => {
-                let mut opener = Opener { game: self.game, budget: self.budget };
-                let opening = opener.opening(turn.clone(), u64::MAX)?;
-                self.add_first_decisions(&opening, &mut answer)?;
+                Opener { game: self.game, budget: self.budget }.opening(turn.clone(), u64::MAX)?
             }
+        };
+        self.add_first_decisions(&opening, &mut answer)?;
+        if let Some(anchoring) = anchoring {
+            self.settle_ties((&turn.key, opening.listed()), &anchoring, &mut answer)?;
         }
         Ok(answer)
     }
 
-    /// Solves the `roots` of `query` so that its moves fit those that other solves give.
-    fn solve(&mut self, query: &Query, roots: &Roots) -> Result<(), Stop<Fault>> {
+    /// Solves the `roots` of `query` so that the moves of its own turn fit those that other solves give.
+    fn solve(&mut self, query: &Query, roots: &Roots) -> Result<Option<Anchoring>, Stop<Fault>> {
         if !query.has_moves() {
-            return self.solver.solve(self.game, roots);
+            return self.solver.solve(self.game, roots).map(|()| None);
         }
-        let Some(anchor) = self.solver.solve_or_anchor(self.game, roots)? else { return Ok(()) };
-        let anchors = anchors(self.game, self.budget, anchor);
-        self.solver.solve(self.game, &Roots { anchors, ..roots.clone() })
+        let anchoring = self.solver.solve_or_anchor(self.game, roots)?;
+        if let Some(anchor) = anchoring.as_ref().and_then(|it| it.pending.clone()) {
+            let anchors = anchors(self.game, self.budget, anchor);
+            self.solver.solve(self.game, &Roots { anchors, ..roots.clone() })?;
+        }
+        Ok(anchoring)
+    }
+
+    /// Settles each tie of `answer` as a question about its own position would, if play can go round through that for
+    /// ever. Those in another SCC than the position `asked` are solved from their own anchor.
+    fn settle_ties(
+        &mut self,
+        (asked, listed): (&Vec<u64>, &[Listed]),
+        anchoring: &Anchoring,
+        answer: &mut Answer,
+    ) -> Result<(), Unanswered> {
+        let own = anchoring.pending.as_ref().unwrap_or(asked);
+        let mut apart = BTreeMap::<_, Vec<_>>::new();
+        let decisions = answer.decision.iter_mut().chain(&mut answer.after_rolling);
+        for (listed, decision) in listed.iter().zip(decisions).filter(|it| it.1.has_tie()) {
+            if listed.turn.key == *asked && !self.game.is_widened() {
+                continue;
+            }
+            let Some(anchor) = anchoring.anchor(self.game, &listed.roots())? else { continue };
+            if self.game.is_widened() {
+                // Rounding depends on the layout too.
+                self.game.drop_guesses();
+                return Ok(());
+            } else if anchor != *own {
+                apart.entry(anchor).or_default().push((listed, decision));
+            }
+        }
+        for (anchor, tied) in apart {
+            let anchors = anchors(self.game, self.budget, anchor);
+            let mut roots = Roots { anchors, ..Roots::default() };
+            for Roots { valued, asked, .. } in tied.iter().map(|it| it.0.roots()) {
+                roots.valued.extend(valued);
+                roots.asked.extend(asked);
+            }
+            let solver = &mut self.solver.fresh(self.game);
+            solver.solve(self.game, &roots)?;
+            let mut anchored = QuerySolver::new(self.game, solver, self.budget);
+            for (it, decision) in tied {
+                *decision = anchored.decision(&it.turn, it.node, &it.place, &it.scored)?;
+            }
+        }
+        Ok(())
     }
 
     fn add_first_decisions(

@@ -54,13 +54,53 @@ fn separate_solves_on_a_tied_cycle_are_one_solve() {
     }
 }
 
+#[test]
+fn a_listed_tie_is_settled_as_by_a_solve_of_its_own() {
+    // The hall leads to more than the rooms do, so that its solve has another schedule.
+    let hall = "position hall { if d2 == 1 { goto room(d4 - 1) }; goto yard(0, 0) }
+        position porch { goto room(1) }
+        position yard(a: 0 to 300, b: 0 to 300) {
+            if a + b > 290 { goto race(a % 3, b % 80) }
+            goto yard(a + d3 - 1, b + d2)
+        }";
+    for race in RACES {
+        let rules = rooms(&format!("{race}\n{hall}"), "hall");
+        let (hall, porch) = (answer_at(&rules, "hall"), answer_at(&rules, "porch"));
+        assert_eq!(hall.after_rolling.len(), 4);
+        for listed in hall.after_rolling.iter().chain(&porch.decision) {
+            let own = answer_at(&rules, &listed.place).decision.unwrap();
+            assert_eq!(format!("{:?}", listed.moves), format!("{:?}", own.moves), "{rules}");
+        }
+    }
+}
+
+#[test]
+fn a_tie_beyond_the_inferred_ranges_is_settled_in_one_layout() {
+    let rules = "position room(k, far) {
+            choose { round { goto room((k + 1) % 4, far) }; door { goto race(0, far) } }
+        }
+        position race(lap, x) {
+            if lap == 80 { if chance((x % 97) / 97) { win }; lose }
+            goto race(lap + 1, x + d3)
+        }
+        start room(0, 0)";
+    let (program, budget) = (program(rules, &[]), Budget::unlimited());
+    let inferred = |at| {
+        let options = Options { explains: true, ..Options::default() };
+        let mut solution = Solution::new(&program, options, &budget).unwrap();
+        solution.ask(&question(&program, at)).unwrap().explanation.unwrap().ranges.len()
+    };
+    assert!(inferred("room(1, 0)") > 0 && inferred("race(0, 5000)") > 0);
+    assert_eq!(inferred("room(1, 5000)"), 0);
+}
+
 /// The anchor of the position `at`, and a solver that has solved that position.
 fn anchored(rules: &str, at: &str) -> (Option<String>, Solver<Intervals>) {
     let (program, budget) = (program(rules, &[]), Budget::unlimited());
     let mut game = Compiled::new(program.clone(), &budget).unwrap();
     let roots = Roots::of(vec![game.key(&question(&program, at).position)]);
     let mut solver = Solver::new(&game, Intervals, Options::default().policy(), &budget);
-    let anchor = solver.solve_or_anchor(&mut game, &roots).unwrap();
+    let anchor = solver.solve_or_anchor(&mut game, &roots).unwrap().unwrap().pending;
     if let Some(anchor) = &anchor {
         assert_eq!(solver.effort(), 0);
         solver.solve(&mut game, &Roots { anchors: vec![anchor.clone()], ..roots }).unwrap();

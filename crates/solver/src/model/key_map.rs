@@ -83,6 +83,8 @@ impl Seat {
 pub struct KindMap {
     /// Its fields.
     pub fields: Vec<FieldMap>,
+    /// Bits that tell positions apart, and mean nothing else.
+    pub number: Bits,
     /// The bits that hold a position's place in its row, and the length of the rows.
     pub row: Option<(Bits, u64)>,
     /// For each word of a key, or for none: bits that the turn never looks at, and copies to every
@@ -113,7 +115,8 @@ impl KeyMap {
     /// For each word of a key up to the last that holds anything: the bits that do.
     pub fn used_bits(&self) -> Vec<u64> {
         let (fields, mut used) = (self.kinds.iter().flat_map(|kind| &kind.fields), vec![0]);
-        for bits in fields.flat_map(|field| &field.slots).chain([&self.kind]) {
+        let numbers = self.kinds.iter().map(|kind| &kind.number);
+        for bits in fields.flat_map(|field| &field.slots).chain(numbers).chain([&self.kind]) {
             used.resize(used.len().max(bits.word + 1), 0);
             used[bits.word] |= bits.mask << bits.shift;
         }

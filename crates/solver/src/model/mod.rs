@@ -2,6 +2,7 @@
 
 pub(crate) mod direct_map;
 pub(crate) mod duplicates;
+pub(crate) mod explicit;
 pub(crate) mod fraction;
 pub(crate) mod game;
 pub(crate) mod key_index;

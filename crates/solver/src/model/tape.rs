@@ -15,7 +15,7 @@ use super::game::{Owner, Side};
 use crate::budget::{Account, Budget, Limit};
 
 /// What a node stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Kind {
     /// Play goes on at the payload's position.

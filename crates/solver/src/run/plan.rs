@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::handover::Handover;
 use super::knowledge::{Knowledge, SMALL_GAME};
-use super::policy::{Common, Method, Plan};
+use super::policy::{Method, Plan};
 use super::stages::Stages;
 use crate::budget::Limit;
 use crate::model::game::AnyGame;
@@ -16,7 +16,7 @@ use crate::model::order::{Lines, Order};
 use crate::model::stop::Stop;
 use crate::model::trouble::Trouble;
 use crate::number::real::Real;
-use crate::schedule::anchor::anchor;
+use crate::schedule::anchor::Anchoring;
 use crate::schedule::census::Census;
 use crate::schedule::forward::Schedule;
 use crate::schedule::probe::Probe;
@@ -83,29 +83,31 @@ impl<A: Number> Knowledge<A> {
     }
 
     /// As [`solve`](Self::solve), unless the first position asked about has an [anchor](crate::schedule::anchor). It
-    /// then gives that, and works out no value.
+    /// then works out no value. It gives nothing if the moves fit those of other solves anyway.
     pub fn solve_or_anchor(
         &mut self,
         game: &mut AnyGame,
         roots: &Roots,
-    ) -> Result<Option<Vec<u64>>, Trouble> {
-        let (Common { policy, .. }, start) = (&self.common, game.starts().into_iter().next());
-        // Questions to one frontier fit together anyway, and other numbers have only the one way to round.
-        let may_differ =
-            !policy.keeps_frontier && policy.method == Method::Automatic && A::OFFSETS.is_some();
-        // The start is the anchor of its own SCC.
-        let asked = roots.asked.first().filter(|_| may_differ && roots.origins != start.as_slice());
-        let Some(asked) = asked else { return self.solve(game, roots, None, false).map(|()| None) };
+    ) -> Result<Option<Anchoring>, Trouble> {
+        let policy = self.common.policy;
+        // Questions to one frontier fit together, and other numbers have only the one way to round.
+        if policy.keeps_frontier || policy.method != Method::Automatic || A::OFFSETS.is_none() {
+            return self.solve(game, roots, None, false).map(|()| None);
+        }
         let (keys, budget) = (roots.scheduled(), self.budget().clone());
         let scheduler = &mut Scheduler::new(game, &keys, &budget);
         scheduler.may_inline = true;
         let planned = self.plan(game, scheduler, (self.first_plan(), false))?;
         let order = planned.stages.as_ref().map_or(&self.common.trivial, |it| &it.0.order);
-        let found = anchor(game, order, (asked, &roots.valued), start.as_deref(), &budget)?;
-        if found.is_none() {
+        let mut anchoring = Anchoring::new(order.clone(), &budget);
+        // The start is the anchor of its own SCC.
+        if roots.origins != game.starts().first().cloned().as_slice() {
+            anchoring.pending = anchoring.anchor(game, roots)?;
+        }
+        if anchoring.pending.is_none() {
             self.follow(game, (roots, scheduler), planned, &mut None, false)?;
         }
-        Ok(found)
+        Ok(Some(anchoring))
     }
 
     /// Makes the play of the trace, which begins at an anchor, begin at one of the `roots`.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::estimate::estimate;
 use super::handover::Handover;
 use super::knowledge::Knowledge;
-use super::policy::{Policy, Staging};
+use super::policy::{Common, Policy, Staging};
 use super::trace::Trace;
 use crate::backup::Turn;
 use crate::backup::appraise::{Appraisal, Appraiser, Valued};
@@ -20,6 +20,7 @@ use crate::number::Intervals;
 use crate::number::cell::Cell;
 use crate::number::real::Real;
 use crate::number::worth::Worth;
+use crate::schedule::anchor::Anchoring;
 use crate::sink::journal::Journal;
 use crate::sink::roots::Roots;
 use crate::sink::source::Source;
@@ -131,6 +132,12 @@ impl<A: Number> Solver<A> {
         Some(Self { knowledge: self.knowledge.fork()?, reached: 0 })
     }
 
+    /// A solver like this one, which knows no values.
+    pub fn fresh(&self, game: &impl Game) -> Self {
+        let Common { policy, budget, .. } = &self.knowledge.common;
+        Self::new(game, self.arithmetic().clone(), *policy, budget)
+    }
+
     /// An empty tour of the positions that play can reach from `start`, which has been solved.
     pub fn tour<G: Game, P>(
         &mut self,
@@ -205,14 +212,15 @@ impl<A: Number> Solver<A> {
     }
 
     /// As [`solve`](Self::solve), for a question whose moves must fit those of separate solves. If play can go round for
-    /// ever through the first position asked about, it solves nothing, and gives the anchor of that position's SCC.
+    /// ever through the first position asked about, it solves nothing, and an anchor is [pending](Anchoring::pending).
     /// The caller then solves with [`Roots::anchors`] that depend on the anchor alone. If that is the game's first
-    /// start, they must be what is [scheduled](Roots::scheduled) for a question about the start.
+    /// start, they must be what is [scheduled](Roots::scheduled) for a question about the start. It gives nothing
+    /// if the moves fit anyway.
     pub fn solve_or_anchor<G: Game>(
         &mut self,
         game: &mut G,
         roots: &Roots,
-    ) -> Result<Option<Vec<u64>>, Stop<G::Fault>> {
+    ) -> Result<Option<Anchoring>, Stop<G::Fault>> {
         self.run(game, |solver, game| match solver.solve_nearby(game, roots, false)? {
             true => Ok(None),
             false => solver.knowledge.solve_or_anchor(game, roots),

@@ -6,36 +6,54 @@
 //!
 //! An SCC lies within one level, so nothing here looks beyond that, and nothing works out a value.
 
+use std::sync::Arc;
+
 use crate::budget::list::List;
 use crate::budget::{Budget, Limit, narrow};
-use crate::model::game::AnyGame;
+use crate::model::game::{AnyGame, Erased, Game};
 use crate::model::key_index::KeyIndex;
 use crate::model::order::Order;
 use crate::model::tape::{Kind, NodeId, Tape};
 use crate::model::trouble::Trouble;
 use crate::scc::search::{Search, Step};
+use crate::sink::roots::Roots;
 use crate::task::expander::Expander;
 
-/// The anchor for a question about the position `asked`, whose answer reads `roots`. The `order` holds for all that
-/// those lead to.
-///
-/// It is the game's `start` if the SCC has that, and else the SCC's least key. There is none if play cannot go round
-/// through `asked` for ever, or if it meets a fault, which the solve will report.
-pub(crate) fn anchor(
-    game: &mut AnyGame,
-    order: &Order,
-    (asked, roots): (&[u64], &[Vec<u64>]),
-    start: Option<&[u64]>,
-    budget: &Budget,
-) -> Result<Option<Vec<u64>>, Limit> {
-    let level = Level { order, level: order.level_of_position(asked), roots, budget };
-    let found = level.may_stay(game).and_then(|may_stay| match may_stay {
-        true => level.anchor(game, asked, start),
-        false => Ok(None),
-    });
-    match found {
-        Err(Trouble::Limit(limit)) => Err(limit),
-        found => Ok(found.unwrap_or(None)),
+/// Finds the anchors of the positions that the roots of one solve lead to.
+pub struct Anchoring {
+    /// The anchor of the first position asked about, if that has kept the solve from beginning.
+    pub pending: Option<Vec<u64>>,
+    /// It holds for all those positions.
+    order: Arc<Order>,
+    budget: Budget,
+}
+
+impl Anchoring {
+    pub(crate) fn new(order: Arc<Order>, budget: &Budget) -> Self {
+        Self { pending: None, order, budget: budget.clone() }
+    }
+
+    /// The anchor for a question with these `roots`, and for the first position that it asks about.
+    ///
+    /// It is the game's first start if the SCC has that, and else the SCC's least key. There is none if play cannot go
+    /// round through that position for ever, or if it meets a fault, which the solve will report.
+    pub fn anchor(
+        &self,
+        game: &mut (impl Game + ?Sized),
+        roots: &Roots,
+    ) -> Result<Option<Vec<u64>>, Limit> {
+        let (Self { order, budget, .. }, game) = (self, &mut Erased(game));
+        let (Some(asked), starts) = (roots.asked.first(), game.starts()) else { return Ok(None) };
+        let level =
+            Level { order, level: order.level_of_position(asked), roots: &roots.valued, budget };
+        let found = level.may_stay(game).and_then(|may_stay| match may_stay {
+            true => level.anchor(game, asked, starts.first().map(|key| &key[..])),
+            false => Ok(None),
+        });
+        match found {
+            Err(Trouble::Limit(limit)) => Err(limit),
+            found => Ok(found.unwrap_or(None)),
+        }
     }
 }
 
@@ -255,7 +273,7 @@ mod tests {
 
     use super::*;
     use crate::model::fraction::{FractionPool, Ratio};
-    use crate::model::game::{Endless, Erased, Game, Halt, Measure, Objective};
+    use crate::model::game::{Endless, Halt, Measure, Objective};
 
     /// For each position, its moves, and for each of those its outcomes. One beyond the last position ends the game.
     struct Moves(Vec<Vec<Vec<usize>>>, FractionPool);
@@ -272,7 +290,7 @@ mod tests {
         }
 
         fn starts(&self) -> Vec<Vec<u64>> {
-            Vec::new()
+            vec![vec![3]]
         }
 
         fn fractions(&self) -> &FractionPool {
@@ -314,7 +332,7 @@ mod tests {
                 reach[own] =
                     all[own].iter().flatten().fold(0, |set, &it| set | 1 << it | reach[it]);
             }
-            let game = &mut Erased(Box::new(Moves(all.clone(), FractionPool::new(&budget))));
+            let game = &mut Moves(all.clone(), FractionPool::new(&budget));
             for (own, moves) in all.iter().enumerate() {
                 let nexts = moves.iter().flatten().filter(|&&next| next < count);
                 let roots = Vec::from_iter(nexts.clone().map(|&next| vec![next as u64]));
@@ -322,8 +340,8 @@ mod tests {
                 let members = Vec::from_iter((0..count).filter(is_member));
                 let expected = (members.len() > 1 && nexts.clone().any(|&next| stays[next]))
                     .then(|| vec![if members.contains(&3) { 3 } else { members[0] as u64 }]);
-                let found =
-                    anchor(game, &Order::trivial(), (&[own as u64], &roots), Some(&[3]), &budget);
+                let roots = Roots { valued: roots, ..Roots::of(vec![vec![own as u64]]) };
+                let found = Anchoring::new(Order::trivial().into(), &budget).anchor(game, &roots);
                 assert_eq!(found, Ok(expected), "{own} in {all:?}");
             }
         }
