@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bestchance_lang::program::{Position, Program};
 use bestchance_lang::{Diagnostic, Fault, FaultKind, Span};
 use bestchance_solver::{
-    Budget, Copier, Erased, FractionPool, Game, Halt, KeyMap, Objective, Tape,
+    Budget, Copier, Erased, FractionPool, Game, Halt, KeyMap, Objective, Tape, may_have_order,
 };
 
 use crate::codegen;
@@ -15,7 +15,7 @@ use crate::layout::Layout;
 use crate::meter::Work;
 use crate::native::Code;
 use crate::runtime::Note;
-use crate::survey::{Margin, survey};
+use crate::survey::{Margin, passengers, survey};
 
 /// Some tens of milliseconds.
 const QUICK_STEPS: u64 = 1 << 22;
@@ -55,6 +55,11 @@ impl Keys {
         self.0.position(key)
     }
 
+    /// Whether `key` is that of an afterstate, in a program with so many `rules`.
+    pub fn is_afterstate(&self, key: &[u64], rules: usize) -> bool {
+        self.0.rule_of(key).0 >= rules
+    }
+
     /// For the rows of `rule`, if it has any: the place of their field, and its highest value.
     pub fn row_end(&self, rule: usize) -> Option<(usize, i64)> {
         let (layout, field) = (&self.0.rules[rule], self.0.rules[rule].row_field?);
@@ -92,7 +97,7 @@ impl Compiled {
         budget: &Budget,
     ) -> Result<Self, Halt<Diagnostic>> {
         // Only ranges are guessed a second time.
-        let passes = Passes { ranges: origin.passes.ranges && origin.tries == 0, ..origin.passes };
+        let passes = Passes { groups: origin.passes.groups && origin.tries == 0, ..origin.passes };
         let compile = |evidence: &Evidence| {
             Self::of(
                 ir::optimise(program, (passes, evidence), budget)?.into(),
@@ -108,7 +113,16 @@ impl Compiled {
             Vec::from_iter(program.starts.iter().chain(&origin.roots).map(|it| declared.key(it)));
         let margin = MARGINS.get(origin.tries).filter(|_| origin.passes.ranges);
         let margin = margin.map(|&share| Margin { share, earlier: origin.earlier.as_ref() });
-        let evidence = survey((&declared.program, &mut declared.code), &roots, margin, budget);
+        let mut evidence = survey((&declared.program, &mut declared.code), &roots, margin, budget);
+        let passengers =
+            passengers((&declared.program, &declared.code.runtime().layout), &evidence);
+        if passes.afterstates
+            && !passengers.is_empty()
+            && !may_have_order(&mut declared, &roots, budget)?
+        {
+            evidence.row_fields.extend(passengers);
+            evidence.needs_columns = true;
+        }
         if evidence == Evidence::default() {
             return Ok(declared);
         }
@@ -172,6 +186,13 @@ impl Compiled {
         is_outgrown
     }
 
+    /// Whether it rests on the guess that some group of moves is never empty.
+    pub fn has_groups(&self) -> bool {
+        let is_group =
+            |it: &ir::Statement| matches!(it, ir::Statement::Choose(own) if own.is_guessed);
+        self.program.rules.iter().any(|rule| rule.body.iter().any(is_group))
+    }
+
     /// Whether the layout depends on where play or a question has left an earlier one.
     pub fn is_widened(&self) -> bool {
         self.origin.tries > 0
@@ -189,7 +210,7 @@ impl Compiled {
         positions: impl Iterator<Item = &'p Position>,
     ) -> Result<bool, Halt<Diagnostic>> {
         if self.drops_guesses {
-            let passes = Passes { ranges: false, ..self.origin.passes };
+            let passes = Passes { ranges: false, groups: false, ..self.origin.passes };
             *self = Self::with_passes(&self.program.source, passes, &self.budget)?;
             return Ok(true);
         }

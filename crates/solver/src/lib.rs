@@ -48,6 +48,7 @@ pub use run::solver::Solver;
 pub use run::trace::Trace;
 pub use scc::search::Search;
 pub use schedule::anchor::Anchoring;
+pub use schedule::may_have_order;
 pub use schedule::search::{Found, shortest_play};
 pub use sink::journal::{Journal, Run, Visit};
 pub use sink::roots::Roots;

@@ -16,7 +16,7 @@ mod tree;
 
 pub use self::fields::{FieldId, Ranges, downstream};
 pub use self::passengers::{Seating, seating};
-pub use self::passes::{Evidence, Passes, optimise};
+pub use self::passes::{Evidence, Passes, optimise, passenger};
 pub use self::tree::{
     Choose, Clause, Expr, ExprKind, Function, Goto, Local, Program, Rule, Statement, View,
 };

@@ -10,10 +10,12 @@ use bestchance_lang::program::{LocalId, Operation};
 use bestchance_lang::{Collection, Type};
 
 use super::flow::for_each_statement;
-use super::tree::{Clause, Expr, ExprKind, Rule, Statement};
+use super::tree::{Clause, Expr, ExprKind, Function, Rule, Statement};
 
 /// With more steps, nothing is proved.
 const MOST_STEPS: usize = 256;
+/// How many calls within each other are looked into.
+const MOST_CALLS: usize = 3;
 
 /// How a size compares with an earlier one.
 #[derive(Clone, Copy)]
@@ -31,15 +33,41 @@ struct Step {
     fields: Vec<Option<(usize, Change)>>,
 }
 
-/// What is known of the locals of one rule.
+/// What is known of the locals of one rule or function.
 struct Reader<'a> {
+    functions: &'a [Function],
     fields: usize,
     values: HashMap<LocalId, &'a Expr>,
     /// The sequence that each argument of a move is an item of.
     sources: HashMap<LocalId, &'a Expr>,
 }
 
+/// A sequence, and the conditions that are known to hold where a part of it is looked for.
+#[derive(Clone, Copy)]
+struct Whole<'w, 'a> {
+    local: usize,
+    conditions: &'w [&'a Expr],
+    calls: usize,
+}
+
 impl<'a> Reader<'a> {
+    /// That of `body`, whose first locals are so many `fields` or parameters.
+    fn new(functions: &'a [Function], fields: usize, body: &'a [Statement]) -> Self {
+        let (mut values, mut sources) = (HashMap::new(), HashMap::new());
+        for_each_statement(body, &mut |statement| match statement {
+            Statement::Let(local, value) if !value.rolls => _ = values.insert(*local, value),
+            Statement::Choose(choose) => {
+                for clause in choose.moves.iter().flat_map(|it| &it.clauses) {
+                    if let Clause::For(local, source) = clause {
+                        sources.insert(*local, source);
+                    }
+                }
+            }
+            _ => {}
+        });
+        Self { functions, fields, values, sources }
+    }
+
     /// `expr`, or the value of the `let` that it reads.
     fn resolved(&self, expr: &'a Expr) -> &'a Expr {
         expr.local().and_then(|it| self.values.get(&it)).map_or(expr, |it| self.resolved(it))
@@ -58,6 +86,52 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether every item of `expr` is one of the `whole`.
+    fn is_part(&self, expr: &'a Expr, whole: Whole<'_, 'a>) -> bool {
+        let is_member = |item: &'a Expr| {
+            whole.conditions.iter().any(|it| match &it.kind {
+                ExprKind::Apply(Operation::In, pair) => {
+                    item.local().is_some()
+                        && pair[0].local() == item.local()
+                        && self.field(&pair[1]) == Some(whole.local)
+                }
+                _ => false,
+            })
+        };
+        match &self.resolved(expr).kind {
+            ExprKind::Local(local) => local.0 == whole.local,
+            ExprKind::If(parts) => parts[1..].iter().all(|it| self.is_part(it, whole)),
+            ExprKind::Apply(Operation::Without | Operation::Convert, from) => self.is_part(&from[0], whole),
+            ExprKind::Apply(Operation::Gather, items) => items.iter().all(is_member),
+            ExprKind::Generate(clauses, item) => clauses.iter().any(|clause| {
+                matches!(clause, Clause::For(own, source) if item.local() == Some(*own) && self.is_part(source, whole))
+            }),
+            ExprKind::Call(id, arguments) if whole.calls < MOST_CALLS => {
+                let body = &self.functions[id.0].body;
+                let inner = Self::new(self.functions, arguments.len(), body);
+                let gives_part = |local| {
+                    inner.returns_parts(body, Whole { local, conditions: &[], calls: whole.calls + 1 })
+                };
+                !body.iter().any(|it| it.holds(|it| matches!(it, Statement::Assign(..))))
+                    && (0..arguments.len()).any(|at| self.is_part(&arguments[at], whole) && gives_part(at))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether all that `block` returns are parts of the `whole`.
+    fn returns_parts(&self, block: &'a [Statement], whole: Whole<'_, 'a>) -> bool {
+        block.iter().all(|statement| match statement {
+            Statement::Return(value) => self.is_part(value, whole),
+            Statement::If(condition, then, otherwise) => {
+                let conditions = &[whole.conditions, &[condition]].concat();
+                self.returns_parts(then, Whole { conditions, ..whole })
+                    && self.returns_parts(otherwise, whole)
+            }
+            other => other.blocks().into_iter().all(|inner| self.returns_parts(inner, whole)),
+        })
+    }
+
     fn change(&self, expr: &'a Expr) -> Option<(usize, Change)> {
         if let Some(field) = self.field(expr) {
             return Some((field, Change { way: Ordering::Equal, is_strict: false }));
@@ -66,7 +140,9 @@ impl<'a> Reader<'a> {
         let (field, other) = (self.field(operands.first()?)?, operands.get(1)?);
         let is_member = |item: &'a Expr| {
             let source = self.resolved(item).local().and_then(|it| self.sources.get(&it));
-            source.and_then(|it| self.field(it)) == Some(field)
+            source.is_some_and(|it| {
+                self.is_part(it, Whole { local: field, conditions: &[], calls: 0 })
+            })
         };
         let (way, is_strict) = match (operation, &self.resolved(other).kind) {
             (Operation::Add, ExprKind::Literal(it)) if expr.ty == Type::Int => {
@@ -86,25 +162,15 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn steps(rules: &[Rule]) -> Vec<Step> {
+fn steps(rules: &[Rule], functions: &[Function]) -> Vec<Step> {
     let mut steps = Vec::new();
     for (from, rule) in rules.iter().enumerate() {
-        let mut reader =
-            Reader { fields: rule.fields.len(), values: HashMap::new(), sources: HashMap::new() };
-        for_each_statement(&rule.body, &mut |statement| match statement {
-            Statement::Let(local, value) if !value.rolls => _ = reader.values.insert(*local, value),
-            Statement::Choose(choose) => {
-                for clause in choose.moves.iter().flat_map(|it| &it.clauses) {
-                    if let Clause::For(local, source) = clause {
-                        reader.sources.insert(*local, source);
-                    }
-                }
-            }
-            Statement::Goto(goto) => {
+        let reader = Reader::new(functions, rule.fields.len(), &rule.body);
+        for_each_statement(&rule.body, &mut |statement| {
+            if let Statement::Goto(goto) = statement {
                 let fields = goto.fields.iter().map(|it| reader.change(it)).collect();
                 steps.push(Step { from, to: goto.rule.0, fields });
             }
-            _ => {}
         });
     }
     steps
@@ -148,8 +214,8 @@ fn strict_steps(
 }
 
 /// For each of the `rules`, as they are written, whether its positions are proved to lie on no cycle.
-pub(super) fn are_acyclic(rules: &[Rule]) -> Vec<bool> {
-    let mut steps = steps(rules);
+pub(super) fn are_acyclic(rules: &[Rule], functions: &[Function]) -> Vec<bool> {
+    let mut steps = steps(rules, functions);
     if steps.len() > MOST_STEPS {
         return vec![false; rules.len()];
     }

@@ -138,8 +138,12 @@ impl Runtime {
         {
             return fault(FaultKind::BadChance(Box::new(self.fractions.get(chance))));
         }
-        match small_parts(chance) {
-            Some((numerator, denominator)) => self.quotient(denominator - numerator, denominator),
+        // It is in lowest terms, as the chance is.
+        let small = |(above, below): (i32, u32)| {
+            Some(Ratio::small((below - above.unsigned_abs()).try_into().ok()?, below))
+        };
+        match chance.parts().and_then(small) {
+            Some(rest) => Ok(rest.0),
             None => Ok(self.fractions.name(&(Fraction::ONE - self.fractions.get(chance)))?.0),
         }
     }

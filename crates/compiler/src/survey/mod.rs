@@ -12,8 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use bestchance_lang::{FaultKind, Type};
 use bestchance_solver::{Budget, Halt, NodeId, Tape};
 
-use crate::ir::{Evidence, Program, Ranges, View, downstream};
-use crate::layout::{FieldLayout, Lanes, Layout, is_long_bag, longest_run};
+use crate::ir::{Evidence, Program, Ranges, Rule, View, downstream, passenger};
+use crate::layout::{FieldLayout, Lanes, Layout, RuleLayout, is_long_bag, longest_run};
 use crate::native::Code;
 
 /// A game with no more positions is laid out as it is declared.
@@ -89,6 +89,13 @@ fn holds_integers(field: &FieldLayout) -> bool {
         || field.field.length.is_some() && *field.field.ty.part(0) == Type::Int
 }
 
+fn is_small(rules: &[RuleLayout]) -> bool {
+    let size =
+        |it: &FieldLayout| (it.width as f64).powi(it.field.length.unwrap_or(it.slots.len()) as i32);
+    rules.iter().map(|rule| rule.fields.iter().map(size).product::<f64>()).sum::<f64>()
+        <= FEW_POSITIONS
+}
+
 /// What play from the `roots` shows of `program`, whose `code` has the declared layout. Ranges are inferred
 /// only if there is a `margin`.
 pub fn survey(
@@ -99,14 +106,10 @@ pub fn survey(
 ) -> Evidence {
     let layout = code.runtime().layout.clone();
     let rules = &layout.rules[..program.source.rules.len()];
-    let size =
-        |it: &FieldLayout| (it.width as f64).powi(it.field.length.unwrap_or(it.slots.len()) as i32);
-    let positions: f64 =
-        rules.iter().map(|rule| rule.fields.iter().map(size).product::<f64>()).sum();
     let is_open = |it: &FieldLayout| holds_integers(it) || is_long_bag(&it.field);
     let has_guesses =
         layout.rules.len() > rules.len() || rules.iter().flat_map(|it| &it.fields).any(is_open);
-    if positions <= FEW_POSITIONS || !has_guesses {
+    if is_small(rules) || !has_guesses {
         return Evidence::default();
     }
     code.allow(Some(MOST_STEPS));
@@ -114,6 +117,21 @@ pub fn survey(
     let evidence = gather(program, &mut prober, (roots, margin), budget).unwrap_or_default();
     prober.code.allow(None);
     Evidence { has_empty_group: prober.has_met_empty_group, ..evidence }
+}
+
+/// For each rule that has one, the [`passenger`] that its rows could run along. There are none in a `program` that is
+/// small in its declared `layout`, or has afterstates.
+pub fn passengers(
+    (program, layout): (&Program, &Layout),
+    evidence: &Evidence,
+) -> BTreeMap<usize, usize> {
+    let suits = program.rules.len() == program.source.rules.len() && !is_small(&layout.rules);
+    let rules = program.rules.iter().enumerate().filter(|_| suits);
+    let own = |(id, rule): (usize, &Rule)| {
+        let range = |field| evidence.ranges.get(&(id, field)).copied().or(rule.fields[field].range);
+        Some((id, passenger(rule, range)?))
+    };
+    rules.filter_map(own).collect()
 }
 
 /// The most copies of one item in the long bags of the `keys`, if that lets one of those bags take fewer bits.

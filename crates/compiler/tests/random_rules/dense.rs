@@ -225,6 +225,7 @@ pub fn products(seed: u64) -> String {
 /// Games of dice that are kept, and boxes that are filled.
 pub fn cards(seed: u64) -> String {
     let text = "goal <goal> score
+        fn allowed(open, face) { <allowed> }
         position card(open: set of 1 to 5, total: 0 to 9) {
             if <done> { score total; end }
             goto rolled(open, total, dice(3, 2), <tries>)
@@ -232,13 +233,17 @@ pub fn cards(seed: u64) -> String {
         position rolled(open: set of 1 to 5, total: 0 to 9, hand: bag[3] of 1 to <high>, tries: 0 to 3) {
             choose {
                 keep(kept in subsets(hand)) if tries > 0 <some> { <throw> }
-                fill(box in open) { let gain = <gain>; <fill> }
+                fill(box in <boxes>) { let gain = <gain>; <fill> }
             }
         }
         start card(set([2, 5]), 0)";
     let grammar = [
         ("<goal>", "highest | highest | lowest"),
         ("<done>", "len(open) == 0 | len(open) == 0 | len(open) == 0 | len(open) == 0 | len(open) == 0 | len(open) == 0 | len(open) == 0 and total > 2"),
+        ("<boxes>", "open | open | allowed(open, hand[0])"),
+        ("<allowed>", "if face in open { return set([face]) }; return open
+             | let low = open - [5]; return if len(low) > 0 { low } else { open }
+             | return set(x for x in open if x == min(open) or x > face)"),
         ("<tries>", "1 | 2"),
         ("<high>", "4 | 5"),
         ("<some>", " | and len(kept) < 3"),

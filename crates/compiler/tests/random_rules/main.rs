@@ -26,7 +26,7 @@ const GAMES: u64 = 1000;
 const MOST_POSITIONS: usize = 150;
 const TURN_BYTES: usize = 1 << 15;
 const WHOLE_TURNS: Passes =
-    Passes { afterstates: false, windows: false, ranges: false, ..Passes::ALL };
+    Passes { afterstates: false, groups: false, windows: false, ranges: false, ..Passes::ALL };
 
 #[derive(Debug, Default)]
 struct Coverage {
@@ -505,7 +505,10 @@ fn products_change_no_value() {
 
 #[test]
 fn groups_of_moves_and_dice_thrown_singly_change_no_value() {
-    compare_afterstates(dense::cards, Passes { afterstates: true, ranges: true, ..Passes::NONE });
+    compare_afterstates(
+        dense::cards,
+        Passes { afterstates: true, groups: true, ranges: true, ..Passes::NONE },
+    );
 }
 
 #[test]

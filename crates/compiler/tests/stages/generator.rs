@@ -385,3 +385,48 @@ pub fn volleys(seed: u64) -> String {
         among(&["14", "13", "6"])
     )
 }
+
+/// A race in which a throw can take a player back, so that it has no order.
+pub fn setbacks(seed: u64) -> String {
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    let mut among = |options: &[&'static str]| *options.choose(&mut random).unwrap();
+    let (heading, won) = [("", "win"), ("", "win"), ("goal highest score", "score me - you; end")]
+        [seed as usize % 3];
+    // A field that is read at the end is no passenger.
+    let won = if seed % 6 == 2 { "score me; end" } else { won };
+    format!(
+        "players 2
+        {heading}
+        position turn(me: 0 to 16, you: {yours}, pot: 0 to 8) {{
+            if me >= 5 {{ {won} }}
+            choose {{
+                roll {{
+                    let die = d6
+                    if die == 1 {{ {setback} }}
+                    if die == 2 {{ {bust} }}
+                    if me + pot + die > 7 {{ {won} }}
+                    goto turn(me, you, pot + die - 2)
+                }}
+                hold {guard} {{ pass turn(you, me + pot, 0) }}
+                {other}
+            }}
+        }}
+        start turn(0, 0, 0)",
+        yours = among(&["0 to 16", "0 to 16", "-2 to 20", "0 to 30"]),
+        setback = among(&[
+            "pass turn(you, 0, 0)",
+            "pass turn(you, me // 2, 0)",
+            "pass turn(you, max(0, me - 1), 1)"
+        ]),
+        bust = among(&["pass turn(you, me, 0)", "pass turn(you, me, 0)", "goto turn(me, you, 0)"]),
+        guard = among(&["if pot > 0", "if pot > 0", ""]),
+        other = among(&[
+            "",
+            "",
+            "",
+            "wait if me == 3 { goto turn(me, you, pot) }",
+            "slip if me == 4 and pot == 2 { pass turn(you, 17, 0) }",
+            "slip if me == 4 and pot == 8 { pass turn(you, 17, 0) }",
+        ]),
+    )
+}

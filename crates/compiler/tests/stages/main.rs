@@ -18,7 +18,7 @@ use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 
-use self::generator::{battle, race, rules, urn, volleys};
+use self::generator::{battle, race, rules, setbacks, urn, volleys};
 
 const GAMES: u64 = 400;
 
@@ -32,6 +32,7 @@ struct Coverage {
     from_frontier: usize,
     naive: usize,
     residues: usize,
+    with_afterstates: usize,
     /// With templates, and with such as inline.
     tabulated: [usize; 2],
 }
@@ -152,6 +153,7 @@ fn compare(rules: &str, coverage: &mut Coverage) {
     let truth =
         |key: &Vec<u64>| Some(whole.value(&mut game, key).ok()?.map(|it| wide.fractions(&it)));
     let truths = Vec::from_iter(keys.iter().map(truth));
+    coverage.with_afterstates += usize::from(game.afterstates().next().is_some());
     coverage.refused += usize::from(truths[0].is_none());
     coverage.infinite += usize::from(matches!(truths[0], Some(Worth::Infinite(_))));
     let is_small = whole.positions() < 400;
@@ -253,6 +255,12 @@ fn stages_agree_with_one_task_where_turns_are_products() {
 }
 
 /// Plain sweeps would need thousands of rounds here. The larger board is solved in bulk.
+#[test]
+fn stages_agree_with_one_task_where_rows_have_columns() {
+    let (games, Coverage { solved, with_afterstates, .. }) = compare_some_games(setbacks, 10);
+    assert!(with_afterstates > games as usize / 2 && solved[1][1] > games as usize / 4);
+}
+
 #[test]
 fn stages_agree_with_one_task_where_play_is_slow_to_leave() {
     for depth in [1, 110] {

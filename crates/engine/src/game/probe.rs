@@ -3,15 +3,19 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bestchance_compiler::Passes;
 use bestchance_lang::{Diagnostic, Program};
 use bestchance_solver::{Budget, Found, Game, Limit, shortest_play};
 
 use crate::question::growth::{MANY_OUTCOMES, after_positions, limit_message, wide_roll};
 use crate::question::story::Storyteller;
-use crate::solution::{PLAIN_KEYS, compile};
+use crate::solution::compile;
 
 const MOST_POSITIONS: usize = 100_000;
 const MOST_TIME: Duration = Duration::from_secs(2);
+/// The passes after which keys and the author's positions are one to one.
+const WHOLE_TURNS: Passes =
+    Passes { afterstates: false, groups: false, windows: false, ranges: false, ..Passes::ALL };
 
 /// How much of a game was found free of mistakes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +33,7 @@ pub struct Probed {
 /// Runs the rules at the positions nearest to each start, and reports the first fault.
 pub fn probe(program: &Arc<Program>, budget: &Budget) -> Result<Probed, Diagnostic> {
     let mut game =
-        compile(program, PLAIN_KEYS, &budget.until(Instant::now() + MOST_TIME + MOST_TIME))?;
+        compile(program, WHOLE_TURNS, &budget.until(Instant::now() + MOST_TIME + MOST_TIME))?;
     game.work_out_final_fields(true);
     let search = budget.until(Instant::now() + MOST_TIME);
     let mut probed = Probed { positions: 0, complete: true, limit: None, note: None };

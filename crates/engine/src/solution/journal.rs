@@ -140,6 +140,9 @@ pub(super) fn write(
 ) -> Result<(), Error> {
     checkpoint.rewind()?;
     let mut add = |Recalled { key, bounds, plays }: &mut Recalled| {
+        if game.is_afterstate(key) {
+            return Ok(());
+        }
         let Some((plays, Some(worth))) =
             plays.take().and_then(|plays| Some((plays, bounds.decoded()?.pop()?)))
         else {

@@ -118,9 +118,10 @@ pub struct Solution {
     budget: Budget,
 }
 
-/// The passes after which keys and the author's positions are one to one, as a solution file needs.
-pub(crate) const PLAIN_KEYS: Passes =
-    Passes { afterstates: false, windows: false, ranges: false, ..Passes::ALL };
+/// The passes of a solve that is saved. A checkpoint needs keys that depend on no question.
+const SAVING: Passes = Passes { ranges: false, ..Passes::ALL };
+/// Those of a game that reads a solution file. It cannot take a wrong guess back, as it has not seen all of play.
+const READING: Passes = Passes { groups: false, ..SAVING };
 
 pub(crate) fn compile(
     program: &Arc<Program>,
@@ -147,16 +148,24 @@ impl Solution {
         Self::beside_file(program, false, options, budget)
     }
 
-    /// The same, for writing or reading a solution file if it `has_file`.
+    /// The same, for reading a solution file if it `has_file`.
     pub(crate) fn beside_file(
         program: &Arc<Program>,
         has_file: bool,
         options: Options,
         budget: &Budget,
     ) -> Result<Self, Diagnostic> {
+        Self::with_passes(program, if has_file { READING } else { Passes::ALL }, options, budget)
+    }
+
+    fn with_passes(
+        program: &Arc<Program>,
+        passes: Passes,
+        options: Options,
+        budget: &Budget,
+    ) -> Result<Self, Diagnostic> {
         property::admit(program, options)?;
-        let game = compile(program, if has_file { PLAIN_KEYS } else { Passes::ALL }, budget)?;
-        Ok(Self::of(game, options, budget))
+        Ok(Self::of(compile(program, passes, budget)?, options, budget))
     }
 
     fn of(game: Compiled, options: Options, budget: &Budget) -> Self {

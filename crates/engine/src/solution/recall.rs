@@ -15,7 +15,7 @@ use bestchance_solver::{
 
 use super::journal::rung_of;
 use super::refine::ROUNDING_GAP;
-use super::{PLAIN_KEYS, Solution, compile, no_residue, no_residue_of_infinity};
+use super::{READING, Solution, compile, no_residue, no_residue_of_infinity};
 use crate::game::files::worded;
 use crate::question::adviser::Adviser;
 use crate::question::answer::Answer;
@@ -189,7 +189,7 @@ impl FileSource {
         }
         let game = match &mut self.game {
             Some(game) => game,
-            none => none.insert(compile(&self.program, PLAIN_KEYS, &self.budget)?),
+            none => none.insert(compile(&self.program, READING, &self.budget)?),
         };
         // The file names a play by the rolls and moves that its decision sees.
         let (turn, described) = Turn::describe(game, key, &self.budget);
@@ -221,6 +221,9 @@ impl FileSource {
 
 impl Source for FileSource {
     fn bounds(&mut self, key: &[u64]) -> Result<Option<Worth<[Numeral; 2]>>, Stop<()>> {
+        if self.keys.is_afterstate(key, self.program.rules.len()) {
+            return Ok(None);
+        }
         let position = self.keys.position(key);
         let found = self.file.lock().look_up(&position);
         let record =

@@ -11,7 +11,8 @@ use bestchance_solver::{
 
 use super::journal::{self, CheckpointJournal, format_of, numbers_of, rung_of};
 use super::refine::{unclosed, will_do};
-use super::{Keep, Options, Solution};
+use super::room::Room;
+use super::{Keep, Options, READING, SAVING, Solution};
 use crate::game::files::worded;
 use crate::question::answer::Answer;
 use crate::question::attempt::{Failure, Tried, explain};
@@ -35,7 +36,7 @@ pub(crate) fn solve_and_save(
     };
     let (prime, keep) = (options.prime.filter(|_| options.exact), Keep::Answer);
     let options = Options { keep, prime, ..options };
-    let mut solution = Solution::beside_file(program, true, options, budget)?;
+    let mut solution = Solution::with_passes(program, SAVING, options, budget)?;
     let mut roots = program.starts.clone();
     roots.extend((!roots.contains(&question.position)).then(|| question.position.clone()));
     // The folders on the way to the rules are no business of those who get the file.
@@ -47,18 +48,34 @@ pub(crate) fn solve_and_save(
         precision: options.precision.clamp(Options::FINEST_PRECISION, 1.0),
         roots: roots.iter().map(Key::of).collect(),
     };
-    let format = format_of(&solution.game);
-    let checkpoint = Checkpoint::open(target, &head, format.as_bytes(), checkpointing, budget);
-    let mut checkpoint =
-        checkpoint.map_err(|limit| worded(limit.into(), "while reading the checkpoint"))?;
+    let open = |solution: &Solution, policy| {
+        let checkpoint =
+            Checkpoint::open(target, &head, format_of(&solution.game).as_bytes(), policy, budget);
+        checkpoint.map_err(|limit| worded(limit.into(), "while reading the checkpoint"))
+    };
+    // An earlier solve may have gone on without a guess that proved wrong.
+    if solution.game.has_groups() {
+        let unguessed = Solution::with_passes(program, READING, options, budget)?;
+        if open(&unguessed, Checkpointing::default())?.is_resumed() {
+            solution = unguessed;
+        }
+    }
+    let mut checkpoint = open(&solution, checkpointing)?;
     checkpoint.announce(|positions| counted(positions, "position"));
     solution.go_to(rung_of(checkpoint.numbers()));
-    let answer = solution.watchfully(|it| it.solve_into(&mut checkpoint, question, &roots));
+    let answer = solution.with_room(&[], |solution| {
+        if solution.game.is_widened() {
+            checkpoint.identify(&head, format_of(&solution.game).as_bytes());
+        }
+        solution.watchfully(|it| it.solve_into(&mut checkpoint, question, &roots))
+    })?;
     checkpoint.suspend();
     let (answer, game) = (answer?, &mut solution.game);
     head.numbers = checkpoint.numbers();
     budget.report(Progress::new(Phase::Saving, answer.positions));
-    let written = Writer::new(target, &head, game.keys().row_fields(), budget)
+    let mut row_fields = game.keys().row_fields();
+    row_fields.truncate(program.rules.len());
+    let written = Writer::new(target, &head, row_fields, budget)
         .and_then(|writer| journal::write(game, &mut checkpoint, writer, budget));
     match written {
         Ok(()) => {

@@ -194,17 +194,52 @@ fn two_wide_rolls_take_the_work_of_their_sum_and_not_of_their_product() {
 }
 
 #[test]
-fn yahtzee_as_first_written_takes_the_work_of_the_built_in_game() {
+fn yahtzee_takes_little_work_with_or_without_its_jokers() {
     let few = "set([ones, fours, sixes, full_house, yahtzee, chance])";
-    let [plain, tuned] =
-        [(rules!("yahtzee_plain"), &[][..]), (built_in("yahtzee"), &["joker=none"])].map(
-            |(rules, settings)| {
-                draft(&rules.replace("(set(box), 0", &format!("({few}, 0")), settings)
-            },
+    let [plain, no_jokers, jokers] = [
+        (rules!("yahtzee_plain"), &[][..]),
+        (built_in("yahtzee"), &["joker=none"]),
+        (built_in("yahtzee"), &[]),
+    ]
+    .map(|(rules, settings)| {
+        draft(&rules.replace("(set(box), 0", &format!("({few}, 0")), settings)
+    });
+    assert!(!plain.bounds.is_below(&no_jokers.bounds) && !no_jokers.bounds.is_below(&plain.bounds));
+    for answer in [plain, no_jokers, jokers] {
+        // A turn that is followed whole takes thousands of steps at each position.
+        let steps = answer.explanation.unwrap().steps;
+        assert!(steps < 4 * answer.positions, "{steps} for {}", answer.positions);
+    }
+}
+
+#[test]
+fn moves_are_grouped_only_where_their_source_proves_that_play_goes_on() {
+    let is_grouped = |allowed: &str| {
+        let rules = format!(
+            "goal highest score
+            param n = 1
+            fn allowed(open, luck) {{ {allowed} }}
+            position play(open: set of 1 to 9, luck: 0 to 40, tries: 0 to 2) {{
+                choose {{
+                    retry if tries > 0 {{ goto play(open, if d2 == 1 {{ 3 }} else {{ 4 }}, tries - 1) }}
+                    fill(box in allowed(open, luck)) {{ goto filled(open - [box], luck) }}
+                }}
+            }}
+            position filled(open: set of 1 to 9, luck: 0 to 40) {{
+                if len(open) == 0 {{ end }}
+                goto play(open, luck, 2)
+            }}
+            start play(set(1 to 9), 1, 2)"
         );
-    assert!(!plain.bounds.is_below(&tuned.bounds) && !tuned.bounds.is_below(&plain.bounds));
-    let [own, other] = [plain, tuned].map(|it| it.explanation.unwrap().steps);
-    assert!(2 * own < 3 * other, "{own} against {other}");
+        !solved(&rules, 1).0.explanation.unwrap().afterstates.is_empty()
+    };
+    assert!(is_grouped("if luck in open { return set([luck]) }; return open"));
+    assert!(is_grouped("let low = open - [9]; return if len(low) > 0 { low } else { open }"));
+    assert!(!is_grouped("if luck not in open { return open + [luck] }; return open"));
+    assert!(!is_grouped(
+        "if luck in open { return open } else if luck == 7 { return set([luck]) }; return open"
+    ));
+    assert!(!is_grouped("var all = open - [9]; all = open + [luck]; return all"));
 }
 
 #[test]

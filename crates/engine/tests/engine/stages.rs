@@ -1,6 +1,8 @@
 //! Stages on games that are large enough to take it, and to share it among threads.
 
-use bestchance_engine::{Answer, Bounds, Budget, Loaded, Method, Options, Setting, Solution};
+use bestchance_engine::{
+    Answer, Bounds, Budget, Explanation, Loaded, Method, Options, Setting, Solution,
+};
 use bestchance_solver::{Game, Intervals, Policy, Roots, Solver};
 
 use crate::support::{built_in, program, question, solve, start};
@@ -158,6 +160,48 @@ fn what_play_never_reaches_costs_little() {
     }
 }
 
+/// The answers by whatever schedule suits `rules`, and by one task, which must agree.
+fn explained(rules: &str, settings: &[&str]) -> Explanation {
+    let (program, budget) = (program(rules, settings), Budget::unlimited());
+    let [own, whole] = [Method::Automatic, Method::OneTask].map(|method| {
+        let options = Options { method, explains: true, ..Options::default() };
+        Solution::new(&program, options, &budget).unwrap().ask(&start(&program)).unwrap()
+    });
+    assert!(!own.bounds.is_below(&whole.bounds) && !whole.bounds.is_below(&own.bounds), "{rules}");
+    *own.explanation.unwrap()
+}
+
+#[test]
+fn large_tasks_are_cut_by_a_sum_that_falls_only_where_another_rises() {
+    let rules = "param most = 1
+        position fight(hp: 0 to most, foe: 0 to most, flasks: 0 to 1) {
+            if hp == 0 { lose }
+            if foe == 0 { win }
+            choose {
+                strike { if d2 == 1 { goto fight(hp // 2, foe, flasks) }; goto fight(hp - 1, foe - 1, flasks) }
+                wait { if chance(hp * hp / (1 + hp * hp + foe * foe)) { goto fight(hp, foe - 1, flasks) }; goto fight(hp - 1, foe, flasks) }
+                drink if flasks > 0 { goto fight(min(most, hp + 9), min(most, foe + 3), 0) }
+            }
+        }
+        start fight(most, most, 1)";
+    let [small, large] = ["most=60", "most=200"].map(|size| explained(rules, &[size]).stages);
+    assert!(small == 2 && large > 200, "{small} and {large}");
+}
+
+#[test]
+fn a_race_without_an_order_has_rows_along_the_opponents_score() {
+    let rules = include_str!("../../../cli/benches/peers/rules/two_dice_pig.game");
+    for rules in [
+        rules.into(),
+        rules.replace("hold if pot > 0", "hold"),
+        rules.replace(": 0 to target - 1", ""),
+    ] {
+        let how = explained(&rules, &["target=26"]);
+        assert!(how.share_in_rows == 1.0 && !how.afterstates.is_empty(), "{how:?}");
+    }
+    assert!(explained(built_in("pig"), &["target=30"]).afterstates.is_empty());
+}
+
 /// Pig, with `oddity` first at the positions where `condition` holds.
 fn odd_pig(condition: &str, oddity: &str) -> String {
     built_in("pig").replacen(
@@ -218,7 +262,7 @@ fn after_one_solve_advice_costs_a_few_tasks() {
             format!("turn({card}, 30, false)"),
             [
                 format!("rolling({card}, 30, false, [6, 6, 5, 4, 1], 2)"),
-                "scoring([ones, sixes, full_house, yahtzee, chance], 42, false, [3, 3, 2, 2, 2])"
+                "rolling([ones, sixes, full_house, yahtzee, chance], 42, false, [3, 3, 2, 2, 2], 0)"
                     .into(),
             ],
         ),

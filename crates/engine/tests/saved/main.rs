@@ -1,6 +1,10 @@
 //! Solution files: written, read back, damaged, forged and verified.
 
+mod afterstates;
 mod damage;
+#[path = "../../../compiler/tests/random_rules/dense.rs"]
+#[expect(dead_code, reason = "only the rules with afterstates are used here")]
+mod dense;
 mod forged;
 mod frontier;
 #[path = "../../../compiler/tests/random_rules/generator/mod.rs"]

@@ -99,6 +99,30 @@ impl Whole {
 }
 
 #[test]
+fn a_solve_resumes_whether_or_not_its_guess_about_a_group_holds() {
+    // The survey does not come to the one luck at which no box may be left.
+    let rules = "goal highest score
+        param rare = 0
+        position play(open: set of 1 to 6, luck: 0 to 40, tries: 0 to 2) {
+            if len(open) == 0 and tries == 0 { end }
+            choose {
+                retry if tries > 0 { goto play(open, if d100 == 1 { luck + 1 } else { luck }, tries - 1) }
+                fill(box in open) { score box; goto filled(open - [box], luck) }
+            }
+        }
+        position filled(open: set of 1 to 6, luck: 0 to 40) {
+            if len(open) == 0 and luck != rare { end }
+            goto play(open, luck, 2)
+        }
+        start play(set(1 to 6), 0, 2)";
+    for rare in ["rare=7", "rare=50"] {
+        let whole = Whole::new(Shelf::new(rules, &[rare]), rounded()).unwrap();
+        whole.resume_from_some_frames();
+        assert!(whole.shelf.verify().unwrap().roots[0].bounds.contains(&21.into()));
+    }
+}
+
+#[test]
 fn every_kind_of_number_resumes() {
     let fine = Options { precision: 1e-15, ..rounded() };
     let mut has_long = false;

@@ -143,8 +143,8 @@ fn the_outcomes_of_yahtzee_solve_no_position_singly() {
         .iter()
         .map(|(score, it)| score.to_string().parse::<f64>().unwrap() * it.bounds.middle());
     assert!((terms.sum::<f64>() - stats.value.bounds.middle()).abs() < 1e-9);
-    let scorings = stats.length.unwrap().visits.into_iter().find(|it| it.position == "scoring");
-    assert!(scorings.unwrap().count.bounds.contains(&5.into()));
+    let turns = stats.length.unwrap().visits.into_iter().find(|it| it.position == "turn");
+    assert!(turns.unwrap().count.bounds.contains(&6.into()));
 }
 
 #[test]

@@ -56,6 +56,15 @@ pub struct LegalMove {
     pub arguments: Vec<Value>,
 }
 
+/// A move that has been chosen, with all that is needed to go on after it.
+#[derive(Clone, Debug)]
+pub struct Chosen {
+    decision: DecisionId,
+    /// The place of its family among those of the `choose`.
+    family: usize,
+    locals: Vec<Value>,
+}
+
 /// Whoever throws the dice and makes the moves. Answering `None` interrupts the turn.
 pub trait Oracle {
     /// One of the outcomes of the throw written at `span`.
@@ -78,6 +87,15 @@ pub trait Oracle {
 
     /// Shows the locals of the turn, just before each [`choose`](Self::choose).
     fn look(&mut self, _decision: DecisionId, _locals: &[Value]) {}
+
+    /// Shows what has come of the latest [`choose`](Self::choose).
+    fn note_chosen(&mut self, _chosen: &Chosen) {}
+
+    /// What came of this `decision` after just the same throws and moves, if the move is to be the same too. The
+    /// legal moves are then not listed again, and nothing else is asked.
+    fn choose_again(&mut self, _decision: DecisionId) -> Option<Chosen> {
+        None
+    }
 
     /// Asked now and then during long work. If it is false, the turn ends unanswered.
     fn has_time(&mut self) -> bool {

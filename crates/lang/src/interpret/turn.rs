@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use bestchance_solver::Fraction;
 
 use super::evaluate::{Machine, Repeats, Run, frame};
-use super::{Ending, Interrupt, LegalMove, Oracle, Played};
+use super::{Chosen, Ending, Interrupt, LegalMove, Oracle, Played};
 use crate::fault::FaultKind;
 use crate::program::{Choose, Field, Goto, Position, Program, Statement};
 use crate::value::Value;
@@ -102,8 +102,12 @@ impl<'a> Turn<'a> {
 
     /// The block that the decision leads to, with the move's arguments set.
     fn choose(&mut self, choose: &'a Choose) -> Run<&'a [Statement]> {
+        if let Some(chosen) = self.machine.oracle.choose_again(choose.decision) {
+            self.locals = chosen.locals;
+            return Ok(&choose.moves[chosen.family].body);
+        }
         let (mut legal, mut states) = (Vec::new(), Vec::new());
-        for each in &choose.moves {
+        for (family, each) in choose.moves.iter().enumerate() {
             let _ = self.machine.each(
                 &each.clauses,
                 Repeats::Skip,
@@ -111,7 +115,11 @@ impl<'a> Turn<'a> {
                 &mut |_, locals| {
                     let arguments = each.arguments.iter().map(|id| locals[id.0].clone()).collect();
                     legal.push(LegalMove { name: each.name.clone(), arguments });
-                    states.push((&each.body, locals.to_vec()));
+                    states.push(Chosen {
+                        decision: choose.decision,
+                        family,
+                        locals: locals.to_vec(),
+                    });
                     Ok(ControlFlow::Continue(()))
                 },
             )?;
@@ -123,9 +131,10 @@ impl<'a> Turn<'a> {
         }
         self.machine.oracle.look(choose.decision, &self.locals);
         let chosen = self.machine.oracle.choose(choose.decision, &legal);
-        let (body, locals) = states.swap_remove(chosen.ok_or(Interrupt::Unanswered)?);
-        self.locals = locals;
-        Ok(body)
+        let chosen = states.swap_remove(chosen.ok_or(Interrupt::Unanswered)?);
+        self.machine.oracle.note_chosen(&chosen);
+        self.locals = chosen.locals;
+        Ok(&choose.moves[chosen.family].body)
     }
 
     fn goto(&mut self, goto: &Goto) -> Run<Ending> {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use bestchance_solver::{Account, Budget, Fraction, Halt, Limit, fraction_bytes};
 
 use super::evaluate::Machine;
-use super::{Ending, Handful, Interrupt, LegalMove, Oracle, Played, Throw, play_turn};
+use super::{Chosen, Ending, Handful, Interrupt, LegalMove, Oracle, Played, Throw, play_turn};
 use crate::fault::Fault;
 use crate::program::{DecisionId, Position, Program, Roll};
 use crate::source::Span;
@@ -54,6 +54,8 @@ struct Odometer<'a> {
     unfolder: &'a mut Unfolder,
     /// For each fork of the present play: the branch taken, and the number of branches.
     way: Vec<(usize, usize)>,
+    /// The moves that are taken at some of those forks, with their places there.
+    moves: Vec<(usize, Chosen)>,
     /// How many of those forks this run has passed.
     passed: usize,
     /// The forks that no earlier run has met.
@@ -234,7 +236,8 @@ impl Step {
 
 impl<'a> Odometer<'a> {
     fn new(unfolder: &'a mut Unfolder) -> Self {
-        Self { unfolder, way: Vec::new(), passed: 0, new: Vec::new(), seen: vec![], limit: None }
+        let (way, moves, new, seen) = Default::default();
+        Self { unfolder, way, moves, passed: 0, new, seen, limit: None }
     }
 
     fn run<T>(
@@ -252,6 +255,7 @@ impl<'a> Odometer<'a> {
     /// Moves on to the next play, if there is one.
     fn advance(&mut self) -> bool {
         while self.way.pop_if(|(taken, of)| *taken + 1 == *of).is_some() {}
+        self.moves.retain(|(fork, _)| fork + 1 < self.way.len());
         self.way.last_mut().map(|(taken, _)| *taken += 1).is_some()
     }
 
@@ -307,6 +311,18 @@ impl Oracle for Odometer<'_> {
             let seen = self.unfolder.program.decisions[decision.0].seen_in_order();
             self.seen = seen.iter().map(|id| locals[id.0].clone()).collect();
         }
+    }
+
+    fn note_chosen(&mut self, chosen: &Chosen) {
+        self.moves.push((self.passed - 1, chosen.clone()));
+    }
+
+    fn choose_again(&mut self, decision: DecisionId) -> Option<Chosen> {
+        let is_it =
+            |(fork, chosen): &&(usize, Chosen)| (*fork, chosen.decision) == (self.passed, decision);
+        let chosen = self.moves.iter().find(is_it)?.1.clone();
+        self.passed += 1;
+        Some(chosen)
     }
 
     fn choose(&mut self, id: DecisionId, moves: &[LegalMove]) -> Option<usize> {

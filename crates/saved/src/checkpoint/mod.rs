@@ -83,13 +83,10 @@ impl Checkpoint {
         policy: Checkpointing,
         budget: &Budget,
     ) -> Result<Self, Limit> {
-        let mut identity = Vec::new();
-        identity.string(format);
-        head.write().iter().for_each(|part| identity.string(part));
         let mut checkpoint = Self {
             target: target.clone(),
             path: target.beside(".checkpoint"),
-            identity,
+            identity: Vec::new(),
             numbers: head.numbers,
             resumed: None,
             positions: None,
@@ -108,11 +105,24 @@ impl Checkpoint {
             read_end: 0,
             account: budget.account(),
         };
+        checkpoint.identify(head, format);
         // Whatever else is in the way matters only to a solve that lasts.
         if let Ok(Some(frames)) = claim(&checkpoint.path) {
             checkpoint.take_over(frames)?;
         }
         Ok(checkpoint)
+    }
+
+    /// Makes it that of the solve with this `head` and `format`, which has yet to [begin](Self::begin).
+    pub fn identify(&mut self, head: &Head, format: &[u8]) {
+        (self.identity, self.resumed) = (Vec::new(), None);
+        self.identity.string(format);
+        head.write().iter().for_each(|part| self.identity.string(part));
+    }
+
+    /// Whether it has been left by an earlier solve.
+    pub fn is_resumed(&self) -> bool {
+        self.positions.is_some()
     }
 
     /// Gets ready to read `frames` and to add to them, if they are of this solve.

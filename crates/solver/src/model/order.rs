@@ -255,6 +255,11 @@ impl Order {
         if order.inlines() { order.flattened() } else { order }
     }
 
+    /// Whether any field bears on the level. If none does, a task may well be the whole game.
+    pub fn has_levels(&self) -> bool {
+        !self.features.is_empty()
+    }
+
     /// Whether some positions are in no stage, as their turns are parts of others. The order says nothing of
     /// the steps to those and from them.
     pub fn inlines(&self) -> bool {

@@ -13,8 +13,10 @@ pub(crate) enum Trouble {
     NotInRows,
     /// After this many positions of a run, a successor that crosses rows comes into its own stage.
     RunTooLong(u64),
-    /// Stages hold too little work to repay setting them up, or templates cannot inline what their order leaves out.
+    /// Stages hold too little work to repay setting them up.
     ThinStages,
+    /// Templates cannot inline what their order leaves out.
+    NotInlined,
     /// No order has been found, so the game is one task.
     NoOrder,
     /// Value iteration proves nothing on this cycle.

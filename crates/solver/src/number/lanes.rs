@@ -117,6 +117,39 @@ impl<U: Unit> Mean<U> {
     }
 }
 
+/// The least weight of a [`Dot`]. Doubles hold such a number to a share of itself.
+pub const LEAST_WEIGHT: f64 = 1e-100;
+
+/// The running sums of a dot product. Less of it waits for its last term than of a [`Mean`], but it is never exact.
+#[derive(Clone, Copy)]
+pub struct Dot<U: Unit> {
+    u: U,
+    sum: U::Vector,
+    /// That of the terms' sizes.
+    sizes: U::Vector,
+}
+
+impl<U: Unit> Dot<U> {
+    /// Its first size makes a margin that covers all underflow, and that is too large to cause any.
+    #[inline(always)]
+    pub fn new(u: U) -> Self {
+        Self { u, sum: u.splat(0.0), sizes: u.splat(1e-150) }
+    }
+
+    #[inline(always)]
+    pub fn include(&mut self, weight: f64, value: U::Vector) {
+        let (u, weight) = (self.u, self.u.splat(weight));
+        self.sum = u.multiply_add(weight, value, self.sum);
+        self.sizes = u.multiply_add(weight, u.size(value), self.sizes);
+    }
+
+    /// It takes the [`relative_error`] for as many outcomes as it has terms.
+    #[inline(always)]
+    pub fn finish(self, relative_error: f64) -> U::Vector {
+        self.u.multiply_add(self.sizes, self.u.splat(relative_error), self.sum)
+    }
+}
+
 /// The best of some moves so far.
 #[derive(Clone, Copy)]
 pub struct Best<U: Unit> {

@@ -239,7 +239,7 @@ impl<A: Number> Knowledge<A> {
             // Positions that are new may not keep to the old order, or to its rows.
             match scheduler.in_order(game, older.order.clone(), Some(&is_known)) {
                 Err(Trouble::Disorder(..) | Trouble::NotInRows | Trouble::ThinStages) => {}
-                Err(Trouble::NoValue(..)) if older.order.inlines() => {}
+                Err(Trouble::NoValue(..) | Trouble::NotInlined) if older.order.inlines() => {}
                 extended => return Ok((extended?, Some(older))),
             }
         }

@@ -8,7 +8,6 @@ use std::collections::VecDeque;
 use crate::budget::list::List;
 use crate::budget::{Budget, Limit};
 
-const MOST_BLOCKS: usize = 4;
 /// Keeps the equations solvable where the blocks' changes are alike.
 const RIDGE: f64 = 1e-10;
 /// Earlier blocks are forgotten once the squared changes grow this much, as when best moves switch.
@@ -19,15 +18,16 @@ struct Block {
     changes: List<f64>,
 }
 
+/// It remembers up to `MOST_BLOCKS`, each of which takes twice the memory of the values.
 #[derive(Default)]
-pub(crate) struct Anderson {
+pub(crate) struct Anderson<const MOST_BLOCKS: usize = 4> {
     /// The values with which the present block began.
     start: Option<List<f64>>,
     /// The latest first.
     blocks: VecDeque<Block>,
 }
 
-impl Anderson {
+impl<const MOST_BLOCKS: usize> Anderson<MOST_BLOCKS> {
     /// Ends a block at `values`, and moves them on to where the next should begin.
     pub fn follow(&mut self, values: &mut [f64], budget: &Budget) -> Result<(), Limit> {
         let copy = |values: &[f64]| List::of(values.iter().copied(), values.len(), budget);
@@ -71,7 +71,10 @@ impl Anderson {
 }
 
 /// Solves the first `count` normal equations, whose right side is the last column.
-fn least_squares(mut rows: [[f64; MOST_BLOCKS]; MOST_BLOCKS], count: usize) -> Vec<f64> {
+fn least_squares<const MOST_BLOCKS: usize>(
+    mut rows: [[f64; MOST_BLOCKS]; MOST_BLOCKS],
+    count: usize,
+) -> Vec<f64> {
     (0..count).for_each(|place| rows[place][place] *= 1.0 + RIDGE);
     for pivot in 0..count {
         let own = rows[pivot];
@@ -90,7 +93,7 @@ mod tests {
     #[test]
     fn a_few_blocks_find_the_limit_of_two_slow_modes_at_any_scale() {
         for scale in [1.0, 1e-200] {
-            let (mut anderson, mut values) = (Anderson::default(), [0.0; 2]);
+            let (mut anderson, mut values) = (<Anderson>::default(), [0.0; 2]);
             for _ in 0..8 {
                 anderson.follow(&mut values, &Budget::unlimited()).unwrap();
                 values = [0.99 * values[0] + 0.01 * scale, 0.9 * values[1] + 0.2 * scale];

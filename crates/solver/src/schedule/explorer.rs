@@ -23,18 +23,25 @@ pub(super) struct Explorer {
     pub found: Found,
     /// Where there are templates.
     noted: Option<Noted>,
+    /// Whether it leaves a large task of single positions unfinished.
+    has_finer: bool,
     /// Since the last stage ended.
     pub tally: Tally,
 }
 
 impl Explorer {
-    pub fn new(setting: &Setting, key_words: usize, library: Option<Arc<Library>>) -> Self {
+    pub fn new(
+        setting: &Setting,
+        (key_words, has_finer): (usize, bool),
+        library: Option<Arc<Library>>,
+    ) -> Self {
         let budget = setting.budget;
         Self {
             writer: Writer::new(Intervals, setting.objective, key_words, budget),
             positions: KeyIndex::new(key_words, budget),
             found: Found::new(budget),
             noted: library.map(|library| Noted::new(library, key_words, budget)),
+            has_finer,
             tally: Tally::default(),
         }
     }
@@ -47,7 +54,7 @@ impl Explorer {
         level: i64,
         entries: &[u64],
     ) -> Result<(), Trouble> {
-        let Self { writer, positions, found, noted, tally } = self;
+        let Self { writer, positions, found, noted, has_finer, tally } = self;
         let (order, mut key) = (setting.order, vec![0; writer.expander.key.len()]);
         if order.lines == Lines::Rows {
             tally.add(writer.write(
@@ -55,6 +62,10 @@ impl Explorer {
                 entries,
                 &mut Brief { setting, level, beyond: &mut *found },
             )?);
+            // Single positions may have an order, and would otherwise take over in a task that has none.
+            if !order.has_levels() && writer.slides_in_a_circle() {
+                return Err(Trouble::NotInRows);
+            }
             for later in &writer.reach.later {
                 writer.reach.key_of_later(later, &mut key);
                 found.note(later.level, &key, Some(later.span.clone()))?;
@@ -66,7 +77,7 @@ impl Explorer {
         for entry in entries.chunks_exact(key.len()) {
             positions.number(entry)?;
         }
-        PositionExplorer { order, level, positions, found }.explore(
+        PositionExplorer { order, level, positions, found, has_finer: *has_finer }.explore(
             game,
             (&mut writer.expander, noted.as_mut()),
             setting,

@@ -115,11 +115,12 @@ pub(super) struct Forward {
 }
 
 impl Forward {
-    /// A pass over all that play can reach from the positions `roots`.
-    pub fn new(setting: &Setting, roots: &[Vec<u64>]) -> Result<Self, Trouble> {
+    /// A pass over all that play can reach from the positions `roots`. If the order `has_finer` rivals, a large task of
+    /// single positions leaves it unfinished.
+    pub fn new(setting: &Setting, roots: &[Vec<u64>], has_finer: bool) -> Result<Self, Trouble> {
         let (order, budget, key_words) = (setting.order, setting.budget, roots[0].len());
         let library = order.tabulation.as_ref().map(|_| Arc::new(Library::new(key_words, budget)));
-        let explorer = |_| Explorer::new(setting, key_words, library.clone());
+        let explorer = |_| Explorer::new(setting, (key_words, has_finer), library.clone());
         let mut forward = Self {
             stages: Vec::new(),
             tally: Tally::default(),
@@ -196,7 +197,7 @@ impl Forward {
                 tasks,
                 explore,
             ) {
-                Err(Trouble::Unfinished) => {}
+                Err(Trouble::Unfinished) if setting.order.lines == Lines::Rows => {}
                 result => break result?,
             }
             // What has been noted will only be noted again.

@@ -22,6 +22,9 @@ const MOST_WORDS: usize = 1 << 18;
 /// The names of fields that are looked at, and the sums of features that are tried.
 const MOST_NAMES: usize = 48;
 const MOST_CANDIDATES: usize = 1 << 17;
+/// The further sums of a lexicographic level, and how many times as far as in the sample each may fall.
+const MOST_MINOR_SUMS: usize = 2;
+const SPARE_FALLS: i128 = 2;
 /// Templates repay themselves for a kind with so many different passengers, if one of that many turns has those nodes.
 const FEWEST_PASSENGERS: usize = 8;
 const MEASURED_TURNS: usize = 16;
@@ -140,8 +143,13 @@ impl Sample {
     }
 
     /// The finest order that the sample allows, with short sums of at most `most_terms` features.
-    /// With no terms, it is the trivial one.
-    pub fn order(&self, map: &KeyMap, lines: Lines, most_terms: usize) -> Order {
+    /// With no terms, it is the trivial one. If it `is_lexicographic`, a sum may fall where an earlier one rises.
+    pub fn order(
+        &self,
+        map: &KeyMap,
+        lines: Lines,
+        (most_terms, is_lexicographic): (usize, bool),
+    ) -> Order {
         let trivial = Order::new(map, lines, &[], &[]);
         if most_terms == 0 {
             return trivial;
@@ -171,7 +179,8 @@ impl Sample {
             Vec::from_iter(steps.iter().copied().filter(is_within))
         };
         let levelled = |phases: &[usize]| {
-            let level = level(map, &within(phases), features.clone(), most_terms);
+            let level =
+                level(map, &within(phases), features.clone(), (most_terms, is_lexicographic));
             (Order::new(map, lines, &level, &[]).in_phases(phases), level)
         };
         let flat = |order: &Order, phases: &[usize]| {
@@ -245,7 +254,7 @@ fn level(
     map: &KeyMap,
     steps: &[Step],
     features: impl Iterator<Item = Feature>,
-    most_terms: usize,
+    (most_terms, is_lexicographic): (usize, bool),
 ) -> Vec<(Feature, i64)> {
     let changes = |feature| {
         let ends = readings(map, steps, |it| Formula::new(&[(feature, 1)], it), Formula::value);
@@ -263,15 +272,26 @@ fn level(
             changes.push(change);
         }
     }
-    let mut search = Search {
-        flat: (0..changes.len()).collect(),
-        changes,
-        factors: vec![0; features.len()],
-        terms: Vec::new(),
-        tries_left: MOST_CANDIDATES,
+    let (mut factors, mut flat) = Search::run(changes.clone(), features.len(), most_terms);
+    for _ in 0..if is_lexicographic { MOST_MINOR_SUMS } else { 0 } {
+        let (minor, still_flat) = Search::run(flat, features.len(), most_terms);
+        let Some(both) = outweighing(&factors, &minor, &changes) else { break };
+        (factors, flat) = (both, still_flat);
+    }
+    features.into_iter().zip(factors).filter(|&(_, factor)| factor != 0).collect()
+}
+
+/// The factors of the `minor` sum plus so many times the `major` that each of the `changes` which raises that raises
+/// both, with room to spare. There are none if the minor is empty, or they would be large.
+fn outweighing(major: &[i64], minor: &[i64], changes: &[Vec<i64>]) -> Option<Vec<i64>> {
+    minor.iter().any(|&factor| factor != 0).then_some(())?;
+    let rise = |factors: &[i64], change: &[i64]| -> i128 {
+        factors.iter().zip(change).map(|(&factor, &it)| i128::from(factor) * i128::from(it)).sum()
     };
-    (1..=most_terms).for_each(|terms| search.extend(0, terms));
-    features.into_iter().zip(search.factors).filter(|&(_, factor)| factor != 0).collect()
+    let falls = changes.iter().filter_map(|it| (-rise(minor, it)).checked_div(rise(major, it)));
+    let times = i32::try_from(SPARE_FALLS * (falls.max()?.max(0) + 1)).ok()?;
+    let both = |(major, minor): (&i64, &i64)| i32::try_from(major * i64::from(times) + minor).ok();
+    major.iter().zip(minor).map(|pair| both(pair).map(i64::from)).collect()
 }
 
 /// Goes through the sums of features with signs, and keeps each that makes the level finer.
@@ -287,6 +307,20 @@ struct Search {
 }
 
 impl Search {
+    /// The factors of so many `features` that it finds for these `changes`, and the changes that they do not see.
+    fn run(
+        changes: Vec<Vec<i64>>,
+        features: usize,
+        most_terms: usize,
+    ) -> (Vec<i64>, Vec<Vec<i64>>) {
+        let (flat, factors) = ((0..changes.len()).collect(), vec![0; features]);
+        let mut search =
+            Self { changes, flat, factors, terms: Vec::new(), tries_left: MOST_CANDIDATES };
+        (1..=most_terms).for_each(|terms| search.extend(0, terms));
+        let flat = search.flat.iter().map(|&step| std::mem::take(&mut search.changes[step]));
+        (search.factors, flat.collect())
+    }
+
     /// Tries the sums that have `more` further terms, from feature `first` on.
     fn extend(&mut self, first: usize, more: usize) {
         if more == 0 {

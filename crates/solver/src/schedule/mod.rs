@@ -21,8 +21,8 @@ use std::sync::Arc;
 use self::census::Census;
 use self::forward::{Forward, IsKnown, Schedule, Stage};
 use self::infer::Sample;
-use crate::budget::Budget;
-use crate::model::game::{AnyGame, GameCopy};
+use crate::budget::{Budget, Limit};
+use crate::model::game::{AnyGame, Erased, Game, GameCopy};
 use crate::model::key_map::KeyMap;
 use crate::model::order::{Lines, Order};
 use crate::model::tabulation::Tabulation;
@@ -35,6 +35,20 @@ use crate::scc::setting::Setting;
 /// The most features in one sum, at each try for an order. A sample lets long sums through by luck,
 /// and the last order cannot fail.
 const TERMS_AT_EACH_TRY: [usize; 8] = [4, 4, 4, 4, 2, 2, 1, 0];
+/// An order that another can stand in for gets only the first few.
+const FEW_TRIES: usize = 3;
+
+/// Whether a few plays from the `roots` leave any order possible.
+pub fn may_have_order(
+    game: &mut impl Game,
+    roots: &[Vec<u64>],
+    budget: &Budget,
+) -> Result<bool, Limit> {
+    let (mut sample, mut tape) =
+        (Sample::new(game.key_words()), Tape::new(game.key_words(), budget));
+    sample.play(&mut Erased(&mut *game), roots, &mut tape)?;
+    Ok(!sample.order(&game.key_map(), Lines::Positions, (TERMS_AT_EACH_TRY[0], false)).is_trivial)
+}
 
 /// Makes schedules for all that play can reach from some roots.
 pub(crate) struct Scheduler<'a> {
@@ -85,18 +99,81 @@ impl<'a> Scheduler<'a> {
         if lines == Lines::Rows && !sample.has_quick_rows(game, &map, &mut tape) {
             return Err(Trouble::NotInRows);
         }
-        let mut tabulation = sample.tabulation(game, (&map, false), &mut tape);
-        if lines == Lines::Rows {
-            let may_yield = tabulation.take().is_some() && self.census.is_some();
-            if may_yield && sample.has_short_runs(game, &mut tape) {
-                return Err(Trouble::NotInRows);
-            }
-        } else if let Some(schedule) = self.inlining(game, (&map, sample.clone()), &mut tape)? {
-            return Ok(schedule);
+        if lines == Lines::Positions {
+            return self.single_positions(game, (&map, sample), &mut tape);
+        } else if self.census.is_some()
+            && sample.tabulation(game, (&map, false), &mut tape).is_some()
+            && sample.has_short_runs(game, &mut tape)
+        {
+            return Err(Trouble::NotInRows);
         }
-        for most_terms in TERMS_AT_EACH_TRY {
-            let order = sample.order(&map, lines, most_terms).tabulated(tabulation.clone());
-            match self.in_order(game, order.into(), None) {
+        self.first_that_holds(game, (&mut sample, &TERMS_AT_EACH_TRY), |sample, terms| {
+            (sample.order(&map, lines, (terms, false)), false)
+        })
+    }
+
+    /// A schedule of single positions. Orders that inline come first, and lexicographic ones serve only where a task
+    /// proves large, as their frontiers are larger.
+    fn single_positions(
+        &mut self,
+        game: &mut AnyGame,
+        (map, mut sample): (&KeyMap, Sample),
+        tape: &mut Tape,
+    ) -> Result<Schedule, Trouble> {
+        let order = |sample: &Sample, how, tabulation: &Option<Tabulation>| {
+            sample.order(map, Lines::Positions, how).tabulated(tabulation.clone())
+        };
+        let inlining = self.may_inline.then(|| sample.tabulation(game, (map, true), tape));
+        if let inlining @ Some(_) = inlining.flatten().filter(Tabulation::inlines) {
+            let tries = (&mut sample.clone(), &TERMS_AT_EACH_TRY[..FEW_TRIES]);
+            match self.first_that_holds(game, tries, |it, terms| {
+                (order(it, (terms, false), &inlining), false)
+            }) {
+                // The play to a fault goes through positions that are in no stage.
+                Err(
+                    Trouble::NoValue(..)
+                    | Trouble::NotInlined
+                    | Trouble::ThinStages
+                    | Trouble::NoOrder,
+                ) => {}
+                result => return result,
+            }
+        }
+        let tabulation = &sample.tabulation(game, (map, false), tape);
+        let plain = |sample: &Sample, terms| {
+            let plain = order(sample, (terms, false), tabulation);
+            let has_finer =
+                !plain.is_flat && order(sample, (terms, true), &None).features != plain.features;
+            (plain, has_finer)
+        };
+        match self.first_that_holds(game, (&mut sample, &TERMS_AT_EACH_TRY), plain) {
+            Err(Trouble::Unfinished) => {}
+            result => return result,
+        }
+        let tries = (&mut sample.clone(), &TERMS_AT_EACH_TRY[..FEW_TRIES]);
+        match self.first_that_holds(game, tries, |it, terms| {
+            (order(it, (terms, true), tabulation), false)
+        }) {
+            Err(Trouble::ThinStages | Trouble::NoOrder) => {}
+            result => return result,
+        }
+        self.first_that_holds(game, (&mut sample, &TERMS_AT_EACH_TRY), |it, terms| {
+            (order(it, (terms, false), tabulation), false)
+        })
+    }
+
+    /// The schedule of the first order that holds. At each try, `infer` makes one of the sample, with sums of so many
+    /// terms. If it says that there is a finer one, a large task leaves the pass unfinished.
+    fn first_that_holds(
+        &mut self,
+        game: &mut AnyGame,
+        (sample, tries): (&mut Sample, &[usize]),
+        infer: impl Fn(&Sample, usize) -> (Order, bool),
+    ) -> Result<Schedule, Trouble> {
+        let mut tape = Tape::new(game.key_words(), self.budget);
+        for &most_terms in tries {
+            let (order, has_finer) = infer(sample, most_terms);
+            match self.forward(game, (order.into(), has_finer), None) {
                 Err(Trouble::Disorder(from, to)) => {
                     sample.add(&from, &to);
                     sample.play(game, &[from, to], &mut tape)?;
@@ -107,37 +184,20 @@ impl<'a> Scheduler<'a> {
         Err(Trouble::NoOrder)
     }
 
-    /// A schedule without the positions that templates can inline, if there are any, and the rest have a flat order.
-    fn inlining(
-        &mut self,
-        game: &mut AnyGame,
-        (map, mut sample): (&KeyMap, Sample),
-        tape: &mut Tape,
-    ) -> Result<Option<Schedule>, Trouble> {
-        let tabulation = self.may_inline.then(|| sample.tabulation(game, (map, true), tape));
-        let Some(tabulation) = tabulation.flatten().filter(Tabulation::inlines) else {
-            return Ok(None);
-        };
-        for &most_terms in &TERMS_AT_EACH_TRY[..3] {
-            let order = sample.order(map, Lines::Positions, most_terms);
-            match self.in_order(game, order.tabulated(Some(tabulation.clone())).into(), None) {
-                Err(Trouble::Disorder(from, to)) => {
-                    sample.add(&from, &to);
-                    sample.play(game, &[from, to], tape)?;
-                }
-                // The play to a fault goes through positions that are in no stage.
-                Err(Trouble::NoValue(..) | Trouble::ThinStages) => break,
-                result => return result.map(Some),
-            }
-        }
-        Ok(None)
-    }
-
     /// A schedule in this `order`, which stops short of the entries that are known.
     pub fn in_order(
         &mut self,
         game: &mut AnyGame,
         order: Arc<Order>,
+        is_known: Option<&IsKnown>,
+    ) -> Result<Schedule, Trouble> {
+        self.forward(game, (order, false), is_known)
+    }
+
+    fn forward(
+        &mut self,
+        game: &mut AnyGame,
+        (order, has_finer): (Arc<Order>, bool),
         is_known: Option<&IsKnown>,
     ) -> Result<Schedule, Trouble> {
         if order.is_trivial && order.lines == Lines::Positions {
@@ -153,7 +213,7 @@ impl<'a> Scheduler<'a> {
             idle: pool.idle.clone(),
             budget,
         };
-        let mut forward = Forward::new(&setting, roots)?;
+        let mut forward = Forward::new(&setting, roots, has_finer)?;
         let mut census = census.as_mut().filter(|_| order.lines == Lines::Rows);
         let result = forward.run(game, (pool, &setting), is_known, &mut census);
         if let Err(Trouble::NoValue(_, key)) = &result {

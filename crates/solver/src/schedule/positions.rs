@@ -20,6 +20,8 @@ pub(super) struct PositionExplorer<'a> {
     pub level: i64,
     pub positions: &'a mut KeyIndex,
     pub found: &'a mut Found,
+    /// Whether it gives up on many positions.
+    pub has_finer: bool,
 }
 
 /// The successors of the turns of a parcel.
@@ -61,7 +63,9 @@ impl PositionExplorer<'_> {
             self.found.nearest = self.found.nearest.min(level.saturating_add(1));
         }
         while done < self.positions.len() {
-            if self.positions.len() >= MANY_POSITIONS && noted.is_none() {
+            if self.positions.len() >= MANY_POSITIONS && self.has_finer {
+                return Err(Trouble::Unfinished);
+            } else if self.positions.len() >= MANY_POSITIONS && noted.is_none() {
                 return self.finish_in_parcels(done, game, expander, setting);
             }
             copy_key(self.positions.key(done), &mut key);

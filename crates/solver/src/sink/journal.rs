@@ -79,7 +79,7 @@ pub(crate) struct JournalSink<'a, A: Arithmetic> {
 
 impl<A: Arithmetic> Sink<A> for JournalSink<'_, A> {
     fn keeping(&self, _: i64) -> Keeping {
-        Keeping::Cuts
+        Keeping::NamedCuts
     }
 
     fn recall(

@@ -35,6 +35,8 @@ pub(crate) enum Keeping {
     Plays,
     /// Enough to cut every cycle, and all of a [large](LARGE_TASK) task.
     Cuts,
+    /// Enough for a reader that is told of no afterstate. Where one is an entry or a cut, that is all other positions.
+    NamedCuts,
 }
 
 pub(crate) struct Task<'a, A: Arithmetic> {
@@ -50,6 +52,19 @@ pub(crate) struct Task<'a, A: Arithmetic> {
     pub work: u64,
     pub keeping: Keeping,
     pub remains: &'a mut Remains<A>,
+}
+
+impl<A: Arithmetic> Task<'_, A> {
+    /// Whether `key` is that of an afterstate, which this task is not to keep.
+    fn hides(&self, key: &[u64]) -> bool {
+        self.keeping == Keeping::NamedCuts && self.frontier.order.is_afterstate(key)
+    }
+
+    /// Whether it hides any of its entries, whose keys have so many words.
+    fn hides_entry(&self, key_words: usize) -> bool {
+        self.frontier.order.has_afterstates
+            && self.entries.chunks_exact(key_words).any(|key| self.hides(key))
+    }
 }
 
 /// What a task leaves, beside the values of its entries.

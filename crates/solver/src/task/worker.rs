@@ -135,11 +135,7 @@ fn back_up_tapes<A: Number>(
 ) -> Result<bool, Trouble> {
     for (key, cell) in entries.chunks_exact(game.key_words()).zip(&mut **cells) {
         expander.write(game, key)?;
-        // Fetching all cells together is far quicker than waiting for each in the backup.
-        let nodes = expander.tape.nodes_mut().filter(|node| node.kind().is_successor());
-        std::hint::black_box(
-            nodes.filter(|node| frontier.direct_exit(node.payload).is_some()).count(),
-        );
+        frontier.glance(&expander.tape);
         let exit = |key: &[u64]| {
             frontier.direct_exit(key).or_else(|| frontier.exit(frontier.order.level(key), key, 0))
         };
@@ -173,10 +169,14 @@ fn search<A: Number>(
             };
         }
     }
-    let (table, keeps_cuts) = (&solver.table, task.keeping == Keeping::Cuts);
+    let (table, keeps_cuts) = (&solver.table, task.keeping >= Keeping::Cuts);
+    let keeps_all = solver.solved > LARGE_TASK || task.hides_entry(key.len());
     for &item in solver.trail.iter().flatten() {
         let number = (item & !ON_CYCLE) as usize;
-        let is_cut = keeps_cuts && (item & ON_CYCLE != 0 || solver.solved > LARGE_TASK);
+        // Every cycle has a position that is no afterstate.
+        let is_cut = keeps_cuts
+            && (item & ON_CYCLE != 0 || keeps_all)
+            && !task.hides(table.index.key(number));
         if (is_cut || table.strategy.covers(number)) && table.cells[number].get().is_some() {
             let kept = task.remains.kept(key.len(), setting.budget);
             kept.insert(solver.backup.arithmetic(), table.index.key(number), table.copy(number))?;

@@ -7,6 +7,7 @@
 mod afterstates;
 mod body;
 mod chains;
+mod columns;
 mod flatten;
 mod groups;
 mod hands;
@@ -26,6 +27,7 @@ use bestchance_lang::{Type, program as typed};
 use bestchance_solver::{Budget, Limit};
 
 use self::body::Body;
+pub use self::columns::passenger;
 use super::analysis::Analysis;
 use super::extent::Extent;
 use super::fields::{Ranges, find_meanings};
@@ -42,13 +44,15 @@ pub struct Passes {
     pub merging: bool,
     /// Rolls that many plays come to alike are made from a position of their own.
     pub afterstates: bool,
+    /// So are groups of moves, on the guess that each always has one.
+    pub groups: bool,
     /// So are the blocks of a wide uniform roll.
     pub windows: bool,
     /// Chances that are worked out from integers may change along a row, also those of comparing a roll.
     pub odds: bool,
     /// A look at play chooses the fields that rows run along.
     pub rows: bool,
-    /// It narrows ranges too, and other guesses are made. Not every position then has a key.
+    /// It narrows ranges too. Not every position then has a key.
     pub ranges: bool,
 }
 
@@ -58,6 +62,7 @@ impl Passes {
         pools: true,
         merging: true,
         afterstates: true,
+        groups: true,
         windows: true,
         odds: true,
         rows: true,
@@ -68,6 +73,7 @@ impl Passes {
         pools: false,
         merging: false,
         afterstates: false,
+        groups: false,
         windows: false,
         odds: false,
         rows: false,
@@ -95,6 +101,8 @@ pub struct Evidence {
     pub copies: Option<usize>,
     /// Whether a [group](groups) of moves may be empty.
     pub has_empty_group: bool,
+    /// Whether rows run along passengers, and so need [columns].
+    pub needs_columns: bool,
 }
 
 /// The IR of `source`, after these `passes`.
@@ -111,8 +119,8 @@ pub fn optimise(
         program.rules[rule].fields[field].range = Some(range);
     }
     if (Passes { rows: false, ranges: false, ..passes }) != Passes::NONE {
-        let ranges = passes.ranges && !evidence.has_empty_group;
-        rewrite(&mut program, Passes { ranges, ..passes }, budget)?;
+        let groups = passes.groups && !evidence.has_empty_group;
+        rewrite(&mut program, (Passes { groups, ..passes }, evidence.needs_columns), budget)?;
     }
     program.copies = evidence.copies;
     find_meanings(&mut program.rules);
@@ -123,7 +131,8 @@ pub fn optimise(
             rows.into_iter().any(|it| it == rule.meanings[field])
                 && row_length(rule, field).is_some()
         };
-        rule.row_field = (0..rule.fields.len()).find(is_in_rows).or_else(|| widest_field(rule));
+        let usual = || (0..rule.fields.len()).find(is_in_rows).or_else(|| widest_field(rule));
+        rule.row_field = rule.row_field.or_else(usual);
     }
     Ok(program)
 }
@@ -141,10 +150,14 @@ fn widest_field(rule: &Rule) -> Option<usize> {
     Some(lengths.max()?.1)
 }
 
-fn rewrite(program: &mut Program, passes: Passes, budget: &Budget) -> Result<(), Limit> {
+fn rewrite(
+    program: &mut Program,
+    (passes, needs_columns): (Passes, bool),
+    budget: &Budget,
+) -> Result<(), Limit> {
     let (Program { source, functions, rules, .. }, analysis) = (program, &mut Analysis::default());
-    let may_group = match passes.afterstates && passes.ranges {
-        true => are_acyclic(rules),
+    let may_group = match passes.groups {
+        true => are_acyclic(rules, functions),
         false => vec![false; rules.len()],
     };
     let rolling = Vec::from_iter((0..functions.len()).filter(|&id| functions[id].rolls));
@@ -203,6 +216,9 @@ fn rewrite(program: &mut Program, passes: Passes, budget: &Budget) -> Result<(),
         if passes.afterstates {
             hands::apply(body, rules, id, &mut shortened);
             afterstates::apply(body, rules, id, &mut shortened);
+        }
+        if needs_columns {
+            columns::apply(body, rules, id, &mut shortened);
         }
         rules[id].shortened = (rules.len() > before).then_some(shortened);
         (rules[id].locals, rules[id].body) = (locals, block);

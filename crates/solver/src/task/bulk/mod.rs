@@ -95,7 +95,7 @@ fn solve(
     let GraphBuilder { graph, positions, exits, known } = GraphBuilder::run(game, task, tools)?;
     let (count, steps) = (positions.len() - known, ranking::sample_steps(&graph, &tools.shapes));
     let ranks = ranking::ranks(&game.key_map(), &positions, &steps, budget)?;
-    let keys = Some(positions).filter(|_| task.keeping == Keeping::Cuts);
+    let keys = Some(positions).filter(|_| task.keeping >= Keeping::Cuts);
 
     let mut components = Components::find(&graph, tools)?;
     components.sort(&graph, &ranks, &steps, tools)?;
@@ -121,7 +121,7 @@ fn solve(
     for (place, (key, &cell)) in task.entries.chunks_exact(words).zip(&*places).enumerate() {
         task.cells[place] = known_value(task, key).unwrap_or_else(|| solution(key, cell).0);
     }
-    if let Some(keys) = keys.filter(|_| task.keeping == Keeping::Cuts) {
+    if let Some(keys) = keys.filter(|_| task.keeping >= Keeping::Cuts) {
         let kept = task.remains.kept(words, budget);
         for (key, &cell) in keys.keys().chunks_exact(words).zip(&*places) {
             kept.insert(&Intervals, key, solution(key, cell))?;

@@ -81,7 +81,7 @@ impl<'a> Sweeper<'a> {
         let mut changes = List::filled(0.0, component.cells.len(), budget)?;
         let (mut convergence, mut is_wide, mut settled) =
             (Convergence::new(component.cells.len(), has), false, LIKELY_SETTLED);
-        let mut anderson = Anderson::default();
+        let mut anderson = <Anderson>::default();
         loop {
             let sweep =
                 Sweep { sweeper: self, component, leaves, cells, changes: &mut changes, is_wide };

@@ -215,12 +215,19 @@ impl<A: RecordKernel> PositionSolver<A> {
             self.findings.has_infinite |= solution.0.is_infinite();
             self.table.insert(self.backup.arithmetic(), key, solution)?;
             self.search.pass_over(number);
-            self.solved += 1;
-            if let Some(trail) = &mut self.trail {
-                self.account.reserve(trail, 1)?;
-                trail.push(number);
-            }
+            self.count_solved(number)?;
         }
+        Ok(())
+    }
+
+    /// Notes that the position in `cell` has got its value outside the search.
+    #[inline]
+    fn count_solved(&mut self, cell: u32) -> Result<(), Limit> {
+        if let Some(trail) = &mut self.trail {
+            self.account.reserve(trail, 1)?;
+            trail.push(cell);
+        }
+        self.solved += 1;
         Ok(())
     }
 
@@ -372,6 +379,7 @@ impl<A: RecordKernel> PositionSolver<A> {
         let number = shapes.number(&mut expander.tape, |name| backup.weight(name, fractions))?;
         let leaves = &shapes.get(number).leaves;
         let stage = scope.stage.map(|it| (it.1.order.seen_from(&expander.key, it.0), it.1));
+        stage.iter().for_each(|it| it.1.glance(&expander.tape));
         account.reserve(open, HEAD + leaves.len())?;
         open.extend([cell, number]);
         for &node in leaves {

@@ -28,11 +28,7 @@ impl<A: RecordKernel> PositionSolver<A> {
             Written::Nothing => return Ok(false),
             Written::Record => self.push_frame(frame)?,
             Written::Value => {
-                if let Some(trail) = &mut self.trail {
-                    self.account.reserve(trail, 1)?;
-                    trail.push(cell);
-                }
-                self.solved += 1;
+                self.count_solved(cell)?;
                 self.search.skip();
             }
         }

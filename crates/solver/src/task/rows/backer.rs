@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::homes::Homes;
 use super::kernel::Source;
+use super::linear::LinearForms;
 use super::simple::Plan;
 use super::turns::{Home, Leaf, Turn, slice};
 use super::writer::Writer;
@@ -68,13 +69,14 @@ pub(super) struct Scratch<'a, C> {
     /// For the vector kernels.
     pub sources: Vec<Source<'a>>,
     pub plan: Plan<'a>,
+    pub forms: LinearForms<'a>,
     pub weights: Vec<f64>,
 }
 
 impl<'a, C> Scratch<'a, C> {
     pub fn new(stack: &'a mut [C]) -> Self {
-        let (readings, sources, plan, weights) = Default::default();
-        Self { stack, readings, sources, plan, weights }
+        let (readings, sources, plan, forms, weights) = Default::default();
+        Self { stack, readings, sources, plan, forms, weights }
     }
 }
 

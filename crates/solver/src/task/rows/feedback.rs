@@ -5,13 +5,14 @@
 //! backed up from them. The proof is that of [`iteration`](crate::scc::iteration), with the way from one
 //! such cell to the next as a turn. A chance's end at 0 or 1 needs no proof.
 //!
-//! Such intervals are sought by the secant method, on their middles and on their widths. The search is
-//! in doubles. For longer numbers it is done twice, the second time as offsets from the first result.
+//! Such intervals are sought by the secant method, on their middles and on their widths. Many middles
+//! get Anderson's acceleration instead, which remembers more rounds. The search is in doubles. For longer numbers it is done twice, the second time as offsets from the first result.
 
 use super::backer::{Backer, Offsets, RowKernel};
 use crate::model::trouble::Trouble;
 use crate::number::cell::Cell;
 use crate::number::unit::Ends;
+use crate::scc::anderson::Anderson;
 use crate::scc::certainty::{self, Candidate, Evidence};
 use crate::task::frontier::Frontier;
 
@@ -29,6 +30,10 @@ const LONGEST_LEAP: f64 = 1e6;
 const MOST_SPARE: f64 = 4.0;
 /// The size below which a chance is not wanted to a share of itself.
 const LEAST_SIZE: f64 = 1e-290;
+
+/// So many cells have more slow modes than a secant can follow, and get that many rounds remembered.
+const MANY_CELLS: usize = 64;
+const REMEMBERED_ROUNDS: usize = 9;
 
 /// The search for a fixed point of one map.
 #[derive(Default)]
@@ -170,10 +175,12 @@ impl<A: RowKernel> Cycles<'_, '_, A> {
     /// Goes on until the guesses hold, with about `epsilon` of their size to spare.
     fn search(&mut self, epsilon: f64) -> Result<(), Trouble> {
         let least_size = if self.backer.setting.objective.is_relative() { LEAST_SIZE } else { 1.0 };
+        let budget = self.backer.setting.budget;
         let inflation = |base: f64, ends: Ends| epsilon * (base + ends[1]).abs().max(least_size);
         let limits = Vec::from_iter(self.bases.iter().map(|&base| self.limits(base)));
         let (mut middles, mut radii, mut error_before) =
             (Secant::default(), Secant::default(), f64::INFINITY);
+        let (mut anderson, mut next) = (Anderson::<REMEMBERED_ROUNDS>::default(), Vec::new());
         for round in 0.. {
             self.round()?;
             let Self { bases, guesses, results, .. } = self;
@@ -200,13 +207,27 @@ impl<A: RowKernel> Cycles<'_, '_, A> {
                 }
                 error_before = error;
             }
-            let middles =
-                middles.next(&mut pairs().map(|(guess, result)| [middle(guess), middle(result)]));
+            next.clear();
+            if guesses.len() < MANY_CELLS {
+                next.extend(
+                    middles
+                        .next(&mut pairs().map(|(guess, result)| [middle(guess), middle(result)])),
+                );
+            } else {
+                next.extend(
+                    results.iter().map(|&it| if it[0].is_nan() { 0.0 } else { middle(it) }),
+                );
+                anderson.follow(&mut next, budget)?;
+                next.iter_mut()
+                    .zip(&*results)
+                    .filter(|it| it.1[0].is_nan())
+                    .for_each(|it| *it.0 = f64::NAN);
+            }
             let radii = radii.next(&mut pairs().zip(&*bases).map(|((guess, result), &base)| {
                 [radius(guess), radius(result) + inflation(base, result)]
             }));
             for (((guess, middle), radius), limits) in
-                guesses.iter_mut().zip(middles).zip(radii).zip(&limits)
+                guesses.iter_mut().zip(&next).zip(radii).zip(&limits)
             {
                 // `clamp` keeps a NaN, and a guess that has one must keep it.
                 let (middle, radius) = (middle.clamp(-limits[0], limits[1]), radius.max(0.0));

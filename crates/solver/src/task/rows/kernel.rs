@@ -41,7 +41,7 @@ impl<'a> Source<'a> {
 
     /// The mover's values, from so many `steps` into the run on. Those of the two players add up to `total`.
     #[inline(always)]
-    fn read<U: Unit>(&self, u: U, (cells, steps): (&[Ends], usize), total: Ends) -> U::Vector {
+    pub fn read<U: Unit>(&self, u: U, (cells, steps): (&[Ends], usize), total: Ends) -> U::Vector {
         let value = match self.place {
             Place::Near(first) => load(u, cells, first as usize + steps),
             Place::Far(values) => load(u, values, steps),

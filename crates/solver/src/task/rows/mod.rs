@@ -11,10 +11,12 @@ pub(crate) mod follow;
 mod gather;
 mod homes;
 mod kernel;
+mod linear;
 mod pairs;
 mod reach;
 mod rewrite;
 mod simple;
+mod sweep;
 mod turns;
 mod vector;
 mod writer;
@@ -121,10 +123,11 @@ impl<A: RowKernel> RowSolver<A> {
                     let first = backer.homes.starts[row as usize] + span.start;
                     own.clone_from_slice(&backer.cells[first as usize..][..span.len()]);
                 }
-                if task.keeping == Keeping::Cuts {
+                if task.keeping >= Keeping::Cuts {
                     let is_large =
                         positions > LARGE_TASK && most_reached(backer.writer, rows) > LARGE_TASK;
                     let cuts = (!is_large).then(|| cuts(backer, rows, feedback));
+                    let cuts = cuts.filter(|cuts| !hides_any(backer, (rows, cuts), task));
                     if cuts.as_ref().is_none_or(|cuts| !cuts.is_empty()) {
                         keep(backer, rows, cuts.as_deref(), task)?;
                     }
@@ -151,7 +154,7 @@ impl<A: RowKernel> RowSolver<A> {
         account.charge(
             BYTES_PER_ROW * self.writer.reach.rows.len() + size_of::<A::Cell>() * stack_cells,
         )?;
-        self.place_rows()?;
+        self.place_rows(!setting.order.has_levels())?;
         self.stack.resize(stack_cells + ALIGNED, Cell::blank());
         let Self { writer, rows, ends, starts, cells, stack, clock, .. } = self;
         let (reach, mut line) = (&writer.reach, writer.expander.key.clone());
@@ -185,8 +188,9 @@ impl<A: RowKernel> RowSolver<A> {
         then(game, Solved { backer: &backer, rows, feedback: &feedback, positions })
     }
 
-    /// Puts the rows in the order in which they are backed up, and gives them their cells.
-    fn place_rows(&mut self) -> Result<(), Limit> {
+    /// Puts the rows in the order in which they are backed up, and gives them their cells. Where they are the whole
+    /// game, their SCCs may be large.
+    fn place_rows(&mut self, is_whole: bool) -> Result<(), Limit> {
         let Self { writer, search, rows, ends, starts, .. } = self;
         rows.clear();
         ends.clear();
@@ -201,6 +205,9 @@ impl<A: RowKernel> RowSolver<A> {
             ends.push(rows.len());
             Ok(())
         })?;
+        if is_whole {
+            sweep::arrange(writer, search, (rows, ends))?;
+        }
         starts.resize(writer.reach.rows.len(), 0);
         let mut end = 0usize;
         for &row in &*rows {
@@ -283,6 +290,26 @@ fn cuts<A: RowKernel>(backer: &Backer<A>, rows: &[u32], feedback: &[u32]) -> Vec
     cuts
 }
 
+/// Whether `task` hides an entry, or any of the sorted `cuts` of its `rows`.
+fn hides_any<A: RowKernel>(
+    backer: &Backer<A>,
+    (rows, cuts): (&[u32], &[u32]),
+    task: &Task<A>,
+) -> bool {
+    if !backer.setting.order.has_afterstates {
+        return false;
+    }
+    let mut key = backer.writer.expander.key.clone();
+    task.hides_entry(key.len())
+        || cuts.iter().any(|&cell| {
+            backer
+                .writer
+                .reach
+                .key(rows[rows.partition_point(|&row| backer.end_of(row) <= cell)], &mut key);
+            task.hides(&key)
+        })
+}
+
 /// Keeps the cells of the `rows`: all of them, or `only` these, which are sorted.
 fn keep<A: RowKernel>(
     backer: &Backer<A>,
@@ -291,7 +318,6 @@ fn keep<A: RowKernel>(
     task: &mut Task<A>,
 ) -> Result<(), Limit> {
     let (setting, mut key) = (backer.setting, backer.writer.expander.key.clone());
-    let kept = task.remains.kept(key.len(), setting.budget);
     for &row in rows {
         let (start, end) = (backer.homes.starts[row as usize], backer.end_of(row));
         let some = only
@@ -299,6 +325,10 @@ fn keep<A: RowKernel>(
             .and_then(|cells| cells.split_off(..cells.partition_point(|&it| it < end)));
         let all = if some.is_some() { 0..0 } else { start..end };
         backer.writer.reach.key(row, &mut key);
+        if task.hides(&key) {
+            continue;
+        }
+        let kept = task.remains.kept(key.len(), setting.budget);
         for number in all.chain(some.into_iter().flatten().copied()) {
             let cell = &backer.cells[number as usize];
             if cell.get().is_some() {

@@ -3,6 +3,7 @@
 use super::backer::{Backer, Offsets, RowKernel, RunOfCells};
 use super::chain::Chain;
 use super::kernel::{Drifting, Kernel, Source, Stretch};
+use super::linear::Linear;
 use super::simple::Simple;
 use super::turns::Home;
 use crate::backup::vector::Vectors;
@@ -70,8 +71,14 @@ impl RowKernel for Intervals {
             setting.instructions.at_most(width, &mut kernel);
         } else {
             let drifts = &writer.rewriter.drifts[turn.first_drift as usize..];
-            scratch.weights.clone_from(&shape.weights);
-            setting.instructions.singly(Drifting { kernel, drifts, weights: &mut scratch.weights });
+            let (forms, weights) = (&mut scratch.forms, &mut scratch.weights);
+            weights.clone_from(&shape.weights);
+            if forms.make(shape, (leaves, sources), row) {
+                weights.push(1.0);
+                setting.instructions.singly(Linear { kernel, forms, drifts, weights });
+            } else {
+                setting.instructions.singly(Drifting { kernel, drifts, weights });
+            }
         }
         Ok(())
     }

@@ -17,6 +17,9 @@ use crate::number::cell::Cell;
 use crate::task::expander::{Expander, Run};
 use crate::task::tally::Tally;
 
+/// The runs that a game without an order may have in advance.
+const COLUMN_RUNS: u64 = 1 << 20;
+
 pub(crate) struct Writer<A: Ordered> {
     pub expander: Expander,
     pub reach: Reach,
@@ -102,7 +105,12 @@ impl<A: Ordered> Writer<A> {
             } else {
                 self.write_row(game, row, brief)?;
             }
-            self.tally.check_rows_pay()?;
+            // Columns, whose runs are single positions, are met before most of the rows that repay them.
+            let order = brief.setting.order;
+            let advance =
+                if !order.has_levels() && order.has_afterstates { COLUMN_RUNS } else { 0 };
+            Tally { runs: self.tally.runs.saturating_sub(advance), ..self.tally }
+                .check_rows_pay()?;
             if self.tally.runs > self.most_runs {
                 let is_hopeless = self.slides_in_a_circle();
                 return Err(if is_hopeless { Trouble::NotInRows } else { Trouble::Unfinished });
@@ -114,7 +122,7 @@ impl<A: Ordered> Writer<A> {
     /// Whether some of the rows written so far slide along each other in a circle. They could be
     /// backed up in no order, and this is far cheaper than finding that out after the forward pass.
     #[cold]
-    fn slides_in_a_circle(&self) -> bool {
+    pub fn slides_in_a_circle(&self) -> bool {
         let written = &self.reach.own[..self.tally.lines as usize];
         let read_by = |row: u32| {
             let leaves = self.turns(row).1.iter().filter(|it| it.home == Home::Own && it.slides);

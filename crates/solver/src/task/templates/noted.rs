@@ -51,7 +51,7 @@ impl Noted {
             // The positions that it would have inlined would be in stages, and in other templates too.
             let inlining = view.order.tabulation.as_ref().filter(|it| it.inlines());
             return match inlining.and_then(|it| it.of(view.line)) {
-                Some(_) => Err(Trouble::ThinStages),
+                Some(_) => Err(Trouble::NotInlined),
                 None => Ok(false),
             };
         };
