@@ -113,16 +113,13 @@ impl Compiled {
             Vec::from_iter(program.starts.iter().chain(&origin.roots).map(|it| declared.key(it)));
         let margin = MARGINS.get(origin.tries).filter(|_| origin.passes.ranges);
         let margin = margin.map(|&share| Margin { share, earlier: origin.earlier.as_ref() });
-        let mut evidence = survey((&declared.program, &mut declared.code), &roots, margin, budget);
-        let passengers =
-            passengers((&declared.program, &declared.code.runtime().layout), &evidence);
-        if passes.afterstates
-            && !passengers.is_empty()
-            && !may_have_order(&mut declared, &roots, budget)?
-        {
-            evidence.row_fields.extend(passengers);
-            evidence.needs_columns = true;
-        }
+        // Ranges are not known yet, so any passenger may prove wide enough.
+        let is_race = passes.afterstates
+            && margin.is_some()
+            && !passengers(&declared.program, |_| Some((0, i16::MAX.into()))).is_empty();
+        let lacks_order = is_race && !may_have_order(&mut declared, &roots, budget)?;
+        let evidence =
+            survey((&declared.program, &mut declared.code), &roots, (margin, lacks_order), budget);
         if evidence == Evidence::default() {
             return Ok(declared);
         }
@@ -209,7 +206,8 @@ impl Compiled {
         &mut self,
         positions: impl Iterator<Item = &'p Position>,
     ) -> Result<bool, Halt<Diagnostic>> {
-        if self.drops_guesses {
+        // Without inferred ranges, only a group can have been outgrown.
+        if self.drops_guesses || self.outgrown.is_some() && !self.origin.passes.ranges {
             let passes = Passes { ranges: false, groups: false, ..self.origin.passes };
             *self = Self::with_passes(&self.program.source, passes, &self.budget)?;
             return Ok(true);

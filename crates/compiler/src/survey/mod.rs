@@ -12,8 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use bestchance_lang::{FaultKind, Type};
 use bestchance_solver::{Budget, Halt, NodeId, Tape};
 
-use crate::ir::{Evidence, Program, Ranges, Rule, View, downstream, passenger};
-use crate::layout::{FieldLayout, Lanes, Layout, RuleLayout, is_long_bag, longest_run};
+use crate::ir::{Evidence, FieldId, Program, Ranges, View, downstream, passenger};
+use crate::layout::{FieldLayout, Lanes, Layout, is_long_bag, longest_run};
 use crate::native::Code;
 
 /// A game with no more positions is laid out as it is declared.
@@ -89,49 +89,45 @@ fn holds_integers(field: &FieldLayout) -> bool {
         || field.field.length.is_some() && *field.field.ty.part(0) == Type::Int
 }
 
-fn is_small(rules: &[RuleLayout]) -> bool {
-    let size =
-        |it: &FieldLayout| (it.width as f64).powi(it.field.length.unwrap_or(it.slots.len()) as i32);
-    rules.iter().map(|rule| rule.fields.iter().map(size).product::<f64>()).sum::<f64>()
-        <= FEW_POSITIONS
-}
-
 /// What play from the `roots` shows of `program`, whose `code` has the declared layout. Ranges are inferred
-/// only if there is a `margin`.
+/// only if there is a `margin`. A game that `lacks_order` then gets rows along its passengers.
 pub fn survey(
     (program, code): (&Program, &mut Code),
     roots: &[Vec<u64>],
-    margin: Option<Margin>,
+    (margin, lacks_order): (Option<Margin>, bool),
     budget: &Budget,
 ) -> Evidence {
     let layout = code.runtime().layout.clone();
     let rules = &layout.rules[..program.source.rules.len()];
+    let size =
+        |it: &FieldLayout| (it.width as f64).powi(it.field.length.unwrap_or(it.slots.len()) as i32);
+    let positions: f64 =
+        rules.iter().map(|rule| rule.fields.iter().map(size).product::<f64>()).sum();
     let is_open = |it: &FieldLayout| holds_integers(it) || is_long_bag(&it.field);
     let has_guesses =
         layout.rules.len() > rules.len() || rules.iter().flat_map(|it| &it.fields).any(is_open);
-    if is_small(rules) || !has_guesses {
+    if positions <= FEW_POSITIONS || !has_guesses {
         return Evidence::default();
     }
     code.allow(Some(MOST_STEPS));
     let mut prober = Prober { code, layout: &layout, words: 0, has_met_empty_group: false };
-    let evidence = gather(program, &mut prober, (roots, margin), budget).unwrap_or_default();
+    let evidence =
+        gather(program, &mut prober, (roots, margin, lacks_order), budget).unwrap_or_default();
     prober.code.allow(None);
     Evidence { has_empty_group: prober.has_met_empty_group, ..evidence }
 }
 
-/// For each rule that has one, the [`passenger`] that its rows could run along. There are none in a `program` that is
-/// small in its declared `layout`, or has afterstates.
+/// For each rule that has one, the [`passenger`] that its rows could run along, by the `range` of each field. There are
+/// none in a `program` with afterstates.
 pub fn passengers(
-    (program, layout): (&Program, &Layout),
-    evidence: &Evidence,
+    program: &Program,
+    range: impl Fn(FieldId) -> Option<(i64, i64)>,
 ) -> BTreeMap<usize, usize> {
-    let suits = program.rules.len() == program.source.rules.len() && !is_small(&layout.rules);
+    let suits = program.rules.len() == program.source.rules.len();
     let rules = program.rules.iter().enumerate().filter(|_| suits);
-    let own = |(id, rule): (usize, &Rule)| {
-        let range = |field| evidence.ranges.get(&(id, field)).copied().or(rule.fields[field].range);
-        Some((id, passenger(rule, range)?))
-    };
-    rules.filter_map(own).collect()
+    rules
+        .filter_map(|(id, rule)| Some((id, passenger(rule, |field| range((id, field)))?)))
+        .collect()
 }
 
 /// The most copies of one item in the long bags of the `keys`, if that lets one of those bags take fewer bits.
@@ -147,7 +143,7 @@ fn most_copies<'k>(layout: &Layout, keys: impl Iterator<Item = &'k Vec<u64>>) ->
 fn gather(
     program: &Program,
     prober: &mut Prober,
-    (roots, margin): (&[Vec<u64>], Option<Margin>),
+    (roots, margin, lacks_order): (&[Vec<u64>], Option<Margin>, bool),
     budget: &Budget,
 ) -> Option<Evidence> {
     let (layout, tape) = (prober.layout, &mut Tape::new(prober.layout.key_words, budget));
@@ -172,6 +168,11 @@ fn gather(
             .and_then(|_| most_copies(layout, roots.iter().chain(&sample))),
         ..Evidence::default()
     };
+    if lacks_order {
+        let passengers = passengers(program, |id| seen.get(&id).copied());
+        evidence.needs_columns = !passengers.is_empty();
+        evidence.row_fields.extend(passengers);
+    }
     // Rows also hold what play never reaches, and lead from there to as many more as the ranges allow.
     let tight = downstream(&program.rules, BTreeSet::from_iter(evidence.row_fields.clone()));
     for (id, (least, most)) in seen {
@@ -188,7 +189,8 @@ fn gather(
         let (low, high) = field.field.range.unwrap_or((i64::MIN, i64::MAX));
         let [low, high] =
             [lowest, i128::from(most) + spare].map(|end| end.clamp(low.into(), high.into()) as i64);
-        if high.abs_diff(low) < field.width / 2 {
+        // Columns turn each place of a row into whole rows.
+        if high.abs_diff(low) < field.width / 2 || evidence.needs_columns {
             evidence.ranges.insert(id, (low, high));
         }
     }

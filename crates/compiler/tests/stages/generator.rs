@@ -398,13 +398,13 @@ pub fn setbacks(seed: u64) -> String {
         "players 2
         {heading}
         position turn(me: 0 to 16, you: {yours}, pot: 0 to 8) {{
-            if me >= 5 {{ {won} }}
+            if me >= 7 {{ {won} }}
             choose {{
                 roll {{
                     let die = d6
                     if die == 1 {{ {setback} }}
                     if die == 2 {{ {bust} }}
-                    if me + pot + die > 7 {{ {won} }}
+                    if me + pot + die > 9 {{ {won} }}
                     goto turn(me, you, pot + die - 2)
                 }}
                 hold {guard} {{ pass turn(you, me + pot, 0) }}
@@ -426,7 +426,7 @@ pub fn setbacks(seed: u64) -> String {
             "",
             "wait if me == 3 { goto turn(me, you, pot) }",
             "slip if me == 4 and pot == 2 { pass turn(you, 17, 0) }",
-            "slip if me == 4 and pot == 8 { pass turn(you, 17, 0) }",
+            "slip if me == 4 and pot == 7 { pass turn(you, 17, 0) }",
         ]),
     )
 }

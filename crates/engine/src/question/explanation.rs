@@ -1,6 +1,6 @@
 //! How an answer was found, and where the work went.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bestchance_compiler::Compiled;
 use bestchance_solver::{Feature, Ladder, Rung, Staging, with_solver};
@@ -95,10 +95,9 @@ impl Explanation {
             ranges: ranges
                 .map(|(id, (low, high))| InferredRange { name: name(id), low, high })
                 .collect(),
-            afterstates: game
-                .afterstates()
-                .map(|it| program.source.line_and_column(it.start).0)
-                .collect(),
+            afterstates: Vec::from_iter(BTreeSet::from_iter(
+                game.afterstates().map(|it| program.source.line_and_column(it.start).0),
+            )),
             methods: methods
                 .into_iter()
                 .filter_map(|(is_used, name)| is_used.then_some(name))

@@ -63,8 +63,9 @@ pub(crate) fn solve_and_save(
     let mut checkpoint = open(&solution, checkpointing)?;
     checkpoint.announce(|positions| counted(positions, "position"));
     solution.go_to(rung_of(checkpoint.numbers()));
+    let had_groups = solution.game.has_groups();
     let answer = solution.with_room(&[], |solution| {
-        if solution.game.is_widened() {
+        if had_groups && !solution.game.has_groups() {
             checkpoint.identify(&head, format_of(&solution.game).as_bytes());
         }
         solution.watchfully(|it| it.solve_into(&mut checkpoint, question, &roots))

@@ -213,6 +213,25 @@ fn yahtzee_takes_little_work_with_or_without_its_jokers() {
 }
 
 #[test]
+fn an_exact_score_stays_exact_where_chances_drift() {
+    for (prize, toll) in [(0, ""), (5, ""), (0, "score r - r")] {
+        let rules = format!(
+            "goal highest score
+            param n = 1
+            position urn(r: 0 to n, b: 0 to n) {{
+                if r == 0 or b == 0 {{ score {prize}; end }}
+                if chance(r / (r + b)) {{ goto urn(r - 1, b) }}
+                {toll}
+                goto urn(r, b - 1)
+            }}
+            start urn(n, n)"
+        );
+        let bounds = solved(&rules, 100).0.bounds;
+        assert_eq!([bounds.lower(), bounds.upper()], [f64::from(prize); 2]);
+    }
+}
+
+#[test]
 fn moves_are_grouped_only_where_their_source_proves_that_play_goes_on() {
     let is_grouped = |allowed: &str| {
         let rules = format!(

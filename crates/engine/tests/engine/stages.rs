@@ -191,13 +191,16 @@ fn large_tasks_are_cut_by_a_sum_that_falls_only_where_another_rises() {
 #[test]
 fn a_race_without_an_order_has_rows_along_the_opponents_score() {
     let rules = include_str!("../../../cli/benches/peers/rules/two_dice_pig.game");
-    for rules in [
-        rules.into(),
-        rules.replace("hold if pot > 0", "hold"),
-        rules.replace(": 0 to target - 1", ""),
+    let tight = explained(rules, &["target=26"]).turns;
+    for (old, new) in [
+        ("", ""),
+        ("hold if pot > 0", "hold"),
+        (": 0 to target - 1", ""),
+        ("0 to target - 1", "0 to 1000"),
     ] {
-        let how = explained(&rules, &["target=26"]);
+        let how = explained(&rules.replace(old, new), &["target=26"]);
         assert!(how.share_in_rows == 1.0 && !how.afterstates.is_empty(), "{how:?}");
+        assert!(how.turns < 2 * tight, "{} against {tight}", how.turns);
     }
     assert!(explained(built_in("pig"), &["target=30"]).afterstates.is_empty());
 }

@@ -14,7 +14,7 @@ use crate::ir::passengers::seating;
 use crate::ir::tree::{Rule, Statement};
 
 /// Shorter rows do not repay their columns.
-const SHORTEST_ROW: u64 = 16;
+const SHORTEST_ROW: u64 = 6;
 
 /// The widest integer field of `rule` that its turn only hands on, if that passes. `range` gives that of a field.
 pub fn passenger(rule: &Rule, range: impl Fn(usize) -> Option<(i64, i64)>) -> Option<usize> {

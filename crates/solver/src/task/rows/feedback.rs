@@ -6,7 +6,8 @@
 //! such cell to the next as a turn. A chance's end at 0 or 1 needs no proof.
 //!
 //! Such intervals are sought by the secant method, on their middles and on their widths. Many middles
-//! get Anderson's acceleration instead, which remembers more rounds. The search is in doubles. For longer numbers it is done twice, the second time as offsets from the first result.
+//! get Anderson's acceleration instead, which remembers more rounds. The search is in doubles. For longer
+//! numbers it is done twice, the second time as offsets from the first result.
 
 use super::backer::{Backer, Offsets, RowKernel};
 use crate::model::trouble::Trouble;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::drift::Drift;
-use super::kernel::{Kernel, Source};
+use super::kernel::{Kernel, Place, Source};
 use super::turns::{Home, Leaf};
 use crate::backup::operators::Operator;
 use crate::backup::shape::Shape;
@@ -18,11 +18,14 @@ use crate::number::unit::{Ends, Unit, Vectored};
 struct Term {
     leaf: usize,
     weight: Option<usize>,
+    is_score: bool,
 }
 
 struct Move {
     /// Where its terms end.
     end: usize,
+    /// Without a score other than 0 it is a mean, which keeps exact values exact.
+    scores: bool,
     relative_error: f64,
     widening: Ends,
 }
@@ -68,6 +71,9 @@ impl<'a> LinearForms<'a> {
             self.sources.extend(terms.iter().map(source));
             self.moves.push(Move {
                 end: self.sources.len(),
+                scores: terms.iter().any(|it| {
+                    it.is_score && !matches!(sources[it.leaf].place, Place::Fixed([0.0, 0.0]))
+                }),
                 relative_error: lanes::relative_error(terms.len() as f64),
                 widening: lanes::widening(terms.len()),
             });
@@ -84,7 +90,11 @@ impl<'a> LinearForms<'a> {
         for (place, operation) in shape.operations.iter().enumerate() {
             let (first, inner) = (terms.len(), pending.len() - operation.inner);
             let own = first..first + operation.leaves;
-            terms.extend(own.clone().map(|leaf| Term { leaf, weight: None }));
+            terms.extend(own.clone().map(|leaf| Term {
+                leaf,
+                weight: None,
+                is_score: operation.operator == Operator::Sum && leaf == first,
+            }));
             let singles = own.clone().map(|term| term..term + 1);
             match operation.operator {
                 Operator::Sum => {}
@@ -141,12 +151,16 @@ impl Vectored for Linear<'_> {
                     let terms = &sources[std::mem::replace(&mut start, own.end)..own.end];
                     let value = if let [(source, _)] = terms {
                         source.read(u, (cells, step), total)
-                    } else if is_chance {
-                        let mut mean = Mean::of_chances(u);
+                    } else if !own.scores {
+                        let mut mean = if is_chance { Mean::of_chances(u) } else { Mean::new(u) };
                         for (source, weight) in terms {
                             mean.include(weights[*weight], source.read(u, (cells, step), total));
                         }
-                        mean.finish_chance(own.widening)
+                        if is_chance {
+                            mean.finish_chance(own.widening)
+                        } else {
+                            mean.finish(own.relative_error)
+                        }
                     } else {
                         let mut dot = Dot::new(u);
                         for (source, weight) in terms {
