@@ -14,7 +14,7 @@ use crate::judge::Problem;
 use crate::output::{Output, Stopped};
 use crate::serve::Serve;
 use crate::solve::Solve;
-use crate::study::{Compare, Export, Play, Plot, Simulate, Stats, Sweep};
+use crate::study::{Compare, Dice, Export, Play, Plot, Simulate, Stats, Sweep};
 use crate::{judge, plain};
 
 /// The best chance to win a game of dice and choices, and how to play for it.
@@ -25,6 +25,9 @@ pub enum Command {
     /// Give the value of a game, and of every move at its start
     #[command(after_help = "Example: bestchance solve last_throw --at 'throwing(3) die=5'")]
     Solve(Solve),
+    /// Give the distribution of a roll of dice
+    #[command(after_help = "Example: bestchance dice 4d6kh3 3d6 -o scores.svg")]
+    Dice(Dice),
     /// Play a game with advice on every move, with real dice or rolled ones
     #[command(after_help = "Example: bestchance play pig -p target=30 --opponent --roll")]
     Play(Play),
@@ -103,6 +106,7 @@ impl Command {
     pub fn wants_json(&self) -> bool {
         match self {
             Self::Solve(Solve { json, .. })
+            | Self::Dice(Dice { json, .. })
             | Self::Stats(Stats { json, .. })
             | Self::Compare(Compare { json, .. })
             | Self::Simulate(Simulate { json, .. })
@@ -125,7 +129,7 @@ impl Command {
             | Self::Simulate(Simulate { profile, .. }) => &profile.game,
             Self::Sweep(Sweep { grid, .. }) | Self::Plot(Plot { grid, .. }) => &grid.game,
             Self::Judge { setup, .. } => return Some(&setup.limits),
-            Self::Verify { limits, .. } => return Some(limits),
+            Self::Verify { limits, .. } | Self::Dice(Dice { limits, .. }) => return Some(limits),
             Self::Games { .. } | Self::Serve(_) | Self::Completions { .. } => return None,
         };
         Some(&game.setup.limits)
@@ -146,6 +150,7 @@ pub fn run(command: &Command, budget: &Budget, started: Instant) -> Result<Outpu
         Command::Plot(plot) => return Ok(plot.run(budget)?),
         Command::Play(play) => play.run(budget).map(|()| String::new())?,
         Command::Export(export) => export.run(budget).map(|()| String::new())?,
+        Command::Dice(dice) => dice.run(budget, started)?,
         Command::Stats(stats) => stats.run(budget, started)?,
         Command::Compare(compare) => compare.run(budget, started)?,
         Command::Simulate(simulate) => simulate.run(budget, started)?,

@@ -194,7 +194,8 @@ pub fn verified(file: &Path, Verified { program, roots, positions, trusted }: &V
     let (file, rules, count) = (file.display(), program.source.name(), with_separators(*positions));
     let mut text = format!("{file} solves {rules}: proved at every position ({count})\n");
     for parameter in &program.parameters {
-        text += &format!("  {} = {}\n", parameter.name, parameter.value.show(&parameter.ty));
+        text +=
+            &format!("  {} = {}\n", parameter.name, parameter.value.show_briefly(&parameter.ty));
     }
     for root in roots {
         text += &format!("\nAt {}:\n", root.place);

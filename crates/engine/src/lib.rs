@@ -47,10 +47,10 @@ pub use report::{number, wording};
 pub use session::{Event, Next, Outcome, Prompt, Reckoning, Seating, Session};
 pub use solution::{Keep, Options, Solution, Strategy, refine};
 pub use study::{
-    Comparison, Datum, Distribution, Length, Mistake, Policy, Results, Row, Simulation, Stats,
-    StrategyProfile, Visits, columns, needs_lines,
+    Comparison, Cumulative, Datum, Distribution, Length, Mistake, Policy, Results, Rolled, Row,
+    Simulation, Stats, StrategyProfile, Visits, columns, needs_lines, roll,
 };
 pub use table::{
-    Axis, Cell, Fastest, Goal, Grid, Reached, Shown, Sweep, ValueTable, first_to_reach,
+    Axis, Cell, Fastest, Goal, Grid, Reached, Shown, Sweep, ValueTable, first_to_reach, histogram,
 };
 pub use table::{CellLimits, solve_cells};

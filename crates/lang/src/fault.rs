@@ -27,6 +27,8 @@ pub enum FaultKind {
     FractionOverflow,
     /// `/`, `//` or `%` by 0.
     DivisionByZero,
+    /// An integer to this power, which is below 0.
+    NegativeExponent(i64),
     /// This index, into a sequence of this length.
     BadIndex(i64, usize),
     /// A sequence of the first length, taken apart into the second number of names.
@@ -118,6 +120,10 @@ impl From<Fault> for Diagnostic {
                 .help(format!("a fraction may have {} binary digits", limits::FRACTION_BITS)),
             FaultKind::DivisionByZero => {
                 error("division by zero").help("test the divisor with an `if` first")
+            }
+            FaultKind::NegativeExponent(exponent) => {
+                error(&format!("a whole number cannot be raised to the power {exponent}"))
+                    .help("make it a fraction, as in `2.0^-3`, or divide: `1 / 2^3`")
             }
             FaultKind::BadIndex(index, 0) => {
                 error(&format!("index {index} is out of range: there are no items"))

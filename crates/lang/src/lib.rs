@@ -25,7 +25,7 @@ mod types;
 mod value;
 
 pub use auxiliary::{Expression, HandWritten, Pick};
-pub use check::check;
+pub use check::{CheckedRoll, CutOff, check, check_roll};
 pub use diagnostic::{Cause, Diagnostic, listing, suggest};
 pub use fault::{Fault, FaultKind};
 pub use input::{

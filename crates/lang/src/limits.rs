@@ -28,3 +28,5 @@ pub const FRACTION_BITS: usize = 1 << 14;
 pub const SETUP_STEPS: u64 = 30_000_000;
 /// Further such steps for each value that is given for a parameter.
 pub const STEPS_PER_GIVEN: u64 = 200;
+/// Items in the bags that one value from outside the rules gives by their counts.
+pub const COUNTED_ITEMS: usize = 1 << 20;

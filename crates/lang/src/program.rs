@@ -322,7 +322,7 @@ pub enum Operation {
     Floor,
     /// A fraction rounded up to an integer.
     Ceil,
-    /// One fraction to the power of another, which is whole.
+    /// One number to the power of another, which is whole. For integers it must not be negative.
     Power,
     /// An operation on [enclosures](crate::enclosure).
     Enclosed(Enclosed),
@@ -400,8 +400,8 @@ impl Program {
     pub fn show(&self, position: &Position) -> String {
         let rule = self.rule(position.rule);
         let fields = rule.fields.iter().zip(&position.fields);
-        let shown =
-            fields.map(|(field, value)| format!("{}={}", field.name, value.show(&field.ty)));
+        let shown = fields
+            .map(|(field, value)| format!("{}={}", field.name, value.show_briefly(&field.ty)));
         format!("{}({})", rule.name, shown.collect::<Vec<_>>().join(", "))
     }
 }

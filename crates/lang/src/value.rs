@@ -21,6 +21,8 @@ pub enum Value {
 
 /// A shown value is cut short once it has this many bytes.
 const SHOWN_BYTES: usize = 2000;
+/// The most numbers in a bag that is always shown one by one.
+const LONGEST_HAND: usize = 12;
 
 impl Value {
     /// The items of a `collection`, put in its order.
@@ -73,6 +75,26 @@ impl Value {
         let mut out = String::new();
         self.write(ty, &mut out);
         out
+    }
+
+    /// As [`show`](Self::show), but a bag goes by its counts where those are shorter:
+    /// `{infantry: 4, tank: 2}`. A hand of a few numbers stays a list.
+    pub fn show_briefly(&self, ty: &Type) -> String {
+        let listed = self.show(ty);
+        let item = match ty {
+            Type::Sequence(Collection::Bag, item) if matches!(**item, Type::Word(_)) => item,
+            Type::Sequence(Collection::Bag, item)
+                if **item == Type::Int && self.items().len() > LONGEST_HAND =>
+            {
+                item
+            }
+            _ => return listed,
+        };
+        let piles = self.items().chunk_by(|a, b| a == b).rev().take(SHOWN_BYTES);
+        let piles =
+            Vec::from_iter(piles.map(|pile| format!("{}: {}", pile[0].show(item), pile.len())));
+        let counted = format!("{{{}}}", piles.join(", "));
+        if counted.len() < listed.len() { counted } else { listed }
     }
 
     /// The `name` text of a record that has one.

@@ -66,6 +66,7 @@ pub fn all(limits: Limits) -> io::Result<Router> {
         )
         .route("/api/check", checks.route::<jobs::Check>())
         .route("/api/solve", solves.route::<jobs::Solve>())
+        .route("/api/dice", solves.route::<jobs::Dice>())
         .route("/api/map", solves.route::<jobs::Map>())
         .route("/api/sweep", solves.route::<jobs::Sweep>())
         .route("/api/stats", solves.route::<jobs::Stats>())

@@ -5,6 +5,7 @@
 mod by_hand;
 mod case;
 mod cases;
+mod dice;
 mod library;
 mod models;
 mod page;
@@ -184,7 +185,9 @@ fn main() -> Outcome<ExitCode> {
             status = ExitCode::FAILURE;
         }
     }
-    for (name, measure) in models::CASES.into_iter().chain(page::CASES).chain(library::CASES) {
+    for (name, measure) in
+        models::CASES.into_iter().chain(page::CASES).chain(library::CASES).chain(dice::CASES)
+    {
         if words.iter().all(|word| name.contains(word)) {
             println!("\n{name}");
             if let Err(error) = measure() {

@@ -1,6 +1,8 @@
-//! The commands that go beyond one answer: play, statistics, comparisons, sweeps, plots and exports.
+//! The commands that go beyond one answer: play, dice, statistics, comparisons, sweeps, plots and exports.
 
 mod compare;
+mod dice;
+mod distribution;
 mod export;
 mod grid;
 mod play;
@@ -11,6 +13,7 @@ mod stats;
 mod sweep;
 
 pub use self::compare::{Compare, text as comparison};
+pub use self::dice::{Dice, text as dice};
 pub use self::export::Export;
 pub use self::play::Play;
 pub use self::plot::Plot;

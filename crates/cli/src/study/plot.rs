@@ -1,6 +1,6 @@
 //! `bestchance plot`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bestchance_engine::{Axis, Budget, Diagnostic, Failure, Options, Shown, ValueTable};
 use clap::{Args, ValueEnum};
@@ -35,14 +35,22 @@ enum What {
     Move,
 }
 
+/// Fails if `file` is named as a picture of another kind than SVG.
+pub fn refuse_other_pictures(file: Option<&Path>) -> Result<(), Diagnostic> {
+    let ending = file.and_then(|file| file.extension()?.to_str());
+    let others = ["png", "jpg", "jpeg", "gif", "pdf"];
+    match ending.filter(|it| others.contains(&&*it.to_lowercase())) {
+        Some(other) => {
+            Err(Diagnostic::new(format!("a plot is SVG, and cannot be a `.{other}` file"))
+                .help("give it a name that ends in `.svg`"))
+        }
+        None => Ok(()),
+    }
+}
+
 impl Plot {
     pub fn run(&self, budget: &Budget) -> Result<Output, Failure> {
-        let ending = self.output.as_ref().and_then(|file| file.extension()?.to_str());
-        let others = ["png", "jpg", "jpeg", "gif", "pdf"];
-        if let Some(other) = ending.filter(|it| others.contains(&&*it.to_lowercase())) {
-            let error = Diagnostic::new(format!("a plot is SVG, and cannot be a `.{other}` file"));
-            return Err(error.help("give it a name that ends in `.svg`").into());
-        }
+        refuse_other_pictures(self.output.as_deref())?;
         let file = self.grid.game.output(self.output.as_deref())?;
         let (table, errors) = match self.grid.has_axes() {
             true => {

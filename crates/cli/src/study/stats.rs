@@ -5,8 +5,8 @@ use std::time::Instant;
 use bestchance_engine::results::{self, timed_line};
 use bestchance_engine::wording::{percentage, shown, when_read, why_early};
 use bestchance_engine::{
-    Budget, Distribution, Failure, Figure, Length, Player, Policy, Program, Source, Visits, number,
-    printable, with_separators,
+    Budget, Distribution, Failure, Figure, Length, Player, Policy, Program, Source, Visits,
+    printable,
 };
 use clap::Args;
 
@@ -14,7 +14,6 @@ use super::profile::Profile;
 use crate::plain::{self, exactly, table, without_empty_columns};
 
 const MOST_ROWS: usize = 40;
-const LONGEST_BAR: f64 = 30.0;
 
 #[derive(Debug, Args)]
 pub struct Stats {
@@ -98,39 +97,17 @@ fn length(Length { visits, moves, passes, .. }: &Length) -> String {
     text
 }
 
-fn distribution(
-    title: &str,
-    Distribution { outcomes, unlisted, mean, .. }: &Distribution,
-) -> String {
+fn distribution(title: &str, distribution: &Distribution) -> String {
+    let Distribution { outcomes, unlisted, mean, deviation, median, .. } = distribution;
     if outcomes.is_empty() && *unlisted == 0.0 {
         return String::new();
     }
-    let chance = |place: usize| outcomes[place].1.bounds.lower();
-    let mut shown: Vec<_> = (0..outcomes.len()).collect();
-    shown.sort_by(|&a, &b| chance(b).total_cmp(&chance(a)));
-    let (most, left_out) =
-        (shown.first().map_or(1.0, |&it| chance(it)), shown.split_off(shown.len().min(MOST_ROWS)));
-    shown.sort_unstable();
-    let mut rows = vec![["Value", "Chance", "Exactly", ""].map(str::to_owned).to_vec()];
-    rows.extend(shown.into_iter().map(|place| {
-        let ((value, own), bar) = (&outcomes[place], (chance(place) / most * LONGEST_BAR).round());
-        vec![
-            printable(&value.to_string()),
-            percentage(&own.bounds),
-            exactly(own),
-            "#".repeat(bar as usize),
-        ]
-    }));
     let mean = mean.as_ref().map(|mean| format!(", with a mean of {}", amount(mean)));
     let mut text = format!("\n{title}{}:\n", mean.unwrap_or_default());
-    text += &table(&without_empty_columns(rows), "  ");
-    if !left_out.is_empty() || *unlisted > 0.0 {
-        let rest = (unlisted + left_out.iter().map(|&it| chance(it)).sum::<f64>()) * 100.0;
-        let listed = match left_out.len() {
-            0 => String::new(),
-            _ => format!(": `--json` lists {} values", with_separators(outcomes.len() as u64)),
-        };
-        text += &format!("  and others, with about {} % in all{listed}\n", number::roughly(rest));
-    }
+    text += &super::distribution::outcomes(&[distribution], MOST_ROWS, 0.0);
+    let figures = [("Deviation", deviation), ("Median", median)].into_iter();
+    let figures = figures
+        .filter_map(|(name, figure)| Some(format!("  {name}: {}\n", amount(figure.as_ref()?))));
+    text.extend(figures);
     text
 }

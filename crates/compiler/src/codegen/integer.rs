@@ -22,7 +22,7 @@ impl Emitter<'_, '_> {
     ) -> Option<ir::Value> {
         let is_inline = match operation {
             Operation::Equal => true,
-            Operation::Divide => false,
+            Operation::Divide | Operation::Power => false,
             _ => *operand != Type::Fraction,
         };
         if !is_inline {

@@ -203,6 +203,9 @@ impl Evaluation<'_> {
                     Negate => at_corners((0, 0), a, i64::checked_sub),
                     Abs => Some(Extent::Ints(0, first.magnitude().try_into().ok()?)),
                     FloorDivide if b.0 > 0 => at_corners(a, b, i64::checked_div_euclid),
+                    Power if a.0 > 0 && b.0 >= 0 => at_corners(a, b, |base, exponent| {
+                        base.checked_pow(exponent.try_into().ok()?)
+                    }),
                     Remainder if b.0 > 0 => Some(Extent::Ints(0, b.1 - 1)),
                     Range => {
                         let length =

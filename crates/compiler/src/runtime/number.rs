@@ -49,6 +49,9 @@ impl Runtime {
             Operation::Abs => fitted(left.checked_abs()),
             Operation::Less => Ok(u64::from(left < right)),
             Operation::Greater => Ok(u64::from(left > right)),
+            Operation::Power if right < 0 => fault(FaultKind::NegativeExponent(right)),
+            // Past 64, only 0, 1 and -1 have a power that fits, and it depends on the parity alone.
+            Operation::Power => fitted(left.checked_pow(right.min(64 + right % 2) as u32)),
             _ if right == 0 => fault(FaultKind::DivisionByZero),
             Operation::Divide => self.quotient(left, right),
             Operation::FloorDivide => fitted(floor().try_into().ok()),

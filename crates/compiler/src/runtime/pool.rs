@@ -7,6 +7,7 @@ use bestchance_lang::{FaultKind, Type};
 use bestchance_solver::Halt;
 use dashu_base::BitTest;
 use dashu_int::UBig;
+use hashbrown::hash_map::{Entry, HashMap};
 
 use super::distribution::Subject;
 use super::tally::{Tally, ways_bytes};
@@ -120,28 +121,29 @@ impl Runtime {
         let mut finished = Tally::new(self.budget());
         for (side, ways) in &pool.sides {
             let (lower, mut next) = (&remaining - ways, Tally::new(self.budget()));
+            let (mut known, mut account) = (HashMap::new(), self.budget().account());
             for (state, earlier_ways) in &states.outcomes {
                 let left = self.heap.items(*state)[pool.totals.len()] as usize;
                 if left == 0 {
                     finished.add(*state, earlier_ways.clone(), &total)?;
                     continue;
                 }
-                // `enough` counts the throws of the dice that are left in which this face fills all ranks.
                 let needed = pool.needed().saturating_sub(pool.count - left);
-                let (mut enough, mut picks) = (remaining.pow(left), UBig::ONE);
-                let mut others = lower.pow(left);
-                for dice in (0..needed).filter(|_| !lower.is_zero()) {
+                let shares = match known.entry(left) {
+                    Entry::Occupied(shares) => shares.into_mut(),
+                    Entry::Vacant(place) => {
+                        account.charge((needed + 1) * ways_bytes(&total))?;
+                        place.insert(self.shares([left, needed], [ways, &lower], &total)?)
+                    }
+                };
+                for (dice, share) in shares {
                     self.spend(ways_bytes(&total))?;
                     next.add(
-                        self.place(pool, *state, *side, dice)?,
-                        earlier_ways * &picks,
+                        self.place(pool, *state, *side, *dice)?,
+                        earlier_ways * &*share,
                         &total,
                     )?;
-                    enough -= &picks * &others;
-                    (picks, others) = (picks * ways * (left - dice) / (dice + 1), others / &lower);
                 }
-                self.spend(ways_bytes(&total))?;
-                next.add(self.place(pool, *state, *side, needed)?, earlier_ways * enough, &total)?;
             }
             (states, remaining) = (next, lower);
         }
@@ -149,6 +151,29 @@ impl Runtime {
             finished.add(state, ways, &states.total)?;
         }
         Ok(finished)
+    }
+
+    /// Each number of the `left` dice that may show a face of so many `ways`, with the ways of that. The
+    /// other dice are yet to show one of the `lower` ways. The last number, `needed`, stands for all
+    /// throws in which the face fills the ranks.
+    fn shares(
+        &mut self,
+        [left, needed]: [usize; 2],
+        [ways, lower]: [&UBig; 2],
+        total: &UBig,
+    ) -> Served<Vec<(usize, UBig)>> {
+        let (mut enough, mut picks, mut others) =
+            ((ways + lower).pow(left), UBig::ONE, lower.pow(left));
+        let mut shares = Vec::new();
+        for dice in (0..needed).filter(|_| !lower.is_zero()) {
+            self.spend(ways_bytes(total))?;
+            enough -= &picks * &others;
+            let next = &picks * ways * (left - dice) / (dice + 1);
+            shares.push((dice, std::mem::replace(&mut picks, next)));
+            others /= lower;
+        }
+        shares.push((needed, enough));
+        Ok(shares)
     }
 }
 

@@ -63,6 +63,27 @@ pub fn pools(seed: u64) -> String {
     rules(seed, text, &grammar)
 }
 
+pub fn selections(seed: u64) -> String {
+    let text = "goal highest score
+        fn odd() { return draw([-2, 0, 1, 1, 4, 9]) }
+        position p(a: 0 to 3) {
+            let ds = <dice>
+            <turn>
+            if a == 3 { end }
+            goto p(a + 1)
+        }
+        start p(0)";
+    let grammar = [
+        ("<turn>", "score <total> | score <total> + 100 * <total> | if a > 1 { score <total> }"),
+        ("<dice>", "dice(a, 7) | dice(3, 7) | dice(4, 2 + a) | [odd() for i in 1 to 3] | bag([odd() for i in 1 to a])"),
+        ("<total>", "sum(<picked>) | sum(<picked>) | sum(x * x for x in <picked>) | (<picked>)[0] | len(<picked>)
+             | sum(highest(a, dice(3, 5))) | 3d5dh1"),
+        ("<picked>", "highest(<rank>, ds) | lowest(<rank>, ds) | ds[<rank> to <rank>] | highest(2, ds) | ds[0 to 1]"),
+        ("<rank>", "0 | 1 | 2 | 4 | a - 1 | a | len(ds) - 1"),
+    ];
+    rules(seed, text, &grammar)
+}
+
 pub fn series(seed: u64) -> String {
     let text = "players 2
         goal highest score

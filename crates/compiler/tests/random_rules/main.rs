@@ -436,6 +436,12 @@ fn pools_change_no_turn() {
 }
 
 #[test]
+fn pools_change_no_selection_of_dice() {
+    let [on, off] = compare_passes(dense::selections, Passes { pools: true, ..Passes::NONE });
+    assert!(3 * on < 2 * off);
+}
+
+#[test]
 fn merging_changes_no_turn() {
     let [on, off] = compare_passes(dense::series, Passes { merging: true, ..Passes::NONE });
     assert!(3 * on < 2 * off);

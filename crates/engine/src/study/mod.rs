@@ -7,6 +7,8 @@
 mod chain;
 mod compare;
 mod confidence;
+mod dice;
+mod distribution;
 mod endings;
 mod export;
 mod focus;
@@ -32,9 +34,11 @@ use std::sync::Arc;
 use bestchance_lang::{Diagnostic, Question, Source};
 
 pub use self::compare::{Comparison, Mistake};
+pub use self::dice::{Rolled, roll};
+pub use self::distribution::{Cumulative, Distribution};
 pub use self::rows::{Datum, Row, columns, needs_lines};
 pub use self::simulate::Simulation;
-pub use self::stats::{Distribution, Length, Results, Stats, Visits};
+pub use self::stats::{Length, Results, Stats, Visits};
 use crate::loading::text::read_file;
 use crate::question::roles::Player;
 

@@ -37,6 +37,11 @@ impl Datum {
             _ => Self::Text(value.show(ty)),
         }
     }
+
+    /// The number that this is, if it is one.
+    pub fn number(&self) -> Option<&Fraction> {
+        if let Self::Number(number) = self { Some(number) } else { None }
+    }
 }
 
 impl fmt::Display for Datum {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bestchance_lang::program::{Players, RuleId};
-use bestchance_lang::{Diagnostic, Expression, Source};
+use bestchance_lang::{Diagnostic, Expression, Source, limit_message};
 use bestchance_solver::{Bounds, Fraction, Mass, Measure, Precision, Ratio, Sum};
 use foldhash::HashMap;
 
 use super::StrategyProfile;
 use super::chain::{Chain, End, State};
+use super::distribution::{Distribution, mean};
 use super::endings::ends_on_next_value;
 use super::profile::{Conduct, InducedGame, LoadedProfile};
 use super::rows::Datum;
@@ -73,22 +74,6 @@ pub struct Visits {
     pub count: Figure,
     /// The part of that in which the game just ends, with nothing rolled or chosen.
     pub only_to_end: Figure,
-}
-
-/// The chance of each value that something has when the game ends. Endless play has none.
-#[derive(Clone, Debug)]
-pub struct Distribution {
-    /// What it is of.
-    pub of: String,
-    /// The values in their order, each with its chance.
-    pub outcomes: Vec<(Datum, Figure)>,
-    /// At least the chance of all values that are not listed.
-    pub unlisted: f64,
-    /// The mean, if the values are numbers and the game is sure to end.
-    pub mean: Option<Figure>,
-    /// A kind of position where the game can end after a roll, a move or a reckoning, with no word of
-    /// what that did to the fields. The expression is then read in the fields as they were before.
-    pub ends_early_at: Option<RuleId>,
 }
 
 impl Strategy {
@@ -206,7 +191,7 @@ impl<M: Mass> Report<'_, '_, M> {
             results: (!is_scored).then(&mut results).transpose()?,
             endless: self.close(close_of(None))?,
             length: (!self.whole.has_traps).then(|| self.length()).transpose()?,
-            score: is_scored.then(|| self.score(value)),
+            score: is_scored.then(|| self.score(value)).transpose()?,
             positions: self.whole.positions,
             finals,
             value: value.clone(),
@@ -280,7 +265,7 @@ impl<M: Mass> Report<'_, '_, M> {
         Ok(Length { visits, positions_played, moves, passes: passes.transpose()? })
     }
 
-    fn score(&self, value: &Figure) -> Distribution {
+    fn score(&self, value: &Figure) -> Result<Distribution, Unreported> {
         let Whole { scores, left, has_traps, .. } = self.whole;
         let chance = |sum: &Sum<M>| match sum.total() {
             Some(total) if scores.len() > 1 || *left > 0.0 || *has_traps => {
@@ -291,13 +276,19 @@ impl<M: Mass> Report<'_, '_, M> {
         let outcomes =
             scores.iter().map(|(score, sum)| (Datum::Number(score.clone()), chance(sum))).collect();
         let mean = (!has_traps).then(|| value.clone());
-        Distribution {
-            of: "score".to_owned(),
-            outcomes,
-            unlisted: *left,
-            mean,
-            ends_early_at: None,
-        }
+        self.distribution("score", outcomes, *left, mean)
+    }
+
+    fn distribution(
+        &self,
+        of: &str,
+        outcomes: Vec<(Datum, Figure)>,
+        unlisted: f64,
+        mean: Option<Figure>,
+    ) -> Result<Distribution, Unreported> {
+        let (rest, budget) = ((unlisted, !self.whole.has_traps), self.induced.strategy.budget());
+        let own = Distribution::new(of.to_owned(), outcomes, rest, mean, budget);
+        Ok(own.map_err(|limit| limit_message(limit, "while summing a distribution"))?)
     }
 
     /// The distribution of the `expression` at this `place`.
@@ -350,8 +341,8 @@ impl<M: Mass> Report<'_, '_, M> {
             }),
         };
         let outcomes = sums.keys().map(|(_, datum)| datum.clone()).zip(chances).collect();
-        let of = self.finals[place].text().trim().to_owned();
-        Ok(Distribution { of, outcomes, unlisted: 0.0, mean, ends_early_at: self.ends_early_at() })
+        let own = self.distribution(self.finals[place].text().trim(), outcomes, 0.0, mean)?;
+        Ok(Distribution { ends_early_at: self.ends_early_at(), ..own })
     }
 
     /// As [`Distribution::ends_early_at`].
@@ -381,27 +372,4 @@ impl<M: Mass> Report<'_, '_, M> {
         };
         chain.ends().map(label).collect()
     }
-}
-
-/// The mean of `numbers` that have these `chances`.
-fn mean(numbers: &[&Fraction], chances: &[Figure]) -> Figure {
-    let terms = || numbers.iter().zip(chances);
-    let exact = terms().try_fold(Fraction::ZERO, |sum, (&number, chance)| {
-        Some(sum + number * chance.exact.as_ref()?)
-    });
-    if let Some(exact) = exact {
-        return Figure::exactly(&exact);
-    }
-    let [lower, upper] = [false, true].map(|is_upper| {
-        let term = |(&number, Figure { bounds, .. }): (&&Fraction, &Figure)| {
-            let chance = if is_upper == (*number > Fraction::ZERO) {
-                bounds.upper()
-            } else {
-                bounds.lower()
-            };
-            number * Fraction::try_from(chance).expect("a chance is finite")
-        };
-        Figure::exactly(&terms().map(term).fold(Fraction::ZERO, |sum, term| sum + term)).bounds
-    });
-    Figure { bounds: Bounds::of_doubles(lower.lower(), upper.upper()), exact: None }
 }

@@ -1,6 +1,8 @@
 //! Values and best moves over one or two axes: the fields of a position, or parameters.
 
 mod axis;
+mod canvas;
+mod histogram;
 mod map;
 mod svg;
 mod sweep;
@@ -11,6 +13,7 @@ use bestchance_lang::{Diagnostic, Program};
 use bestchance_solver::{Bounds, Fraction};
 
 pub use self::axis::Axis;
+pub use self::histogram::histogram;
 pub use self::svg::Shown;
 pub use self::sweep::{CellLimits, solve_cells};
 pub use self::sweep::{Fastest, Goal, Grid, Reached, Sweep, first_to_reach};

@@ -6,18 +6,12 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::axis::number;
-use super::{Axis, Cell, ValueTable};
-use crate::loading::text::printable;
+use super::canvas::{
+    BLACK, Canvas, HEIGHT, LEFT, LEGEND, OKABE_ITO, PALE, TOP, WHITE, WIDTH, cell_ticks,
+    line_places, short, ticks, x_ticks,
+};
+use super::{Cell, ValueTable};
 
-/// The edges of the area that holds the data.
-const LEFT: f64 = 80.0;
-const TOP: f64 = 70.0;
-const WIDTH: f64 = 480.0;
-const HEIGHT: f64 = 400.0;
-const LEGEND: f64 = LEFT + WIDTH + 24.0;
-/// About the width of a letter.
-const LETTER: f64 = 7.2;
 /// Bounds that are wider than this are more than rounding.
 const ROUNDING_WIDTH: f64 = 1e-9;
 
@@ -33,12 +27,7 @@ const VIRIDIS: [[u8; 3]; 9] = [
     [253, 231, 37],
 ];
 const SHADES: usize = 40;
-const OKABE_ITO: [&str; 7] =
-    ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"];
-const BLACK: &str = "#222222";
 const GREY: &str = "#bbbbbb";
-const PALE: &str = "#e8e8e8";
-const WHITE: &str = "#ffffff";
 
 /// What a picture shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,43 +36,6 @@ pub enum Shown {
     Value,
     /// The best move.
     Move,
-}
-
-/// `text` as the content of an element, cut short at `most` letters.
-fn escaped(text: &str, most: usize) -> String {
-    let mut short: String = printable(text).chars().take(most).collect();
-    if text.chars().count() > most {
-        short.push('…');
-    }
-    short.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
-
-/// Round numbers that span `low..=high`, about five of them.
-fn ticks(low: f64, high: f64) -> Vec<f64> {
-    let size = low.abs().max(high.abs());
-    let span = if high - low > size * 1e-9 {
-        high - low
-    } else if size > 0.0 {
-        size
-    } else {
-        1.0
-    };
-    let power = 10f64.powf((span / 5.0).max(1e-300).log10().floor());
-    let mut steps = [1.0, 2.0, 5.0].into_iter().map(|it| it * power);
-    let step = steps.find(|step| span / step <= 6.0).unwrap_or(10.0 * power);
-    // Bounds that pass a round number by rounding alone do not add a step.
-    let (first, last) = ((low / step + 1e-6).floor(), (high / step - 1e-6).ceil());
-    (0..=((last - first) as usize).clamp(1, 12))
-        .map(|it| (first + it as f64) * step + 0.0)
-        .collect()
-}
-
-fn short(number: f64) -> String {
-    let rounded: f64 = format!("{number:.10e}").parse().unwrap_or(number);
-    match rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs()) {
-        true => rounded.to_string(),
-        false => format!("{rounded:e}"),
-    }
 }
 
 /// The colour at `share` of the way along the scale.
@@ -106,64 +58,24 @@ fn finite(cell: &Cell) -> Option<f64> {
 
 struct Picture<'a> {
     table: &'a ValueTable,
-    body: String,
-    /// Where the next line of the legend goes, and the letters in its longest.
-    legend: (f64, usize),
+    canvas: Canvas,
 }
 
 impl ValueTable {
     /// The table as a picture.
     pub fn svg(&self, shown: Shown) -> String {
-        let mut picture = Picture { table: self, body: String::new(), legend: (TOP, 10) };
+        let mut picture = Picture { table: self, canvas: Canvas::default() };
         match (shown, &self.y) {
             (Shown::Move, _) => picture.moves(),
             (Shown::Value, Some(_)) => picture.values(),
             (Shown::Value, None) => picture.line(),
         }
-        let title = escaped(if shown == Shown::Move { "Best move" } else { &self.title }, 70);
-        let subject = escaped(&self.subject, 90);
-        let width = (LEGEND + 34.0 + LETTER * picture.legend.1 as f64).ceil().max(740.0);
-        let (height, body) = (TOP + HEIGHT + 60.0, picture.body);
-        format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" \
-             width=\"{width}\" height=\"{height}\" role=\"img\" font-family=\"sans-serif\" \
-             font-size=\"13\" fill=\"{BLACK}\">\n<title>{title}. {subject}</title>\n\
-             <rect width=\"{width}\" height=\"{height}\" fill=\"{WHITE}\"/>\n\
-             <text x=\"{LEFT}\" y=\"30\" font-size=\"17\" font-weight=\"bold\">{title}</text>\n\
-             <text x=\"{LEFT}\" y=\"52\">{subject}</text>\n{body}</svg>\n"
-        )
+        let title = if shown == Shown::Move { "Best move" } else { &self.title };
+        picture.canvas.finish(title, &self.subject)
     }
 }
 
 impl Picture<'_> {
-    fn text(&mut self, [x, y]: [f64; 2], anchor: &str, text: &str, most: usize) {
-        let text = escaped(text, most);
-        let _ = writeln!(
-            self.body,
-            r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}">{text}</text>"#
-        );
-    }
-
-    fn path(&mut self, steps: &str, style: &str) {
-        let _ = writeln!(self.body, r#"<path d="{steps}" {style}/>"#);
-    }
-
-    fn stroke(&mut self, steps: &str, colour: &str) {
-        self.path(steps, &format!(r#"fill="none" stroke="{colour}""#));
-    }
-
-    /// Adds a line to the legend.
-    fn key(&mut self, colour: &str, label: &str) {
-        const MOST_LETTERS: usize = 40;
-        let (y, longest) = self.legend;
-        self.path(
-            &format!("M{LEGEND} {y}h16v16h-16z"),
-            &format!(r#"fill="{colour}" stroke="{BLACK}""#),
-        );
-        self.text([LEGEND + 24.0, y + 13.0], "start", label, MOST_LETTERS);
-        self.legend = (y + 24.0, longest.max(label.chars().count().min(MOST_LETTERS + 1)));
-    }
-
     fn label(&self, value: f64) -> String {
         if self.table.is_chance { format!("{} %", short(value * 100.0)) } else { short(value) }
     }
@@ -176,26 +88,6 @@ impl Picture<'_> {
             (low, _) if self.table.is_chance && low >= 1.0 - 1e-9 => ticks(0.0, 1.0),
             (low, high) => ticks(low, high),
         }
-    }
-
-    /// Draws the frame, and each axis with its name.
-    fn frame(&mut self, x_ticks: &[(f64, String)], y: (&str, &[(f64, String)])) {
-        let bottom = TOP + HEIGHT;
-        self.stroke(&format!("M{LEFT} {TOP}h{WIDTH}v{HEIGHT}h-{WIDTH}z"), BLACK);
-        for (share, label) in x_ticks {
-            let x = LEFT + share * WIDTH;
-            self.stroke(&format!("M{x:.1} {bottom}v5"), BLACK);
-            self.text([x, bottom + 20.0], "middle", label, 16);
-        }
-        for (share, label) in y.1 {
-            let y = bottom - share * HEIGHT;
-            self.stroke(&format!("M{LEFT} {y:.1}h-5"), BLACK);
-            self.text([LEFT - 8.0, y + 4.5], "end", label, 9);
-        }
-        self.text([LEFT + WIDTH / 2.0, bottom + 44.0], "middle", &self.table.x.name, 60);
-        let _ = writeln!(self.body, r#"<g transform="rotate(-90)">"#);
-        self.text([-(TOP + HEIGHT / 2.0), 16.0], "middle", y.0, 56);
-        self.body += "</g>\n";
     }
 
     /// Fills each cell with its colour, and draws the axes.
@@ -213,15 +105,19 @@ impl Picture<'_> {
         }
         let (across, down) = (WIDTH / columns as f64, HEIGHT / rows as f64);
         let place = format!("translate({LEFT} {TOP}) scale({across} {down})");
-        let _ = writeln!(self.body, r#"<g transform="{place}" shape-rendering="crispEdges">"#);
+        let _ =
+            writeln!(self.canvas.body, r#"<g transform="{place}" shape-rendering="crispEdges">"#);
         for (colour, steps) in paths {
-            self.path(&steps, &format!(r#"fill="{colour}""#));
+            self.canvas.path(&steps, &format!(r#"fill="{colour}""#));
         }
-        self.body += "</g>\n";
+        self.canvas.body += "</g>\n";
         let y_ticks = table.y.as_ref().map(|y| cell_ticks(y, 12)).unwrap_or_default();
-        self.frame(&x_ticks(&table.x), (table.y.as_ref().map_or("", |y| &y.name), &y_ticks));
+        self.canvas.frame(
+            (&table.x.name, &x_ticks(&table.x)),
+            (table.y.as_ref().map_or("", |y| &y.name), &y_ticks),
+        );
         if table.cells.iter().any(Result::is_err) {
-            self.key(WHITE, "no answer");
+            self.canvas.key(WHITE, "no answer");
         }
     }
 
@@ -233,16 +129,17 @@ impl Picture<'_> {
             let (height, share) = (BAR / SHADES as f64, (band as f64 + 0.5) / SHADES as f64);
             let steps =
                 format!("M{LEGEND} {:.1}h16v-{height}h-16z", TOP + BAR - height * band as f64);
-            self.path(&steps, &format!(r#"fill="{}" shape-rendering="crispEdges""#, shade(share)));
+            self.canvas
+                .path(&steps, &format!(r#"fill="{}" shape-rendering="crispEdges""#, shade(share)));
         }
         for &tick in &scale {
             let y = TOP + BAR * (1.0 - share(tick));
-            self.stroke(&format!("M{} {y:.1}h4", LEGEND + 16.0), BLACK);
-            self.text([LEGEND + 24.0, y + 4.5], "start", &self.label(tick), 16);
+            self.canvas.stroke(&format!("M{} {y:.1}h4", LEGEND + 16.0), BLACK);
+            self.canvas.text([LEGEND + 24.0, y + 4.5], "start", &self.label(tick), 16);
         }
-        self.legend.0 += BAR + 24.0;
+        self.canvas.legend.0 += BAR + 24.0;
         if table.cells.iter().flatten().any(|cell| finite(cell).is_none()) {
-            self.key(GREY, "off the scale");
+            self.canvas.key(GREY, "off the scale");
         }
         let colour = |cell| finite(cell).map_or(GREY.to_owned(), |value| shade(share(value)));
         let colours = table.cells.iter().map(|it| it.as_ref().map_or(WHITE.to_owned(), colour));
@@ -278,7 +175,7 @@ impl Picture<'_> {
         for (colour, label) in
             named.chain(others).filter(|it| colours.iter().any(|own| own == it.0))
         {
-            self.key(colour, label);
+            self.canvas.key(colour, label);
         }
         self.grid(&colours);
     }
@@ -289,7 +186,8 @@ impl Picture<'_> {
         let share = |value: f64| (value - scale[0]) / (scale[scale.len() - 1] - scale[0]);
         let y_ticks: Vec<_> = scale.iter().map(|&tick| (share(tick), self.label(tick))).collect();
         for (share, _) in &y_ticks {
-            self.stroke(&format!("M{LEFT} {:.1}h{WIDTH}", TOP + HEIGHT * (1.0 - share)), PALE);
+            self.canvas
+                .stroke(&format!("M{LEFT} {:.1}h{WIDTH}", TOP + HEIGHT * (1.0 - share)), PALE);
         }
         let (places, x_ticks) = line_places(&table.x);
         let mut cells: Vec<_> = places.into_iter().zip(&table.cells).collect();
@@ -307,46 +205,10 @@ impl Picture<'_> {
             }
             let _ = write!(line, "{}{point}", std::mem::replace(&mut pen, 'L'));
         }
-        self.frame(&x_ticks, (&table.title, &y_ticks));
+        self.canvas.frame((&table.x.name, &x_ticks), (&table.title, &y_ticks));
         let style = format!(r#"fill="none" stroke="{}" stroke-linecap="round""#, OKABE_ITO[0]);
-        self.path(&line, &format!(r#"{style} stroke-width="2""#));
-        self.path(&dots, &format!(r#"{style} stroke-width="7""#));
-        self.key(OKABE_ITO[0], "best play");
+        self.canvas.path(&line, &format!(r#"{style} stroke-width="2""#));
+        self.canvas.path(&dots, &format!(r#"{style} stroke-width="7""#));
+        self.canvas.key(OKABE_ITO[0], "best play");
     }
-}
-
-/// The middles of up to `most` cells along `axis`, with their values: round ones where it has such.
-fn cell_ticks(axis: &Axis, most: usize) -> Vec<(f64, String)> {
-    let count = axis.values.len();
-    let strides = (0..7).flat_map(|power| [1, 2, 5].map(|it| it * 10usize.pow(power)));
-    let stride =
-        strides.into_iter().find(|stride| count.div_ceil(*stride) <= most).unwrap_or(count);
-    let is_round = |value: &String| value.parse::<i64>().is_ok_and(|it| it % stride as i64 == 0);
-    let first = axis.values.iter().take(stride).position(is_round).unwrap_or(0);
-    let places = (first..count).step_by(stride);
-    places.map(|it| ((it as f64 + 0.5) / count as f64, axis.values[it].clone())).collect()
-}
-
-fn x_ticks(axis: &Axis) -> Vec<(f64, String)> {
-    let letters = axis.values.iter().map(|value| value.chars().count().min(17)).max().unwrap_or(1);
-    cell_ticks(axis, (WIDTH / (LETTER * (letters + 2) as f64)) as usize)
-}
-
-/// How far across each value of `axis` lies, and the ticks. Numbers are drawn to scale.
-fn line_places(axis: &Axis) -> (Vec<f64>, Vec<(f64, String)>) {
-    let numbers = axis.values.iter().map(|text| Some(number(text)?.to_f64().value()));
-    let numbers: Option<Vec<_>> = numbers.map(|it| it.filter(|it| it.abs() < 1e300)).collect();
-    let count = axis.values.len();
-    let Some(numbers) = numbers.filter(|_| count > 1) else {
-        return ((0..count).map(|it| (it as f64 + 0.5) / count as f64).collect(), x_ticks(axis));
-    };
-    let ends = [f64::min, f64::max].map(|pick| numbers.iter().copied().fold(numbers[0], pick));
-    let scale = ticks(ends[0], ends[1]);
-    let share = |value: f64| (value - scale[0]) / (scale[scale.len() - 1] - scale[0]);
-    let is_whole = numbers.iter().all(|it| it.fract() == 0.0);
-    let shown = scale.iter().filter(|tick| !is_whole || tick.fract() == 0.0);
-    (
-        numbers.iter().map(|&it| share(it)).collect(),
-        shown.map(|&it| (share(it), short(it))).collect(),
-    )
 }

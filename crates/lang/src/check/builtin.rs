@@ -1,5 +1,6 @@
 //! The built-in functions.
 
+use super::dice::Again;
 use super::expression::{apply, convert, expect, generate, int, list, local, number};
 use super::operator::with_items_like;
 use super::{Checked, Checker};
@@ -9,7 +10,7 @@ use crate::source::Span;
 use crate::syntax::ast::{self, Ident};
 use crate::types::{Collection, Type};
 
-pub(super) const BUILTINS: [&str; 22] = [
+pub(super) const BUILTINS: [&str; 27] = [
     "dice",
     "uniform",
     "chance",
@@ -32,6 +33,11 @@ pub(super) const BUILTINS: [&str; 22] = [
     "deal",
     "reverse",
     "transpose",
+    "highest",
+    "lowest",
+    "explode",
+    "reroll",
+    "binomial",
 ];
 
 /// The arguments of a call that must look like `usage`.
@@ -40,12 +46,14 @@ pub(super) fn take<const N: usize>(
     usage: &str,
     span: Span,
 ) -> Checked<[Expr; N]> {
-    arguments.try_into().map_err(|given: Vec<_>| {
-        let name = usage.split('(').next().unwrap_or(usage);
-        let wanted = counted(N, "argument");
-        Diagnostic::at(span, format!("`{name}` takes {wanted}, but this gives {}", given.len()))
-            .help(format!("write `{usage}`"))
-    })
+    arguments.try_into().map_err(|given: Vec<_>| arity(usage, N, given.len(), span))
+}
+
+/// Says that a call has not the `wanted` number of arguments.
+pub(super) fn arity(usage: &str, wanted: usize, given: usize, span: Span) -> Diagnostic {
+    let (name, wanted) = (usage.split('(').next().unwrap_or(usage), counted(wanted, "argument"));
+    Diagnostic::at(span, format!("`{name}` takes {wanted}, but this gives {given}"))
+        .help(format!("write `{usage}`"))
 }
 
 impl Checker<'_> {
@@ -53,6 +61,9 @@ impl Checker<'_> {
         let own = self.file.functions.iter().map(|function| &*function.name.name);
         let remedy = match self.names.positions.contains_key(name) {
             true => Some(format!("`{name}` is a position: go there with `goto`")),
+            false if ["pow", "power"].contains(&&**name) => {
+                Some("write a power as `x^2`".to_owned())
+            }
             false => suggest(name, own.chain(BUILTINS)),
         };
         Diagnostic::at(*span, format!("unknown function `{name}`")).maybe_help(remedy)
@@ -67,6 +78,18 @@ impl Checker<'_> {
         let name = &*ident.name;
         if !BUILTINS.contains(&name) {
             return Err(self.unknown_function(ident));
+        }
+        match (name, arguments) {
+            ("explode", _) => return self.roll_again(Again::Explode, arguments, span),
+            ("reroll", _) => return self.roll_again(Again::Reroll, arguments, span),
+            ("sum", [only]) if let Some(selection) = self.selection(only)? => {
+                return self.select(&selection, Some(span));
+            }
+            ("min" | "max", [ast::Expr { kind: ast::ExprKind::Keyed(pairs), .. }]) => {
+                let operation = if name == "min" { Operation::Min } else { Operation::Max };
+                return self.best_by((operation, name), pairs, span);
+            }
+            _ => {}
         }
         let arguments = self.exprs(arguments)?;
         let whole = |expr, what| expect(expr, &Type::Int, what);
@@ -86,6 +109,7 @@ impl Checker<'_> {
                 let chance = convert(number(chance, "a chance")?, &Type::Fraction);
                 self.roll(Roll::Chance, vec![chance], Type::Bool, span)
             }
+            "binomial" => self.binomial(arguments, span)?,
             "draw" => self.draw(arguments, span)?,
             "deal" => self.deal(arguments, span)?,
             "min" => extreme(Operation::Min, name, arguments, span)?,
@@ -112,6 +136,7 @@ impl Checker<'_> {
     fn of_sequence(&mut self, name: &str, items: Expr, span: Span) -> Checked<Expr> {
         let collection = match name {
             "count" | "any" | "all" => return self.of_truths(name, items, span),
+            "bag" if matches!(items.ty, Type::Record(_)) => return self.record_as_bag(items),
             "list" => Some(Collection::List),
             "bag" => Some(Collection::Bag),
             "set" => Some(Collection::Set),
@@ -188,7 +213,7 @@ impl Checker<'_> {
 }
 
 /// `items`, if they are numbers.
-fn numbers(items: Expr, name: &str) -> Checked<Expr> {
+pub(super) fn numbers(items: Expr, name: &str) -> Checked<Expr> {
     let item = items.ty.part(0);
     if item.is_number() {
         return Ok(items);
@@ -198,7 +223,12 @@ fn numbers(items: Expr, name: &str) -> Checked<Expr> {
         .maybe_help(remedy))
 }
 
-fn extreme(operation: Operation, name: &str, arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
+pub(super) fn extreme(
+    operation: Operation,
+    name: &str,
+    arguments: Vec<Expr>,
+    span: Span,
+) -> Checked<Expr> {
     let what = format!("each argument of `{name}`");
     let items = if arguments.len() < 2 {
         let [items] = take(arguments, &format!("{name}(items)` or `{name}(a, b)"), span)?;

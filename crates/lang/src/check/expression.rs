@@ -9,7 +9,8 @@ use crate::fault::FaultKind;
 use crate::limits;
 use crate::program::{Clause, Expr, ExprKind, LocalId, Operation, Roll};
 use crate::source::Span;
-use crate::syntax::ast::{self, Ident};
+use crate::syntax::ast::{self, Ident, Operator};
+use crate::syntax::dice_named;
 use crate::types::{Collection, Type};
 use crate::value::Value;
 
@@ -103,6 +104,19 @@ pub(super) fn record(mut parts: Vec<(&Ident, Expr)>, span: Span) -> Checked<Expr
     Ok(apply(Operation::Gather, parts, Type::Record(types), span))
 }
 
+/// A fault whose `message` has `number` in place of any `{}`. It stands where an integer would.
+pub(super) fn refuse(number: Expr, message: &str, span: Span) -> Expr {
+    let message = literal(Value::Text(message.into()), Type::Text, span);
+    apply(Operation::Refuse, vec![convert(number, &Type::Fraction), message], Type::Int, span)
+}
+
+/// The integer that `count` reads, or the fault `message` if it is below 0.
+pub(super) fn require_count(count: impl Fn() -> Expr, message: &str, span: Span) -> Checked<Expr> {
+    let is_negative = super::operator::binary(Operator::Less, count(), int(0, span), span)?;
+    let parts = [is_negative, refuse(count(), message, span), count()];
+    Ok(compose(ExprKind::If(Box::new(parts)), Type::Int, span))
+}
+
 pub(super) fn forbid_rolls(expr: &Expr, what: &str) -> Checked<()> {
     if !expr.rolls {
         return Ok(());
@@ -159,7 +173,10 @@ impl Checker<'_> {
             return Err(Diagnostic::at(span, message).note(note));
         }
         self.afford(size_of::<Expr>(), span)?;
-        let checked = self.nested(1, span, |checker| checker.expr_kind(&expr.kind, span))?;
+        let checked = self.nested(1, span, |checker| match checker.selection(expr)? {
+            Some(selection) => checker.select(&selection, None),
+            None => checker.expr_kind(&expr.kind, span),
+        })?;
         limit_parts(&checked.ty, span)?;
         Ok(checked)
     }
@@ -170,11 +187,8 @@ impl Checker<'_> {
             Written::Whole(value) => whole(value, span)?,
             Written::Decimal(value) => literal(value.clone().into(), Type::Fraction, span),
             Written::Text(text) => literal(Value::Text(text.clone()), Type::Text, span),
-            Written::Dice(count, sides) => {
-                let roll = if *count == 1 { Roll::Uniform } else { Roll::Total };
-                self.roll(roll, vec![int(*count, span), int(*sides, span)], Type::Int, span)
-            }
-            Written::Name(name) => self.name(name, span)?,
+            Written::Dice(dice) => self.notation(*dice, span)?,
+            Written::Name(name) => self.name_or_dice(name, span)?,
             Written::Negate(operand) => match &operand.kind {
                 Written::Whole(size) => whole(&-size, span)?,
                 _ => {
@@ -219,6 +233,11 @@ impl Checker<'_> {
                 let parts = parts.iter().map(|(name, part)| Ok((name, self.expr(part)?)));
                 record(parts.collect::<Checked<_>>()?, span)?
             }
+            Written::Counts(piles) => self.counts(piles, span)?,
+            Written::Keyed(_) => {
+                return Err(Diagnostic::at(span, "only the built-in `min` and `max` take a `by`")
+                    .help("write `max(x for x in xs by x.cost)`"));
+            }
             Written::Generator(clauses, body) => {
                 let mark = self.scope.enter();
                 let clauses = self.clauses(clauses)?;
@@ -232,6 +251,20 @@ impl Checker<'_> {
     pub(super) fn roll(&mut self, roll: Roll, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
         self.scope.events += 1;
         Expr { kind: ExprKind::Roll(roll, operands), ty, span, rolls: true }
+    }
+
+    /// What `name` means. One such as `D6` or `d20kh1` is dice, unless the author has declared it.
+    pub(super) fn name_or_dice(&mut self, name: &str, span: Span) -> Checked<Expr> {
+        let is_declared = self.scope.find(name).is_some()
+            || self.scope.is_hidden(name)
+            || self.names.values.contains_key(name)
+            || self.names.word_sets.contains_key(name);
+        // A name whose block has ended is more likely a slip than a die.
+        let has_ended = || self.scope.locals.iter().any(|local| &*local.name == name);
+        match dice_named(name).filter(|_| !is_declared && !has_ended()) {
+            Some(dice) => self.notation(dice.map_err(|kind| kind.at(span))?, span),
+            None => self.name(name, span),
+        }
     }
 
     pub(super) fn name(&mut self, name: &str, span: Span) -> Checked<Expr> {
@@ -259,13 +292,10 @@ impl Checker<'_> {
         let globals = self.file.globals.iter().map(|global| &global.name);
         let words = self.file.words.iter().flat_map(|set| set.words.iter().chain([&set.name]));
         let declared = globals.chain(words).map(|ident| &*ident.name);
-        let is_die = name.strip_prefix('D').is_some_and(|sides| sides.parse::<u32>().is_ok());
         let remedy = if self.names.functions.contains_key(name) {
             Some(format!("`{name}` is a function: call it as `{name}(...)`"))
         } else if self.scope.locals.iter().any(|local| &*local.name == name) {
             Some(format!("the earlier `{name}` lasts only to the end of its block"))
-        } else if is_die {
-            Some(format!("did you mean `{}`?", name.to_lowercase()))
         } else {
             suggest(name, self.scope.names().chain(declared).chain(["true", "false"]))
         };

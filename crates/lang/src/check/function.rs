@@ -46,6 +46,15 @@ impl Checker<'_> {
                 id
             }
         };
+        self.call_instance(id, arguments, span)
+    }
+
+    pub(super) fn call_instance(
+        &mut self,
+        id: FunctionId,
+        arguments: Vec<Expr>,
+        span: Span,
+    ) -> Checked<Expr> {
         self.nested(self.instances.heights[id.0], span, |_| Ok(()))?;
         let function = &self.instances.functions[id.0];
         let rolls = function.rolls || arguments.iter().any(|argument| argument.rolls);
@@ -57,19 +66,28 @@ impl Checker<'_> {
     fn instantiate(&mut self, declared: &ast::Function, types: &[Type]) -> Checked<FunctionId> {
         let Ident { name, span } = &declared.name;
         all_differ(&declared.arguments, "function's argument")?;
-        let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
+        let outer_deepest = self.begin_function();
         let (mut body, scope) = self.in_new_scope(|checker| checker.body(declared, types))?;
         let Some(result) = scope.returns.filter(|result| *result != Type::Nothing) else {
             let error = Diagnostic::at(*span, format!("`{name}` never returns a value"));
             return Err(error.help("end it with `return`"));
         };
         convert_returns(&mut body, &result);
-        self.instances.heights.push(self.deepest - self.depth);
-        self.deepest = self.deepest.max(outer_deepest);
         let (arity, rolls) = (types.len(), scope.events > 0);
         let function = Function { span: *span, arity, locals: scope.locals, body, result, rolls };
+        Ok(self.end_function(function, outer_deepest))
+    }
+
+    /// Starts to measure the nesting of a function. Gives that of the code around it.
+    pub(super) fn begin_function(&mut self) -> usize {
+        std::mem::replace(&mut self.deepest, self.depth)
+    }
+
+    pub(super) fn end_function(&mut self, function: Function, outer_deepest: usize) -> FunctionId {
+        self.instances.heights.push(self.deepest - self.depth);
+        self.deepest = self.deepest.max(outer_deepest);
         self.instances.functions.push(function);
-        Ok(FunctionId(self.instances.functions.len() - 1))
+        FunctionId(self.instances.functions.len() - 1)
     }
 
     /// Checks a function's body, as often as it takes for the types of its variables to settle.
@@ -160,7 +178,7 @@ impl Checker<'_> {
 
     fn expr_names(&mut self, expr: &ast::Expr) -> Checked<()> {
         match &expr.kind {
-            ast::ExprKind::Name(name) => return self.name(name, expr.span).map(drop),
+            ast::ExprKind::Name(name) => return self.name_or_dice(name, expr.span).map(drop),
             ast::ExprKind::Call(ident, arguments) => match self.names.functions.get(&ident.name) {
                 Some(&place) => {
                     check_arity(&self.file.functions[place], arguments.len(), expr.span)?

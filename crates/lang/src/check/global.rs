@@ -64,7 +64,7 @@ impl Checker<'_> {
         let Some((path, value, ty)) = self.named_input(expr) else {
             return expr.kind.operands().into_iter().for_each(|each| self.show_inputs(each, shown));
         };
-        let input = format!("{path} = {}", value.show(ty));
+        let input = format!("{path} = {}", value.show_briefly(ty));
         if shown.len() < MOST && !shown.contains(&input) {
             shown.push(input);
         }

@@ -5,15 +5,21 @@
 
 mod auxiliary;
 mod builtin;
+mod counts;
 mod decision;
+mod dice;
 mod draw;
 mod expression;
 mod function;
 mod global;
+mod growth;
 mod names;
 mod operator;
+mod outline;
 mod position;
+mod roll;
 mod scope;
+mod selection;
 mod statement;
 mod table;
 mod variable;
@@ -24,9 +30,12 @@ use std::sync::Arc;
 use bestchance_solver::{Budget, Endless, Measure, Objective, Owner};
 
 pub(crate) use self::auxiliary::{BEST, RANDOM, Site, check_expression, check_strategy};
+use self::dice::Explosions;
 use self::function::Instances;
 use self::global::Resolution;
+pub use self::growth::CutOff;
 use self::names::Names;
+pub use self::roll::{CheckedRoll, check_roll};
 use self::scope::Scope;
 use crate::diagnostic::Diagnostic;
 use crate::input::Setting;
@@ -83,6 +92,8 @@ struct Checker<'a> {
     seen: usize,
     steps_left: u64,
     ledger: Ledger,
+    /// Set only where a die may explode without limit.
+    explosions: Option<Explosions>,
 }
 
 impl<'a> Checker<'a> {
@@ -111,6 +122,7 @@ impl<'a> Checker<'a> {
             steps_left: limits::SETUP_STEPS
                 + limits::STEPS_PER_GIVEN * settings.iter().map(|it| it.value.size()).sum::<u64>(),
             ledger: Ledger::new(budget),
+            explosions: None,
         })
     }
 

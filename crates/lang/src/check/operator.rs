@@ -36,6 +36,11 @@ pub(super) fn binary(operator: Operator, left: Expr, right: Expr, span: Span) ->
         Operator::Subtract => arithmetic(Operation::Subtract, "-", left, right, span)?,
         Operator::Multiply => arithmetic(Operation::Multiply, "*", left, right, span)?,
         Operator::Remainder => arithmetic(Operation::Remainder, "%", left, right, span)?,
+        Operator::Power => {
+            let base = number(left, "what stands before `^`")?;
+            let (exponent, ty) = (expect(right, &Type::Int, "an exponent")?, base.ty.clone());
+            apply(Operation::Power, vec![base, convert(exponent, &ty)], ty, span)
+        }
         Operator::Divide => {
             apply(Operation::Divide, numbers(left, right, "/")?.0, Type::Fraction, span)
         }

@@ -202,10 +202,13 @@ impl Checker<'_> {
             let names = listing(declared.iter().map(|field| &*field.name), "and");
             return Err(Diagnostic::at(target.span, message).note(format!("its fields: {names}")));
         }
-        let fields = given
-            .into_iter()
-            .zip(declared)
-            .map(|(value, field)| expect(value, &field.ty, &format!("the field `{}`", field.name)));
+        let fields = given.into_iter().enumerate().map(|(field, mut value)| {
+            if self.fields[place][field].collection() == Some(Collection::Bag) {
+                value = self.record_as_bag(value)?;
+            }
+            let Field { name, ty, .. } = &self.fields[place][field];
+            expect(value, ty, &format!("the field `{name}`"))
+        });
         Ok(Goto { rule: RuleId(place), fields: fields.collect::<Checked<_>>()?, passes })
     }
 }

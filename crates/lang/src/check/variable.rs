@@ -4,11 +4,11 @@
 //! fractions if one is ever added to it. An assignment that needs a wider type records that, and
 //! the function is checked again. Types only grow, and their size is limited, so this ends.
 
-use super::expression::{apply, convert, expect, index, limit_parts, local};
+use super::expression::{apply, convert, expect, index, limit_parts};
 use super::operator::binary;
 use super::{Checked, Checker};
 use crate::diagnostic::Diagnostic;
-use crate::program::{Expr, ExprKind, LocalId, Operation, Statement};
+use crate::program::{Expr, LocalId, Operation, Statement};
 use crate::source::Span;
 use crate::syntax::ast::{self, Assignment, Ident};
 use crate::types::{Collection, Type};
@@ -103,20 +103,6 @@ impl Checker<'_> {
         };
         Err(Diagnostic::at(*span, format!("`{name}` cannot change, as it is not a `var`"))
             .help(remedy))
-    }
-
-    fn read(&self, id: LocalId, span: Span) -> Expr {
-        local(id, self.scope.locals[id.0].ty.clone(), span)
-    }
-
-    /// A local that holds the value of `expr`.
-    fn keep(&mut self, expr: Expr, out: &mut Vec<Statement>) -> LocalId {
-        if let ExprKind::Local(id) = expr.kind {
-            return id;
-        }
-        let id = self.scope.declare(&"".into(), expr.ty.clone(), false);
-        out.push(Statement::Let(id, expr));
-        id
     }
 }
 

@@ -1,12 +1,13 @@
 //! Fits a given value to the type that the rules want.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::separators::remedy;
 use super::{Given, GivenKind, ListForm, check_point, parse_fraction};
 use crate::diagnostic::{Diagnostic, counted, listing, suggest};
+use crate::limits;
 use crate::source::{Source, Span};
-use crate::types::{Name, Type};
+use crate::types::{Collection, Name, Type};
 use crate::value::Value;
 
 /// The place of `name` among `names`, in any letter case where that leaves no doubt.
@@ -38,6 +39,11 @@ pub(super) fn unknown<'a>(
 impl Given {
     /// The value as a `ty`. Messages call it `path`.
     pub fn fit(&self, ty: &Type, path: &str) -> Result<Value, Diagnostic> {
+        self.fit_within(ty, path, &mut { limits::COUNTED_ITEMS })
+    }
+
+    /// The same, where bags by counts may stand for `room` more items.
+    fn fit_within(&self, ty: &Type, path: &str, room: &mut usize) -> Result<Value, Diagnostic> {
         let mismatch = || {
             let error = self.error(format!("`{path}` must be {ty}"));
             match ty {
@@ -81,37 +87,74 @@ impl Given {
                 let inner = Self::parse(&Source::argument(path, text));
                 match (inner, ty) {
                     (Ok(Self { kind: GivenKind::Text(_), .. }), Type::Sequence(..)) => {
-                        fit_items(std::slice::from_ref(self), ty, path)
+                        fit_items(std::slice::from_ref(self), ty, path, room)
                     }
                     (Ok(Self { kind: GivenKind::Text(_), .. }), _) => Err(mismatch()),
-                    (Ok(inner), _) => inner.fit(ty, path).map_err(|error| self.blamed_for(error)),
+                    (Ok(inner), _) => {
+                        inner.fit_within(ty, path, room).map_err(|error| self.blamed_for(error))
+                    }
                     (Err(error), _) => Err(mismatch().note(error.message).maybe_help(error.help)),
                 }
             }
             (GivenKind::List(items), Type::Sequence(_, item)) => {
                 self.check_commas(items, **item == Type::Fraction)?;
-                fit_items(items, ty, path)
+                fit_items(items, ty, path, room)
             }
             (GivenKind::List(items), Type::Tuple(parts)) if items.len() == parts.len() => {
                 ListForm::default()
                     .check(self.source.text(), items.iter().map(|it| it.span))
                     .map_err(|error| error.within(&self.source))?;
-                fit_items(items, ty, path)
+                fit_items(items, ty, path, room)
             }
             (GivenKind::List(items), Type::Tuple(_)) => {
                 Err(mismatch().note(format!("this has {}", counted(items.len(), "part"))))
             }
             (GivenKind::Number(_), Type::Sequence(_, item)) if !item.is_compound() => {
-                fit_items(std::slice::from_ref(self), ty, path)
+                fit_items(std::slice::from_ref(self), ty, path, room)
             }
             (GivenKind::Record(given), Type::Record(parts)) => {
-                self.fit_parts(given, parts.iter().map(|(name, _)| name), ty, path)
+                self.fit_parts(given, parts.iter().map(|(name, _)| name), ty, path, room)
             }
             (GivenKind::Record(given), Type::Table(set, _)) => {
-                self.fit_parts(given, set.words.iter(), ty, path)
+                self.fit_parts(given, set.words.iter(), ty, path, room)
+            }
+            (GivenKind::Record(piles), Type::Sequence(Collection::Bag, item))
+                if !item.is_compound() =>
+            {
+                self.fit_counts(piles, item, path, room)
             }
             _ => Err(mismatch()),
         }
+    }
+
+    /// The bag with so many copies of each `item`, as in `{infantry: 4, tank: 2}`.
+    fn fit_counts(
+        &self,
+        piles: &[(String, Span, Self)],
+        item: &Type,
+        path: &str,
+        room: &mut usize,
+    ) -> Result<Value, Diagnostic> {
+        let (mut items, mut met) = (Vec::new(), HashSet::new());
+        for (name, span, count) in piles {
+            let key = Self {
+                kind: GivenKind::Text(name.clone()),
+                source: self.source.clone(),
+                span: *span,
+            };
+            let (value, path) = (key.fit(item, path)?, format!("{path}.{name}"));
+            let copies = usize::try_from(count.fit(&Type::Int, &path)?.int()).map_err(|_| {
+                count.error(format!("`{path}` is a count, so it cannot be negative"))
+            })?;
+            *room = room.checked_sub(copies).ok_or_else(|| {
+                count.error(format!("given counts may add up to {} items", limits::COUNTED_ITEMS))
+            })?;
+            if !met.insert(value.clone()) {
+                return Err(key.error(format!("`{path}` is given twice")));
+            }
+            items.extend(std::iter::repeat_n(value, copies));
+        }
+        Ok(Value::collect(Collection::Bag, items))
     }
 
     fn fit_parts<'a>(
@@ -120,6 +163,7 @@ impl Given {
         names: impl Iterator<Item = &'a Name> + Clone,
         ty: &Type,
         path: &str,
+        room: &mut usize,
     ) -> Result<Value, Diagnostic> {
         let mut values = vec![None; names.clone().count()];
         let places: HashMap<_, _> = names.clone().map(|name| &**name).zip(0..).collect();
@@ -131,7 +175,7 @@ impl Given {
                 return Err(unknown(*span, message, name, "its parts", names).within(&self.source));
             };
             let path = format!("{path}.{name}");
-            if values[index].replace(part.fit(ty.part(index), &path)?).is_some() {
+            if values[index].replace(part.fit_within(ty.part(index), &path, room)?).is_some() {
                 let error = Diagnostic::at(*span, format!("`{path}` is given twice"));
                 return Err(error.within(&self.source));
             }
@@ -145,9 +189,15 @@ impl Given {
     }
 }
 
-fn fit_items(items: &[Given], ty: &Type, path: &str) -> Result<Value, Diagnostic> {
-    let fit =
-        |(index, item): (usize, &Given)| item.fit(ty.part(index), &format!("{path}[{index}]"));
+fn fit_items(
+    items: &[Given],
+    ty: &Type,
+    path: &str,
+    room: &mut usize,
+) -> Result<Value, Diagnostic> {
+    let fit = |(index, item): (usize, &Given)| {
+        item.fit_within(ty.part(index), &format!("{path}[{index}]"), room)
+    };
     let values = items.iter().enumerate().map(fit).collect::<Result<Vec<_>, _>>()?;
     Ok(match ty.collection() {
         Some(collection) => Value::collect(collection, values),

@@ -3,7 +3,7 @@
 //! ```text
 //! value  = number ["%" | "/" number | "to" number] | name | text | ("set" | "bag" | "list") "(" value ")"
 //!        | "[" values "]" | "(" values ")" | "{" values "}" | "{" parts "}"
-//! part   = (name | text) (":" | "=") value
+//! part   = (name | text | number) (":" | "=") value
 //! ```
 
 use std::sync::Arc;
@@ -92,7 +92,9 @@ fn value_kind(parser: &mut Parser, source: &Arc<Source>) -> Result<GivenKind, Di
     };
     parser.advance();
     parser.skip_lines();
-    let after_first = (1..).map(|ahead| parser.ahead(ahead)).find(|next| next.0 != Token::LineEnd);
+    let sign = usize::from(parser.spelling() == "-");
+    let after_first =
+        (1 + sign..).map(|ahead| parser.ahead(ahead)).find(|next| next.0 != Token::LineEnd);
     if close != "}" || !matches!(after_first, Some((_, ":" | "="))) {
         return Ok(GivenKind::List(parser.list(start, close, |parser| value(parser, source))?));
     }
@@ -100,6 +102,7 @@ fn value_kind(parser: &mut Parser, source: &Arc<Source>) -> Result<GivenKind, Di
         let span = parser.span();
         let name = match parser.token() {
             Token::Text => parser.text("a name")?,
+            _ if is_counted_number(parser) => signed(parser)?.to_string(),
             _ => parser.name("a name")?.name.to_string(),
         };
         if !parser.eat_on_any_line(":") && !parser.eat("=") {
@@ -109,6 +112,12 @@ fn value_kind(parser: &mut Parser, source: &Arc<Source>) -> Result<GivenKind, Di
         Ok((name, span, value(parser, source)?))
     })?;
     Ok(GivenKind::Record(parts))
+}
+
+/// Whether a number comes next as the item of a bag by counts.
+fn is_counted_number(parser: &Parser) -> bool {
+    let sign = usize::from(parser.spelling() == "-");
+    parser.ahead(sign).0 == Token::Number && matches!(parser.ahead(sign + 1).1, ":" | "=")
 }
 
 fn signed(parser: &mut Parser) -> Result<Fraction, Diagnostic> {

@@ -32,6 +32,11 @@ pub fn apply(operation: Operation, values: Vec<Value>, ty: &Type) -> Outcome {
         Operation::Abs => number(fraction(0).abs(), ty),
         Operation::Floor => number(floor(fraction(0)), ty),
         Operation::Ceil => number(-floor(-fraction(0)), ty),
+        Operation::Power if *ty == Type::Int => match (values[0].int(), values[1].int()) {
+            (_, exponent @ ..0) => Err(FaultKind::NegativeExponent(exponent)),
+            (..-1 | 2.., 64..) => Err(FaultKind::Overflow),
+            _ => number(powers::whole_power(&fraction(0), fraction(1).numerator())?, ty),
+        },
         Operation::Power => number(powers::whole_power(&fraction(0), fraction(1).numerator())?, ty),
         Operation::Enclosed(operation) => operation.apply(&values),
         Operation::Refuse => Err(FaultKind::refusal(values[1].text(), &fraction(0))),

@@ -182,8 +182,7 @@ pub enum ExprKind {
     Whole(Fraction),
     Decimal(Fraction),
     Text(Name),
-    /// A count and a number of sides.
-    Dice(i64, i64),
+    Dice(Dice),
     Name(Name),
     Negate(Box<Expr>),
     Not(Box<Expr>),
@@ -195,7 +194,42 @@ pub enum ExprKind {
     List(Vec<Expr>),
     Tuple(Vec<Expr>),
     Record(Vec<(Ident, Expr)>),
+    /// A bag, as each item and its number of copies.
+    Counts(Vec<[Expr; 2]>),
     Generator(Vec<Clause>, Box<Expr>),
+    /// A generator with a `by`, as a generator of the pairs of each item and its key.
+    Keyed(Box<Expr>),
+}
+
+/// The sum of some like dice, in players' notation.
+#[derive(Clone, Copy, Debug)]
+pub struct Dice {
+    pub count: i64,
+    pub faces: Faces,
+    /// Whether a die that shows its highest face is thrown again, and added to.
+    pub explodes: bool,
+    /// The dice that are added, unless all are.
+    pub keep: Option<Keep>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Faces {
+    /// From 1 to this.
+    Numbered(i64),
+    /// -1, 0 and 1.
+    Fudge,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Keep {
+    pub rank: Rank,
+    pub count: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rank {
+    Highest,
+    Lowest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -217,6 +251,7 @@ pub enum Operator {
     Divide,
     FloorDivide,
     Remainder,
+    Power,
 }
 
 impl Head {
@@ -253,7 +288,11 @@ impl ExprKind {
             Self::Whole(_) | Self::Decimal(_) | Self::Text(_) | Self::Dice(..) | Self::Name(_) => {
                 Vec::new()
             }
-            Self::Negate(operand) | Self::Not(operand) | Self::Part(operand, _) => vec![operand],
+            Self::Negate(operand)
+            | Self::Not(operand)
+            | Self::Part(operand, _)
+            | Self::Keyed(operand) => vec![operand],
+            Self::Counts(piles) => piles.iter().flatten().collect(),
             Self::Binary(_, pair) | Self::Index(pair) => pair.iter().collect(),
             Self::If(parts) => parts.iter().collect(),
             Self::Call(_, all) | Self::List(all) | Self::Tuple(all) => all.iter().collect(),

@@ -17,6 +17,8 @@ pub struct Parser<'a> {
     /// The next token. It never passes the closing `End`.
     pub(super) at: usize,
     depth: usize,
+    /// Whether `d` or `D` may be a name of the author's, so that `d%` is no die.
+    pub(super) is_d_a_name: bool,
     /// How many numbers the ranges in a given value have stood for so far.
     pub unfolded: usize,
 }
@@ -34,7 +36,12 @@ impl<'a> Parser<'a> {
                 "this text is larger than the limit of {most} MiB"
             )));
         }
-        Ok(Self { text, tokens: tokens(text)?, at: 0, depth: 0, unfolded: 0 })
+        let tokens = tokens(text)?;
+        // Wherever a name is declared, something other than `%` follows it.
+        let is_d_a_name = tokens.iter().any(|(_, span)| {
+            matches!(&text[span.start..span.end], "d" | "D") && !text[span.end..].starts_with('%')
+        });
+        Ok(Self { text, tokens, at: 0, depth: 0, is_d_a_name, unfolded: 0 })
     }
 
     /// The kind and the spelling of the token `distance` ahead.
@@ -53,6 +60,11 @@ impl<'a> Parser<'a> {
 
     pub fn span(&self) -> Span {
         self.tokens[self.at].1
+    }
+
+    /// The text from the next token on.
+    pub(super) fn rest(&self) -> &'a str {
+        &self.text[self.span().start..]
     }
 
     /// The last token taken.
@@ -142,12 +154,22 @@ impl<'a> Parser<'a> {
         let remedy = match (self.spelling(), self.ahead(1)) {
             ("=", _) if what.contains(['{', ')']) => Some("compare with `==`"),
             ("//", _) | ("/", (_, "*")) => Some("a comment starts with `#`"),
+            ("!", _) => Some("write `not`, or `!=` to compare"),
+            ("*", _) if self.previous_spelling() == "*" => Some("write a power as `x^2`"),
+            (":", _) if what == "`]`" => Some("write a slice as `xs[1 to 3]`, with both ends"),
+            ("+" | "-" | "*" | "/" | "and" | "or", _) if self.is_at_line_start() => {
+                Some("to continue a line, end it with the operator, or put `( )` around the whole")
+            }
             (".", (_, ".")) => Some("write a range as `a to b`"),
             (".", (Token::Number, _)) => Some("write a 0 before the point"),
             _ => None,
         };
         Diagnostic::at(self.span(), format!("expected {what}, found {found}"))
             .maybe_help(remedy.map(str::to_owned))
+    }
+
+    fn is_at_line_start(&self) -> bool {
+        self.at > 0 && self.tokens[self.at - 1].0 == Token::LineEnd
     }
 
     /// Takes a name. `what` says what it would name.

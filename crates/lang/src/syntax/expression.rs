@@ -2,9 +2,9 @@
 
 use super::ast::{Clause, Expr, ExprKind, Operator, Pattern};
 use super::cursor::{Parsed, Parser};
+use super::dice::dice_named;
 use super::lexer::Token;
 use crate::diagnostic::Diagnostic;
-use crate::fault::FaultKind;
 use crate::limits;
 use crate::source::Span;
 
@@ -99,6 +99,10 @@ impl Parser<'_> {
             } else if self.spelling() == "." && self.ahead(1).1 != "." {
                 self.advance();
                 ExprKind::Part(Box::new(operand), self.name("the name of a record's part")?)
+            } else if self.eat("^") {
+                self.skip_lines();
+                let pair = [operand, self.tighter_than(Level::Product)?];
+                return node(ExprKind::Binary(Operator::Power, Box::new(pair)), self.since(start));
             } else {
                 return Ok(operand);
             };
@@ -108,6 +112,9 @@ impl Parser<'_> {
 
     fn primary(&mut self) -> Parsed<Expr> {
         let start = self.span();
+        if let Some(dice) = self.dice()? {
+            return Ok(dice);
+        }
         let kind = match (self.token(), self.spelling()) {
             (Token::Name, "if") => self.conditional()?,
             (Token::Name, _) if self.ahead(1).1 == "(" => {
@@ -143,15 +150,9 @@ impl Parser<'_> {
             },
             Token::Text => ExprKind::Text(self.text("a text")?.into()),
             Token::Name => ExprKind::Name(self.name("a name")?.name),
-            Token::Dice => {
+            Token::Dice if let Some(dice) = dice_named(spelling) => {
                 self.advance();
-                let (count, sides) = spelling.split_once('d').unwrap_or_default();
-                let count = if count.is_empty() { Ok(1) } else { count.parse() };
-                match (count, sides.parse()) {
-                    (_, Ok(0)) => return Err(FaultKind::EmptyDraw(1, 0).at(span).into()),
-                    (Ok(count), Ok(sides)) => ExprKind::Dice(count, sides),
-                    _ => return Err(FaultKind::Overflow.at(span).into()),
-                }
+                ExprKind::Dice(dice.map_err(|kind| kind.at(span))?)
             }
             _ => return Err(self.expected("a value")),
         };
@@ -191,7 +192,10 @@ impl Parser<'_> {
     fn record(&mut self) -> Parsed<ExprKind> {
         let open = self.advance();
         self.skip_lines();
-        if self.ahead(1).1 != ":" {
+        let sign = usize::from(self.spelling() == "-");
+        if self.ahead(sign).0 == Token::Number && self.ahead(sign + 1).1 == ":" {
+            return self.list(open, "}", Self::pile).map(ExprKind::Counts);
+        } else if self.ahead(1).1 != ":" {
             return Err(Diagnostic::at(open, "expected a value, found `{`").help(
                 "a list is `[1, 2]`, a set is `set([1, 2])`, and a record is `{power: 90}`",
             ));
@@ -205,6 +209,14 @@ impl Parser<'_> {
         Ok(ExprKind::Record(parts))
     }
 
+    /// An item of a bag, and its number of copies.
+    fn pile(&mut self) -> Parsed<[Expr; 2]> {
+        let item = self.expr()?;
+        self.expect(":")?;
+        self.skip_lines();
+        Ok([item, self.expr()?])
+    }
+
     /// The expressions in the brackets that open here, and whether they are one generator.
     pub(super) fn items_or_generator(&mut self, close: &str) -> Parsed<(Vec<Expr>, bool)> {
         let open = self.advance();
@@ -215,8 +227,16 @@ impl Parser<'_> {
                 return Ok(item);
             }
             let (start, clauses) = (item.span, parser.generator_clauses()?);
-            generator = Some(parser.since(start));
-            node(ExprKind::Generator(clauses, Box::new(item)), parser.since(start))
+            let key = parser.eat("by").then(|| parser.expr()).transpose()?;
+            let span = *generator.insert(parser.since(start));
+            let Some(key) = key else {
+                return node(ExprKind::Generator(clauses, Box::new(item)), span);
+            };
+            let pair = node(ExprKind::Tuple(vec![item, key]), span)?;
+            node(
+                ExprKind::Keyed(node(ExprKind::Generator(clauses, pair.into()), span)?.into()),
+                span,
+            )
         })?;
         match generator {
             Some(span) if items.len() > 1 => {

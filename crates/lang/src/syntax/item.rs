@@ -44,7 +44,7 @@ impl Parser<'_> {
             let remedy = match keyword {
                 "let" => Some("outside a position, name a value with `const`".to_owned()),
                 "}" => Some("this `}` closes nothing".to_owned()),
-                "//" | "/" => None,
+                "//" | "/" | "+" | "-" | "*" | "and" | "or" => None,
                 _ => suggest(keyword, KEYWORDS).or_else(|| {
                     Some(format!("a line here starts with {}", listing(KEYWORDS, "or")))
                 }),

@@ -21,7 +21,7 @@ pub enum Token {
     Number,
     #[regex(r#""([^"\\\n]|\\[^\n])*""#)]
     Text,
-    #[regex(r"[(){}\[\],;:.=<>+\-*/%]|==|!=|<=|>=|//")]
+    #[regex(r"[(){}\[\],;:.=<>+\-*/%^!]|==|!=|<=|>=|//")]
     Symbol,
     #[token("\n")]
     LineEnd,
@@ -57,9 +57,8 @@ fn stray_character(text: &str, start: usize) -> Diagnostic {
     let remedy = match character {
         '&' => Some("write `and`"),
         '|' => Some("write `or`"),
-        '!' => Some("write `not`, or `!=` to compare"),
         '?' => Some("write `if a { b } else { c }`"),
-        '^' => Some("there is no power operator: multiply instead"),
+        '²' | '³' => Some("write a power as `x^2`"),
         '\'' | '‘' | '’' | '“' | '”' => {
             Some("text goes between straight double quotes: `\"`")
         }

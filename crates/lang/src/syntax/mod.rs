@@ -24,19 +24,22 @@
 //! target     = name ["(" exprs ")"]
 //! pattern    = name | "(" pattern "," patterns ")"
 //! expr       = operands joined by, from loose to tight:
-//!              or; and; not; == != < <= > >= in, not in; to; + -; * / // %; unary -
+//!              or; and; not; == != < <= > >= in, not in; to; + -; * / // %; unary -; ^
 //! operand    = primary { "[" expr "]" | "." name }
 //! primary    = number | dice | text | name | name "(" (exprs | generator) ")"
-//!            | "(" exprs ")" | "[" (exprs | generator) "]" | "{" name ":" expr {"," ...} "}"
+//!            | "(" exprs ")" | "[" (exprs | generator) "]"
+//!            | "{" name ":" expr {"," ...} "}" | "{" ["-"] number ":" expr {"," ...} "}"
 //!            | "if" expr "{" expr "}" "else" ("{" expr "}" | if)
-//! generator  = expr clauses
+//! generator  = expr clauses ["by" expr]
 //! clauses    = "for" pattern "in" expr { "for" pattern "in" expr | "if" expr }
 //! ```
 //!
 //! Keywords are ordinary names to the lexer, and mean something only where the grammar has them.
+//! The grammar of `dice` is in their [module](dice).
 
 pub mod ast;
 mod cursor;
+mod dice;
 mod expression;
 mod item;
 mod lexer;
@@ -44,6 +47,7 @@ mod statement;
 mod strategy;
 
 pub use cursor::Parser;
+pub use dice::dice_named;
 pub use item::parse;
 pub use lexer::{Token, is_name, number_value};
-pub use strategy::{Advice, parse_expression, parse_strategy};
+pub use strategy::{Advice, parse_expression, parse_roll, parse_strategy};

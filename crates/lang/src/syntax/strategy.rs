@@ -25,7 +25,7 @@ pub enum Advice {
 
 /// Parses a strategy, and adds its functions and constants to `file`.
 pub fn parse_strategy(text: &str, file: &mut File) -> Parsed<Vec<Advice>> {
-    let (mut parser, mut steps) = (Parser::new(text)?, Vec::new());
+    let (mut parser, mut steps) = (Parser::beside_rules(text)?, Vec::new());
     parser.skip_separators(";");
     while parser.token() != Token::End {
         match parser.opens("fn") || parser.opens("const") {
@@ -37,9 +37,17 @@ pub fn parse_strategy(text: &str, file: &mut File) -> Parsed<Vec<Advice>> {
     Ok(steps)
 }
 
-/// Parses a text that is one expression.
+/// Parses a text that is one expression about a game.
 pub fn parse_expression(text: &str) -> Parsed<Expr> {
-    let mut parser = Parser::new(text)?;
+    sole_expression(Parser::beside_rules(text)?)
+}
+
+/// Parses a text that is one expression, and stands alone.
+pub fn parse_roll(text: &str) -> Parsed<Expr> {
+    sole_expression(Parser::new(text)?)
+}
+
+fn sole_expression(mut parser: Parser) -> Parsed<Expr> {
     parser.skip_lines();
     let expr = parser.expr()?;
     parser.skip_lines();
@@ -49,7 +57,14 @@ pub fn parse_expression(text: &str) -> Parsed<Expr> {
     }
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    /// A parser for `text`, which may use any name that a game's rules declare.
+    fn beside_rules(text: &'a str) -> Parsed<Self> {
+        let mut parser = Self::new(text)?;
+        parser.is_d_a_name = true;
+        Ok(parser)
+    }
+
     /// Whether `keyword` and a name come next. Without the name, it is a move that is called so.
     fn opens(&self, keyword: &str) -> bool {
         self.spelling() == keyword && self.ahead(1).0 == Token::Name

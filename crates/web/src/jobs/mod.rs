@@ -1,12 +1,14 @@
 //! The work that each route asks of the engine. A job's fields are its request's own keys.
 
 mod check;
+mod dice;
 mod play;
 mod solve;
 mod stats;
 mod tables;
 
 pub use self::check::Check;
+pub use self::dice::Dice;
 pub use self::play::Play;
 pub use self::solve::Solve;
 pub use self::stats::Stats;

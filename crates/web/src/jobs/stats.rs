@@ -2,17 +2,12 @@
 
 use bestchance_engine::results::{Status, WinDrawLoss};
 use bestchance_engine::wording;
-use bestchance_engine::{
-    Datum, Diagnostic, Distribution, Failure, Program, Source, StrategyProfile,
-};
+use bestchance_engine::{Failure, Source, StrategyProfile};
 use serde::{Deserialize, Serialize};
 
 use crate::context::{JobContext, Reuse};
 use crate::job::{Job, question};
-use crate::reply::{Objective, Shown};
-
-/// More than any picture can tell apart.
-const MOST_OUTCOMES: usize = 50_000;
+use crate::reply::{Histogram, Objective, Shown};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,23 +38,6 @@ struct Visits {
     only_to_end: Shown,
 }
 
-#[derive(Serialize)]
-struct Histogram {
-    of: String,
-    when: String,
-    note: Option<String>,
-    outcomes: Vec<Bar>,
-    unlisted: f64,
-    mean: Option<Shown>,
-}
-
-#[derive(Serialize)]
-struct Bar {
-    name: String,
-    number: Option<f64>,
-    chance: Shown,
-}
-
 impl Job for Stats {
     type Reply = Reply;
 
@@ -82,7 +60,9 @@ impl Job for Stats {
             count: Shown::amount(&it.count),
             only_to_end: Shown::amount(&it.only_to_end),
         });
-        let drawn = stats.finals.first().or(stats.score.as_ref());
+        let drawn = stats.finals.first().or(stats.score.as_ref()).map(|it| {
+            Histogram::new(it, wording::when_read(&program, it), wording::why_early(&program, it))
+        });
         Ok(Reply {
             status: Status::Solved,
             place,
@@ -91,30 +71,8 @@ impl Job for Stats {
             visits: visits.collect(),
             turns: stats.length.as_ref().map(|it| Shown::amount(&it.positions_played)),
             moves: stats.length.as_ref().map(|it| Shown::amount(&it.moves)),
-            distribution: drawn.map(|it| histogram(&program, it)).transpose()?,
+            distribution: drawn.transpose()?,
             objective: Objective::of(&program),
         })
     }
-}
-
-fn histogram(program: &Program, distribution: &Distribution) -> Result<Histogram, Diagnostic> {
-    if distribution.outcomes.len() > MOST_OUTCOMES {
-        let message = format!("`{}` has too many values to show", distribution.of);
-        return Err(Diagnostic::new(message).help("list them with `bestchance stats`"));
-    }
-    let outcomes = distribution.outcomes.iter().map(|(datum, own)| {
-        let number = match datum {
-            Datum::Number(number) => Some(number.to_f64().value()),
-            _ => None,
-        };
-        Bar { name: datum.to_string(), number, chance: Shown::chance(own) }
-    });
-    Ok(Histogram {
-        of: distribution.of.clone(),
-        when: wording::when_read(program, distribution),
-        note: wording::why_early(program, distribution),
-        outcomes: outcomes.collect(),
-        unlisted: distribution.unlisted,
-        mean: distribution.mean.as_ref().map(Shown::amount),
-    })
 }

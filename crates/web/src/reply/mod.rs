@@ -3,10 +3,12 @@
 
 mod decision;
 mod failure;
+mod histogram;
 mod session;
 mod value;
 
 pub use self::decision::{Chooser, Decision, OtherMoves, ShownMove};
 pub use self::failure::{Brief, Failed, Mistake};
+pub use self::histogram::Histogram;
 pub use self::session::{LogEntry, ShownPrompt, log};
 pub use self::value::{Objective, Shown};

@@ -55,3 +55,12 @@ fn stats_give_results_and_a_distribution() {
     assert_near(&stats["results"]["win"]["value"], 15.0 / 36.0);
     assert_eq!(stats["distribution"]["outcomes"][1]["chance"]["text"], "58.3333 %");
 }
+
+#[test]
+fn a_roll_gives_its_distribution() {
+    let site = Site::new(ROOMY);
+    let rolled = site.ask("dice", json!({"rules": "2d6"}));
+    assert_near(&rolled["mean"]["value"], 7.0);
+    assert_eq!(rolled["outcomes"][9]["at_least"]["text"], "8.33333 %");
+    assert!(message(&site.ask("dice", json!({"rules": "2d6 +"}))).contains("expected a value"));
+}

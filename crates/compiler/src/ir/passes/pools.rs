@@ -28,13 +28,17 @@ pub(super) fn apply(body: &mut Body, block: &mut Vec<Statement>) {
     }
 }
 
+fn is_bag(expr: &Expr) -> bool {
+    expr.ty == Type::sequence(Collection::Bag, Type::Int)
+}
+
 /// Independent draws from one distribution of integers.
 struct Dice {
     count: Expr,
     die: Expr,
     /// With fewer than one die: 0, or the fault that the roll has.
     none: Expr,
-    /// Whether they are in a bag, and so have ranks.
+    /// Whether they are in a bag.
     are_sorted: bool,
 }
 
@@ -43,7 +47,6 @@ impl Dice {
         let (span, length) = (draw.span, |it: &Expr| {
             Expr::apply(Operation::Len, vec![it.clone()], Type::Int, it.span)
         });
-        let is_bag = draw.ty == Type::sequence(Collection::Bag, Type::Int);
         match &draw.kind {
             ExprKind::Roll(Roll::Dice, operands) => {
                 let kind =
@@ -51,7 +54,7 @@ impl Dice {
                 let die = Expr { kind, ty: Type::Int, span, rolls: true };
                 Some(Self { count: operands[0].clone(), die, none: length(draw), are_sorted: true })
             }
-            ExprKind::Apply(Operation::Convert, list) if is_bag => {
+            ExprKind::Apply(Operation::Convert, list) if is_bag(draw) => {
                 Some(Self { are_sorted: true, ..Self::of(&list[0])? })
             }
             ExprKind::Generate(clauses, die) if die.rolls && die.ty == Type::Int => {
@@ -127,6 +130,57 @@ impl Pool<'_, '_> {
         expr.local() == Some(self.dice)
     }
 
+    /// Whether `expr` is the dice in a bag, which gives them ranks.
+    fn is_ranked(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Apply(Operation::Convert, list) if is_bag(expr) => self.is_dice(&list[0]),
+            _ => self.are_sorted && self.is_dice(expr),
+        }
+    }
+
+    /// `expr`, with the count of the dice in place of their length.
+    fn by_count(&self, expr: &Expr) -> Expr {
+        let mut expr = expr.clone();
+        search_expr(&mut expr, false, &mut |it, _| {
+            let is_length =
+                matches!(&it.kind, ExprKind::Apply(Operation::Len, of) if self.is_dice(&of[0]));
+            is_length.then(|| *it = self.count.clone()).is_some()
+        });
+        expr
+    }
+
+    /// The list `[dice[rank] for rank in first to last]` item by item, if it has a few known ranks.
+    fn few_ranks(&mut self, list: &Expr, is_sure: bool) -> Option<Expr> {
+        let ExprKind::Generate(clauses, item) = &list.kind else { return None };
+        let ([Clause::For(rank, ranks)], ExprKind::Apply(Operation::Index, operands)) =
+            (&clauses[..], &item.kind)
+        else {
+            return None;
+        };
+        let ExprKind::Apply(Operation::Range, ends) = &ranks.kind else { return None };
+        (self.is_ranked(&operands[0]) && operands[1].local() == Some(*rank)).then_some(())?;
+        let [first, last] = [0, 1].map(|end| {
+            let end = self.by_count(&ends[end]);
+            let (low, high) = self.body.extent(&end).ends();
+            (low == high && self.body.is_harmless(&end)).then_some(low)
+        });
+        let (first, last) = (first?, last?);
+        (last.checked_sub(first)? < MOST_TOTALS as i64).then_some(())?;
+        let items = (first..=last).map(|rank| {
+            let operands = vec![operands[0].clone(), Expr::int(rank, item.span)];
+            self.replacement(
+                &Expr::apply(Operation::Index, operands, Type::Int, item.span),
+                is_sure,
+            )
+        });
+        Some(Expr::apply(
+            Operation::Gather,
+            items.collect::<Option<_>>()?,
+            list.ty.clone(),
+            list.span,
+        ))
+    }
+
     /// Whether `expr` may be evaluated where the dice are rolled.
     fn is_early(&mut self, expr: &Expr, is_sure: bool) -> bool {
         !expr.rolls
@@ -138,7 +192,7 @@ impl Pool<'_, '_> {
     fn replacement(&mut self, expr: &Expr, is_sure: bool) -> Option<Expr> {
         use Operation::{Equal, In, Index, Len, Max, Min, Sum};
         let (ExprKind::Apply(operation, operands), span) = (&expr.kind, expr.span) else {
-            return None;
+            return self.few_ranks(expr, is_sure);
         };
         let face = self.body.read(self.face, span);
         match (*operation, &operands[..]) {
@@ -148,7 +202,7 @@ impl Pool<'_, '_> {
                 self.is_early(item, is_sure).then_some(())?;
                 Some(self.total(Max, is_item, None, (expr, is_sure))?.exceeds(Expr::int(0, span)))
             }
-            (Index, [dice, rank]) if self.is_dice(dice) => {
+            (Index, [dice, rank]) if self.is_ranked(dice) => {
                 self.ranked([rank, rank], face, span, (expr, is_sure))
             }
             (Sum | Min | Max, [items]) if expr.ty == Type::Int => {
@@ -198,7 +252,7 @@ impl Pool<'_, '_> {
         let (mut part, mut indexing) = (part.clone(), None);
         search_expr(&mut part, true, &mut |it, is_sure| {
             let ExprKind::Apply(Operation::Index, operands) = &it.kind else { return false };
-            let picks = self.is_dice(&operands[0]) && operands[1].local() == Some(rank);
+            let picks = self.is_ranked(&operands[0]) && operands[1].local() == Some(rank);
             indexing = indexing.or((picks && is_sure).then_some(it.span));
             picks.then(|| *it = self.body.read(self.face, it.span)).is_some()
         });
@@ -213,8 +267,8 @@ impl Pool<'_, '_> {
         indexing: Span,
         whole: (&Expr, bool),
     ) -> Option<Expr> {
-        let are_early = self.is_early(first, whole.1) && self.is_early(last, whole.1);
-        (self.are_sorted && are_early).then_some(())?;
+        let (first, last) = (&self.by_count(first), &self.by_count(last));
+        (self.is_early(first, whole.1) && self.is_early(last, whole.1)).then_some(())?;
         let total = self.total(Operation::Sum, part, Some([first.clone(), last.clone()]), whole)?;
         let (int, count) = (|value| Expr::int(value, indexing), || self.count.clone());
         let fault = |rank| {

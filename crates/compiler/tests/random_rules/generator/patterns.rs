@@ -47,6 +47,10 @@ pub(super) fn safe(ty: Ty) -> &'static [&'static str] {
             "len(subsets([I, I, 1]))",
             "[[I, I], [I]][I % 2][0]",
             "(L, I)[1]",
+            "(I % 5 - 2) ^ (I % 4)",
+            "sum(highest(I % 4, G))",
+            "sum(lowest(I, L))",
+            "max(k for k in L + [I] by k % 3)",
         ],
         Ty::Fraction => &[
             "F + F",
@@ -62,6 +66,7 @@ pub(super) fn safe(ty: Ty) -> &'static [&'static str] {
             "max(F, F)",
             "sum(@F$)",
             "U.luck",
+            "(abs(F) + 1/2) ^ (I % 4 - 2)",
             "bag([F, I, F])[1]",
             "(if B { I } else { F })",
             "I * 3000000000 / 7",
@@ -114,6 +119,7 @@ pub(super) fn safe(ty: Ty) -> &'static [&'static str] {
             "list(S)",
             "ragged[I % 3]",
             "reverse(L)",
+            "(L + [I, I])[I % 3 to 1]",
             "transpose([[I, I], [1, I], [I, 2]])[I % 2]",
             "transpose([L + [1]])[0]",
             "min(L, L)",
@@ -135,6 +141,9 @@ pub(super) fn safe(ty: Ty) -> &'static [&'static str] {
             "bag(S)",
             "subsets([I, 1, I])[I % 4]",
             "min(G, G)",
+            "highest(2, S)",
+            "lowest(I % 3, G)",
+            "{1: I % 3, I: 2}",
         ],
         Ty::Set => &[
             "set(L)",
@@ -157,11 +166,20 @@ pub(super) fn safe(ty: Ty) -> &'static [&'static str] {
 
 pub(super) fn risky(ty: Ty) -> &'static [&'static str] {
     match ty {
-        Ty::Int => {
-            &["I // I", "I % I", "F // F", "(L + [1])[I]", "bag([I, I])[I]", "max(L)", "min(@I$)"]
-        }
-        Ty::Fraction => &["I / I", "F / F", "F % F", "max(@F$)", "I * 4.5"],
-        Ty::Bag => &["replace(G, I, I)", "replace([I, I], I, I)"],
+        Ty::Int => &[
+            "I // I",
+            "I % I",
+            "F // F",
+            "(L + [1])[I]",
+            "bag([I, I])[I]",
+            "max(L)",
+            "min(@I$)",
+            "(I) ^ I",
+            "sum(G[I to I])",
+            "min(k for k in L by F)",
+        ],
+        Ty::Fraction => &["I / I", "F / F", "F % F", "max(@F$)", "I * 4.5", "F ^ (I % 3 - 1)"],
+        Ty::Bag => &["replace(G, I, I)", "replace([I, I], I, I)", "{0: I % 3 - 1}"],
         Ty::List => &["transpose([L + [1], L])[0]", "min(@L$)"],
         _ => safe(ty),
     }

@@ -6,6 +6,7 @@
 //! serialise as they are.
 
 mod answer;
+mod dice;
 mod figure;
 mod game;
 mod rows;
@@ -14,6 +15,7 @@ mod study;
 mod sweep;
 
 pub use self::answer::{Answers, Failed, Label, Solved, SolvedOrFailed};
+pub use self::dice::Dice;
 pub use self::figure::Interval;
 pub use self::game::{Checked, Games, Verified};
 pub use self::rows::Layout;

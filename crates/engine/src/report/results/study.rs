@@ -7,7 +7,7 @@ use super::figure::{double, doubles};
 use super::status::Status;
 use crate::question::answer::Figure;
 use crate::report::wording::why_early;
-use crate::study::{self, Datum};
+use crate::study::{self, Cumulative, Datum};
 
 /// How a game ends under a strategy profile, and how long it takes.
 #[derive(Serialize)]
@@ -90,17 +90,21 @@ impl Serialize for Distributions {
     }
 }
 
-/// The chance of each value that an expression has at the end of a game.
+/// The chance of each value that an expression has at the end of a game, or that a roll gives.
 #[derive(Serialize)]
 pub struct Distribution {
     of: String,
     /// The mean, if the values are numbers.
     pub mean: Option<Figure>,
+    /// The standard deviation, if it is known.
+    pub deviation: Option<Figure>,
+    /// The median, if it is known.
+    pub median: Option<Figure>,
     /// The listed values.
     pub outcomes: Vec<Outcome>,
     /// An upper bound on the chance of all other values.
     pub unlisted: f64,
-    /// A caveat, if the rules can end the game before its fields change.
+    /// A caveat, if the rules can end the game before its fields change, or a roll is cut off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }
@@ -113,6 +117,9 @@ pub struct Outcome {
     /// The chance of the value.
     #[serde(flatten)]
     pub chance: Figure,
+    /// The cumulative chances, if the values are numbers.
+    #[serde(flatten)]
+    pub cumulative: Option<Cumulative>,
 }
 
 impl Stats {
@@ -151,9 +158,20 @@ impl Length {
 impl Distribution {
     fn new(program: &Program, distribution: study::Distribution) -> Self {
         let note = why_early(program, &distribution);
-        let study::Distribution { of, mean, outcomes, unlisted, .. } = distribution;
-        let outcomes = outcomes.into_iter().map(|(outcome, chance)| Outcome { outcome, chance });
-        Self { of, mean, outcomes: outcomes.collect(), unlisted, note }
+        Self::with_note(distribution, note)
+    }
+
+    pub(super) fn with_note(distribution: study::Distribution, note: Option<String>) -> Self {
+        let study::Distribution {
+            of, outcomes, cumulative, unlisted, mean, deviation, median, ..
+        } = distribution;
+        let mut cumulative = cumulative.into_iter();
+        let outcomes = outcomes.into_iter().map(|(outcome, chance)| Outcome {
+            outcome,
+            chance,
+            cumulative: cumulative.next(),
+        });
+        Self { of, mean, deviation, median, outcomes: outcomes.collect(), unlisted, note }
     }
 }
 
