@@ -19,15 +19,29 @@ fn chance(distribution: &Distribution, place: Option<usize>) -> f64 {
     place.map_or(0.0, |place| distribution.outcomes[place].1.bounds.lower())
 }
 
-/// A row for each of the `most_rows` likeliest values of `all`, and a line for the chance of the
-/// others. Where values are unlisted anyway, so are those with a chance below `least`.
-pub fn outcomes(all: &[&Distribution], most_rows: usize, least: f64) -> String {
-    let mut values = BTreeMap::<&Datum, Places>::new();
+/// Each value that any of `all` has. A lone distribution keeps its own order, which for words is
+/// that of the rules.
+fn values<'a>(all: &[&'a Distribution]) -> Vec<(&'a Datum, Places)> {
+    if let [only] = all {
+        return only
+            .outcomes
+            .iter()
+            .zip(0..)
+            .map(|(it, place)| (&it.0, vec![Some(place)]))
+            .collect();
+    }
+    let mut values = BTreeMap::new();
     for (own, distribution) in all.iter().enumerate() {
         for (place, (value, _)) in distribution.outcomes.iter().enumerate() {
             values.entry(value).or_insert_with(|| vec![None; all.len()])[own] = Some(place);
         }
     }
+    values.into_iter().collect()
+}
+
+/// A row for each of the `most_rows` likeliest values of `all`, and a line for the chance of the
+/// others. Where values are unlisted anyway, so are those with a chance below `least`.
+pub fn outcomes(all: &[&Distribution], most_rows: usize, least: f64) -> String {
     let likelihood = |places: &Places| {
         let each =
             all.iter().zip(places).map(|(own, place)| (chance(own, *place), own.unlisted, place));
@@ -36,13 +50,14 @@ pub fn outcomes(all: &[&Distribution], most_rows: usize, least: f64) -> String {
         });
         each.map(|it| it.0).fold(-1.0, f64::max)
     };
+    let each = values(all).into_iter().enumerate();
     let mut shown = Vec::from_iter(
-        values.into_iter().map(|(value, places)| (likelihood(&places), value, places)),
+        each.map(|(rank, (value, places))| (likelihood(&places), value, places, rank)),
     );
     shown.sort_by(|a, b| b.0.total_cmp(&a.0));
     let (count, tallest) = (shown.len(), shown.first().map_or(1.0, |it| it.0));
     let left_out = shown.split_off(shown.partition_point(|it| it.0 >= 0.0).min(most_rows));
-    shown.sort_by_key(|it| it.1);
+    shown.sort_by_key(|it| it.3);
 
     let longest = (LONGEST_BAR / all.len()).max(SHORTEST_LONGEST_BAR) as f64;
     let cells = |(own, place): (&&Distribution, &Option<usize>)| {
@@ -56,7 +71,7 @@ pub fn outcomes(all: &[&Distribution], most_rows: usize, least: f64) -> String {
     };
     let headings = all.iter().flat_map(|_| HEADINGS);
     let mut rows = vec![Vec::from_iter(["Value"].into_iter().chain(headings).map(str::to_owned))];
-    rows.extend(shown.iter().map(|(_, value, places)| {
+    rows.extend(shown.iter().map(|(_, value, places, _)| {
         let others = all.iter().zip(places).flat_map::<[String; 5], _>(cells);
         Vec::from_iter([printable(&value.to_string())].into_iter().chain(others))
     }));

@@ -212,6 +212,15 @@ fn stats_leaves_out_what_unlisted_scores_could_upset() {
 }
 
 #[test]
+fn outcomes_go_by_how_they_are_shown_and_words_keep_their_order() {
+    let named = dice(r#"{name: "axe", edge: d2}"#, "");
+    assert_value(&outcomes(&named)[0], 1.0);
+    let rules = "words size { small, large }\nposition p(s: size) { win }\nstart p(draw(size))";
+    let text = bestchance("stats my.game --of s").file("my.game", rules).output();
+    assert!(text.find("small").unwrap() < text.find("large").unwrap(), "{text}");
+}
+
+#[test]
 fn files_hold_lines_or_a_picture_in_which_text_stays_text() {
     let run = bestchance(r#"dice 'draw(["=1+1", "<b>"])' -o rolls.svg"#);
     assert_eq!(run.output(), "");

@@ -47,14 +47,16 @@ pub fn roll(text: &Arc<Source>, options: Options, budget: &Budget) -> Result<Rol
         .within(text));
     }
     let work = || {
-        let (mut values, mut chances, mut account) = (Vec::new(), Vec::new(), budget.account());
+        let (mut merged, mut account) = (BTreeMap::new(), budget.account());
+        // Records that share a name are shown alike, so they are one outcome.
         for (value, chance) in results(&program.into(), budget)? {
             budget.check_time()?;
             account
                 .charge(OUTCOME_BYTES * (1 + value.items().len() / 4) + fraction_bytes(&chance))?;
-            values.push(Datum::of(&value, &ty));
-            chances.push(Figure::exactly(&chance));
+            *merged.entry(Datum::of(&value, &ty)).or_insert(Fraction::ZERO) += chance;
         }
+        let figures = merged.into_iter().map(|(value, chance)| (value, Figure::exactly(&chance)));
+        let (values, chances): (Vec<_>, Vec<_>) = figures.unzip();
         let numbers: Option<Vec<_>> = values.iter().map(Datum::number).collect();
         let mean = numbers.map(|numbers| mean(&numbers, &chances));
         let (of, outcomes) =
@@ -79,7 +81,7 @@ pub fn roll(text: &Arc<Source>, options: Options, budget: &Budget) -> Result<Rol
 fn results(
     program: &Arc<Program>,
     budget: &Budget,
-) -> Result<BTreeMap<Value, Fraction>, Halt<Diagnostic>> {
+) -> Result<Vec<(Value, Fraction)>, Halt<Diagnostic>> {
     let passes = Passes { pools: true, merging: true, ..Passes::NONE };
     let mut game = Compiled::with_passes(program, passes, budget)?;
     game.work_out_final_fields(true);

@@ -286,35 +286,49 @@ impl Checker<'_> {
         let trials = expect(trials, &Type::Int, "a number of trials")?;
         let chance = convert(number(chance, "a chance")?, &Type::Fraction);
         self.call_new_on(vec![trials, chance], span, |checker, out| {
-            use Operator::{Add, Divide, Equal, Greater, Less, Multiply, Or, Power, Subtract, To};
+            use Operator::{Equal, Greater, Less, Or, To};
             let of = |operator, left, right| binary(operator, left, right, span);
-            let weights = Type::sequence(Collection::List, Type::Fraction);
             let [n, p] = [0, 1].map(LocalId);
-            let [k, term, terms] =
-                [Type::Int, Type::Fraction, weights.clone()].map(|ty| checker.temporary(ty));
             let (read, whole) = (|id| checker.read(id, span), |value| int(value, span));
-            let against = || of(Subtract, whole(1), read(p));
-
-            let returns = |value| vec![Statement::Return(value)];
-            let wrong = refuse(read(p), "the chance {} is outside 0..1\nwrite 70 % as `0.7`", span);
+            let mut return_if = |condition, value| {
+                out.push(Statement::If(condition, vec![Statement::Return(value)], Vec::new()));
+            };
             let is_wrong = of(Or, of(Less, read(p), whole(0))?, of(Greater, read(p), whole(1))?)?;
-            out.push(Statement::If(is_wrong, returns(wrong), Vec::new()));
-            let wrong = refuse(read(n), "cannot make {} trials", span);
-            out.push(Statement::If(of(Less, read(n), whole(0))?, returns(wrong), Vec::new()));
-            out.push(Statement::If(of(Equal, read(p), whole(1))?, returns(read(n)), Vec::new()));
+            return_if(
+                is_wrong,
+                refuse(read(p), "the chance {} is outside 0..1\nwrite 70 % as `0.7`", span),
+            );
+            return_if(of(Less, read(n), whole(0))?, refuse(read(n), "cannot make {} trials", span));
+            return_if(of(Equal, read(p), whole(1))?, read(n));
+            let (successes, arguments) = (of(To, whole(0), read(n))?, vec![read(n), read(p)]);
+            let operands = vec![successes, checker.binomial_terms(arguments, span)?];
+            Ok(checker.roll(Roll::Weighted, operands, Type::Int, span))
+        })
+    }
 
-            // Each term is the one before, times (n - k + 1) / k, times the odds of a success.
+    /// The chance of each number of successes, for the `arguments` n and p, where p is below 1. A
+    /// function that rolls is run once for each outcome, but one that does not is remembered.
+    fn binomial_terms(&mut self, arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
+        self.call_new_on(arguments, span, |checker, out| {
+            use Operator::{Add, Divide, Multiply, Power, Subtract, To};
+            let of = |operator, left, right| binary(operator, left, right, span);
+            let [n, p] = [0, 1].map(LocalId);
+            let types =
+                [Type::Int, Type::Fraction, Type::sequence(Collection::List, Type::Fraction)];
+            let [k, term, terms] = types.map(|ty| checker.temporary(ty));
+            let (read, one) = (|id| checker.read(id, span), || int(1, span));
+            let against = || of(Subtract, one(), read(p));
             out.push(Statement::Let(term, of(Power, against()?, read(n))?));
             out.push(Statement::Let(terms, list(vec![read(term)], "", span)?));
-            let ways = of(Divide, of(Add, of(Subtract, read(n), read(k))?, whole(1))?, read(k))?;
+            // Each term is the one before, times (n - k + 1) / k, times the odds of a success.
+            let ways = of(Divide, of(Add, of(Subtract, read(n), read(k))?, one())?, read(k))?;
             let factor = of(Multiply, ways, of(Divide, read(p), against()?)?)?;
             let round = vec![
                 Statement::Assign(term, of(Multiply, read(term), factor)?),
                 Statement::Assign(terms, of(Add, read(terms), list(vec![read(term)], "", span)?)?),
             ];
-            out.push(Statement::For(vec![Clause::For(k, of(To, whole(1), read(n))?)], round));
-            let operands = vec![of(To, whole(0), read(n))?, read(terms)];
-            Ok(checker.roll(Roll::Weighted, operands, Type::Int, span))
+            out.push(Statement::For(vec![Clause::For(k, of(To, one(), read(n))?)], round));
+            Ok(read(terms))
         })
     }
 }
