@@ -9,13 +9,13 @@ use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
 use crate::arguments::Limits;
-use crate::game::{Game, Setup};
-use crate::judge::Problem;
+use crate::game::Game;
+use crate::judge::Judge;
 use crate::output::{Output, Stopped};
+use crate::plain;
 use crate::serve::Serve;
 use crate::solve::Solve;
 use crate::study::{Compare, Dice, Export, Play, Plot, Simulate, Stats, Sweep};
-use crate::{judge, plain};
 
 /// The best chance to win a game of dice and choices, and how to play for it.
 #[derive(Debug, Parser)]
@@ -85,12 +85,7 @@ pub enum Command {
     },
     /// Answer a contest problem, from standard input
     #[command(after_help = "Example: echo '10 {2, 2, 10}' | bestchance judge conquest")]
-    Judge {
-        /// The problem
-        problem: Problem,
-        #[command(flatten)]
-        setup: Setup,
-    },
+    Judge(Judge),
     /// Open a local web page, to write rules and see the best play
     #[command(after_help = "Example: bestchance serve --port 8080")]
     Serve(Serve),
@@ -128,7 +123,7 @@ impl Command {
             | Self::Compare(Compare { profile, .. })
             | Self::Simulate(Simulate { profile, .. }) => &profile.game,
             Self::Sweep(Sweep { grid, .. }) | Self::Plot(Plot { grid, .. }) => &grid.game,
-            Self::Judge { setup, .. } => return Some(&setup.limits),
+            Self::Judge(Judge { setup, .. }) => return Some(&setup.limits),
             Self::Verify { limits, .. } | Self::Dice(Dice { limits, .. }) => return Some(limits),
             Self::Games { .. } | Self::Serve(_) | Self::Completions { .. } => return None,
         };
@@ -137,7 +132,7 @@ impl Command {
 
     /// Whether a signal to stop should let the command report what it has, and tidy up.
     pub fn stops_gracefully(&self) -> bool {
-        let dies_at_once = matches!(self, Self::Play(_) | Self::Check { .. } | Self::Judge { .. });
+        let dies_at_once = matches!(self, Self::Play(_) | Self::Check { .. } | Self::Judge(_));
         self.limits().is_some() && !dies_at_once
     }
 }
@@ -178,7 +173,7 @@ pub fn run(command: &Command, budget: &Budget, started: Instant) -> Result<Outpu
         Command::Games { name: Some(name), json: true } => {
             results::line(&Games::from(&[BuiltIn::named(name)?][..]))
         }
-        Command::Judge { problem, setup } => judge::run(*problem, setup, budget)?,
+        Command::Judge(judge) => judge.run(budget)?,
         Command::Serve(serve) => serve.run().map(|()| String::new())?,
     }))
 }

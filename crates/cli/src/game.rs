@@ -35,7 +35,7 @@ pub struct Setup {
     /// Set several, as PRISM does: N=3,p=0.7; -p wins
     #[arg(long = "const", value_name = "NAME=VALUE,...")]
     constants: Vec<String>,
-    /// Read parameters from a TOML or JSON file; -p wins
+    /// Read parameters from a TOML or JSON file, or from standard input with -; -p wins
     #[arg(long, value_name = "FILE")]
     pub params: Option<PathBuf>,
     #[command(flatten)]
@@ -43,6 +43,17 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// Fails if the parameters are to come from standard input, which has `other` things to give.
+    pub fn leave_stdin_for(&self, other: &str) -> Result<(), Diagnostic> {
+        match self.params.as_deref() == Some(Path::new("-")) {
+            true => Err(Diagnostic::new(format!(
+                "standard input cannot give both the parameters and {other}"
+            ))
+            .help("put the parameters in a file, or set them with `-p`")),
+            false => Ok(()),
+        }
+    }
+
     /// The settings, in the order in which they are made.
     pub fn settings(&self, budget: &Budget) -> Result<Vec<Setting>, Diagnostic> {
         let mut settings =
@@ -99,7 +110,8 @@ impl Game {
 
     /// The files that are read beside GAME.
     pub fn other_inputs(&self) -> Vec<&Path> {
-        [&self.setup.params, &self.props].into_iter().flatten().map(PathBuf::as_path).collect()
+        let params = self.setup.params.as_deref().filter(|it| *it != Path::new("-"));
+        params.into_iter().chain(self.props.as_deref()).collect()
     }
 
     /// The game, to be loaded with further parameters.

@@ -46,7 +46,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let started = Instant::now();
     allocator::return_large_blocks();
     let command = Command::parse_from(arguments);
-    let (wants_json, is_judge) = (command.wants_json(), matches!(command, Command::Judge { .. }));
+    let (wants_json, is_judge) = (command.wants_json(), matches!(command, Command::Judge(_)));
     let ended = supervise::run(command, started);
     progress::hide();
     let Output { text, mut errors } = ended.unwrap_or_else(|stopped| {

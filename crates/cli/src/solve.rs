@@ -53,6 +53,9 @@ struct Listed<'a> {
 
 impl Solve {
     pub fn run(&self, budget: &Budget, started: Instant) -> Result<Output, Stopped> {
+        if self.positions.as_deref() == Some(Path::new("-")) {
+            self.game.setup.leave_stdin_for("the positions")?;
+        }
         let settings = self.game.settings(budget)?;
         let properties = prism::properties(&settings, budget)?;
         if properties.len() > 1 && self.positions.is_none() && self.save.is_none() {

@@ -17,15 +17,16 @@ mod table;
 pub use bestchance_lang::limits::FILE_BYTES;
 pub use bestchance_lang::program::{Chooser, Players, Position, Program};
 pub use bestchance_lang::{
-    Cause, Diagnostic, Given, GivenKind, ListForm, Outline, Question, Setting, Source, Span, Type,
-    Value, parse_number,
+    Cause, Diagnostic, Entry, Given, GivenKind, ListForm, Outline, Question, Role, Setting, Source,
+    Span, Type, Value, parse_number,
 };
 pub use bestchance_prism as prism;
 pub use bestchance_saved::{Checkpointing, discard_drafts};
 pub use bestchance_solver::{
-    Bounds, Budget, Endless, Fraction, Limit, Measure, Method, Owner, Phase, Prime, Progress,
-    STACK_BYTES, Side,
+    Account, Bounds, Budget, Endless, Fraction, Limit, Measure, Method, Owner, Phase, Prime,
+    Progress, STACK_BYTES, Side,
 };
+pub use game::cases::{Case, Problem};
 pub use game::files::{Family, Loaded, Proved, Verified, is_built_in, verify};
 pub use game::output::{OutputFile, save_target};
 pub use game::probe::{Probed, probe};

@@ -25,7 +25,9 @@ mod types;
 mod value;
 
 pub use auxiliary::{Expression, HandWritten, Pick};
-pub use check::{CheckedRoll, CutOff, check, check_roll};
+pub use check::{
+    CheckedRoll, Contest, CutOff, Entry, InputFormat, Length, Role, check, check_roll,
+};
 pub use diagnostic::{Cause, Diagnostic, listing, suggest};
 pub use fault::{Fault, FaultKind};
 pub use input::{

@@ -6,6 +6,7 @@ mod by_hand;
 mod case;
 mod cases;
 mod dice;
+mod judge;
 mod library;
 mod models;
 mod page;
@@ -185,8 +186,12 @@ fn main() -> Outcome<ExitCode> {
             status = ExitCode::FAILURE;
         }
     }
-    for (name, measure) in
-        models::CASES.into_iter().chain(page::CASES).chain(library::CASES).chain(dice::CASES)
+    for (name, measure) in models::CASES
+        .into_iter()
+        .chain(page::CASES)
+        .chain(library::CASES)
+        .chain(dice::CASES)
+        .chain(judge::CASES)
     {
         if words.iter().all(|word| name.contains(word)) {
             println!("\n{name}");

@@ -27,7 +27,7 @@ pub fn run(command: &CommandLine, input: &str) -> Outcome<Run> {
     if run.answer.is_nan() { Err(format!("{command:?} printed no number").into()) } else { Ok(run) }
 }
 
-/// Runs `command` once. `input` must fit in a pipe's buffer. The answer is the last line's `value`
+/// Runs `command` once. It must read all of a long `input` before it writes much. The answer is the last line's `value`
 /// if that is a JSON object, and otherwise its first word. Without either it is NaN, which agrees with nothing.
 pub fn time(command: &CommandLine, input: &str) -> Outcome<Run> {
     let started = Instant::now();

@@ -53,9 +53,26 @@ impl Input {
 
     /// The next word, which should be `what`.
     pub fn word(&mut self, what: &str) -> Result<Span, Diagnostic> {
-        let ended = || self.error(self.last, format!("the input ends before {what}"));
-        self.last = self.peek().ok_or_else(ended)?;
-        Ok(self.last)
+        self.take().ok_or_else(|| self.error(self.last, format!("the input ends before {what}")))
+    }
+
+    /// The next word, if there is one.
+    pub fn take(&mut self) -> Option<Span> {
+        self.peek().inspect(|&span| self.last = span)
+    }
+
+    /// The last word taken.
+    pub fn last(&self) -> Span {
+        self.last
+    }
+
+    /// The bytes of the whole input.
+    pub fn size(&self) -> usize {
+        self.source.text().len()
+    }
+
+    pub fn not_a_number(&self, span: Span, what: &str) -> Diagnostic {
+        self.expected(span, what).help("write a whole number that fits in 64 bits")
     }
 
     /// Takes the next word if it is `word`.
@@ -80,7 +97,7 @@ impl Input {
     pub fn number(&mut self, what: &str) -> Result<Given, Diagnostic> {
         let span = self.word(what)?;
         let digits = Some(self.text(span)).filter(|text| text.parse::<i64>().is_ok());
-        let wrong = || self.expected(span, what).help("write a whole number that fits in 64 bits");
+        let wrong = || self.not_a_number(span, what);
         Ok(self.given(GivenKind::Number(digits.and_then(parse_number).ok_or_else(wrong)?)))
     }
 

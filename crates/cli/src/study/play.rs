@@ -60,6 +60,7 @@ struct Console {
 
 impl Play {
     pub fn run(&self, budget: &Budget) -> Result<(), Failure> {
+        self.game.setup.leave_stdin_for("the moves")?;
         let loaded = self.game.load(budget)?;
         let program = loaded.program.clone();
         if self.opponent && program.players == Players::One {

@@ -5,6 +5,7 @@ mod at;
 mod bad_input;
 mod bad_rules;
 mod conquest;
+mod declared_input;
 mod dice;
 mod duel;
 mod endless;

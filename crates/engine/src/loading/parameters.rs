@@ -12,13 +12,16 @@ use toml::de::{DeTable, DeValue};
 use super::input::{check_room_to_parse, decode_input};
 use super::text::{Syntax, open};
 
-/// The settings in the file at `path`. It is JSON if it opens with `{` or is named so.
+/// The settings in the file at `path`, or on standard input if that is `-`. It is JSON if it opens with `{` or is named so.
 pub fn read_parameters(path: &Path, budget: &Budget) -> Result<Vec<Setting>, Diagnostic> {
     let named_json =
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let is_json = |source: &Source| named_json || source.text().trim_start().starts_with('{');
     let syntax = |source: &Source| if is_json(source) { Syntax::RULES } else { Syntax::TOML };
-    let source = decode_input(&path.to_string_lossy(), open(path)?, budget, syntax)?;
+    let source = match path == Path::new("-") {
+        true => decode_input("standard input", std::io::stdin(), budget, syntax)?,
+        false => decode_input(&path.to_string_lossy(), open(path)?, budget, syntax)?,
+    };
     check_room_to_parse(&source, budget)?;
     // A failed export leaves a blank file. Taking it as valid would answer for the default game.
     if source.text().trim().is_empty() {

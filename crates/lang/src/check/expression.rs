@@ -275,7 +275,10 @@ impl Checker<'_> {
             return Ok(local(id, self.scope.locals[id.0].ty.clone(), span));
         }
         let (value, ty) = match (self.names.values.get(name), self.names.word_sets.get(name)) {
-            (Some(&Meaning::Global(place)), _) => self.global(place, span)?,
+            (Some(&Meaning::Global(place)), _) => {
+                self.read_by_game.extend((!self.scope.is_opening).then_some(place));
+                self.global(place, span)?
+            }
             (Some(Meaning::Word(set, place)), _) => {
                 (Value::Int(*place as i64), Type::Word(set.clone()))
             }

@@ -44,6 +44,7 @@ impl Checker<'_> {
 
     fn require(&mut self, require: &ast::Require) -> Checked<()> {
         let holds = self.constant("a `require`", |checker| {
+            checker.scope.is_opening = true;
             expect(checker.expr(&require.condition)?, &Type::Bool, "a `require`")
         })?;
         if holds.0 == Value::from(true) {
@@ -155,7 +156,13 @@ impl Checker<'_> {
 
     pub(super) fn evaluate(&mut self, expr: &Expr, locals: usize) -> Checked<Value> {
         let Self { instances, steps_left, ledger, .. } = self;
-        Ok(interpret::constant(&instances.functions, expr, locals, steps_left, ledger)?)
+        Ok(interpret::constant(
+            &instances.functions,
+            expr,
+            (Vec::new(), locals),
+            steps_left,
+            ledger,
+        )?)
     }
 }
 

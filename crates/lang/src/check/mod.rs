@@ -5,6 +5,7 @@
 
 mod auxiliary;
 mod builtin;
+mod contest;
 mod counts;
 mod decision;
 mod dice;
@@ -24,12 +25,13 @@ mod statement;
 mod table;
 mod variable;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use bestchance_solver::{Budget, Endless, Measure, Objective, Owner};
 
 pub(crate) use self::auxiliary::{BEST, RANDOM, Site, check_expression, check_strategy};
+pub use self::contest::{Contest, Entry, InputFormat, Length, Role};
 use self::dice::Explosions;
 use self::function::Instances;
 use self::global::Resolution;
@@ -41,7 +43,7 @@ use crate::diagnostic::Diagnostic;
 use crate::input::Setting;
 use crate::limits;
 use crate::loading::{Ledger, afford, stopped};
-use crate::program::{Decision, Field, Players, Program};
+use crate::program::{Decision, Field, Parameter, Players, Position, Program, Rule};
 use crate::source::{Source, Span};
 use crate::syntax::ast::{File, Goal};
 use crate::syntax::parse;
@@ -57,6 +59,19 @@ pub fn check(
     settings: &[Setting],
     budget: &Budget,
 ) -> Result<Program, Diagnostic> {
+    with_checker(source, settings, budget, |mut checker| {
+        let game = checker.game()?;
+        Ok(checker.finish(game, source))
+    })
+}
+
+/// Parses `source`, and lets `work` check it.
+fn with_checker<T>(
+    source: &Arc<Source>,
+    settings: &[Setting],
+    budget: &Budget,
+    work: impl FnOnce(Checker) -> Checked<T>,
+) -> Checked<T> {
     /// About what a word or a sign takes, as a token and in the syntax tree.
     const TOKEN_BYTES: usize = 96;
     let tokens = source.text().split(|letter: char| !letter.is_alphanumeric());
@@ -65,8 +80,16 @@ pub fn check(
     let mut syntax = budget.account();
     afford(&mut syntax, tokens * TOKEN_BYTES, Span::NOWHERE)?;
     let program =
-        parse(source.text()).and_then(|file| Checker::new(&file, settings, budget)?.run(source));
+        parse(source.text()).and_then(|file| work(Checker::new(&file, settings, budget)?));
     program.map_err(|error| error.within(source))
+}
+
+/// The parts of a program that the checker does not hold itself.
+struct Game {
+    parameters: Vec<Parameter>,
+    rules: Vec<Rule>,
+    start: Position,
+    format: Option<InputFormat>,
 }
 
 struct Checker<'a> {
@@ -79,6 +102,8 @@ struct Checker<'a> {
     players: Players,
     /// The state of each global that has been asked for, by its place in the file.
     globals: HashMap<usize, Resolution>,
+    /// The globals that anything but the `start` and the `require`s has read.
+    read_by_game: HashSet<usize>,
     instances: Instances,
     /// The fields of each position, by its place in the file.
     fields: Vec<Vec<Field>>,
@@ -111,6 +136,7 @@ impl<'a> Checker<'a> {
             goal,
             players: players(file, goal)?,
             globals: HashMap::new(),
+            read_by_game: HashSet::new(),
             instances: Instances::default(),
             fields: Vec::new(),
             decisions: Vec::new(),
@@ -126,7 +152,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn run(mut self, source: &Arc<Source>) -> Checked<Program> {
+    fn game(&mut self) -> Checked<Game> {
         let file = self.file;
         let parameters = self.parameters()?;
         for position in &file.positions {
@@ -137,8 +163,18 @@ impl<'a> Checker<'a> {
         let mut rules = rules.collect::<Checked<Vec<_>>>()?;
         let start = self.start(&mut rules)?;
         self.check_unused_functions()?;
+        let rolls = rules.len() > file.positions.len();
+        let format = file.input.as_ref().map(|input| self.input_format(input, &parameters, rolls));
+        Ok(Game { format: format.transpose()?, parameters, rules, start })
+    }
+
+    fn finish(
+        mut self,
+        Game { parameters, rules, start, .. }: Game,
+        source: &Arc<Source>,
+    ) -> Program {
         self.globals.clear();
-        Ok(Program {
+        Program {
             source: source.clone(),
             objective: objective(self.goal, &self.players),
             players: self.players,
@@ -149,7 +185,7 @@ impl<'a> Checker<'a> {
             starts: vec![start],
             property: None,
             account: self.ledger.close(),
-        })
+        }
     }
 
     /// Pays for `bytes` of the program that are written at `span`, and looks at the clock.

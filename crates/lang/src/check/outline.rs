@@ -29,7 +29,9 @@ impl Checker<'_> {
         body: impl FnOnce(&mut Self, &mut Vec<Statement>) -> Checked<Expr>,
     ) -> Checked<Expr> {
         let (mut block, outer_deepest) = (Vec::new(), self.begin_function());
+        let is_opening = self.scope.is_opening;
         let (result, scope) = self.in_new_scope(|checker| {
+            checker.scope.is_opening = is_opening;
             for (name, argument) in &arguments {
                 checker.scope.declare(name, argument.ty.clone(), false);
             }

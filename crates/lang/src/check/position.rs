@@ -143,6 +143,7 @@ impl Checker<'_> {
         }
         let ident = Ident { name: name.into(), span: target.span };
         let rule = self.turn(&ident, Vec::new(), |checker| {
+            checker.scope.is_opening = true;
             Ok(vec![Statement::Goto(checker.goto(target, false)?)])
         })?;
         let [Statement::Goto(goto)] = &rule.body[..] else { unreachable!("it was built so above") };

@@ -27,6 +27,8 @@ pub(super) struct Scope {
     pub needed: HashMap<usize, Type>,
     /// Whether the last error only means that `needed` has grown, so that checking starts over.
     pub is_outdated: bool,
+    /// Whether this is the `start` or a `require`.
+    pub is_opening: bool,
     /// Rolls, `choose`s and `score`s so far.
     pub events: usize,
 }

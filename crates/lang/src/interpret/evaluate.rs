@@ -43,11 +43,11 @@ pub(super) fn frame(mut first: Vec<Value>, locals: usize) -> Vec<Value> {
     first
 }
 
-/// The value of `expr`, which does not roll and uses `locals` locals of its own.
+/// The value of `expr`, which does not roll. It has so many `locals`, and these are the `first`.
 pub(crate) fn constant(
     functions: &[Function],
     expr: &Expr,
-    locals: usize,
+    (first, locals): (Vec<Value>, usize),
     steps_left: &mut u64,
     ledger: &mut Ledger,
 ) -> Result<Value, Fault> {
@@ -62,7 +62,7 @@ pub(crate) fn constant(
     }
     let mut machine =
         Machine { functions, oracle: &mut Nobody, steps_left: *steps_left, ledger: Some(ledger) };
-    let value = machine.evaluate(expr, &mut frame(Vec::new(), locals));
+    let value = machine.evaluate(expr, &mut frame(first, locals));
     let value = value.and_then(|value| machine.spend_on(&value, expr.span).map(|()| value));
     *steps_left = machine.steps_left;
     value.map_err(|interrupt| match interrupt {

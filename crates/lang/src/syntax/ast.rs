@@ -22,6 +22,7 @@ pub struct File {
     pub functions: Vec<Function>,
     pub positions: Vec<Position>,
     pub start: Option<Target>,
+    pub input: Option<Input>,
     /// The last token, for what is missing from the file.
     pub end: Span,
 }
@@ -56,6 +57,26 @@ pub struct Table {
 pub struct Require {
     pub condition: Expr,
     pub message: String,
+}
+
+#[derive(Debug)]
+pub struct Input {
+    pub has_cases: bool,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub name: Ident,
+    pub lengths: Vec<Length>,
+    pub is_letters: bool,
+}
+
+/// A number, or an earlier entry plus a number.
+#[derive(Debug)]
+pub struct Length {
+    pub name: Option<Ident>,
+    pub offset: i64,
 }
 
 #[derive(Debug)]

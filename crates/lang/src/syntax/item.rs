@@ -1,8 +1,8 @@
 //! The grammar of a file's top level.
 
 use super::ast::{
-    Definition, Expr, ExprKind, Field, File, Function, Global, Goal, Ident, Operator, Position,
-    Require, Table, WordSet,
+    Definition, Entry, Expr, ExprKind, Field, File, Function, Global, Goal, Ident, Input, Length,
+    Operator, Position, Require, Table, WordSet,
 };
 use super::cursor::{Parsed, Parser};
 use super::expression::node;
@@ -12,9 +12,9 @@ use crate::diagnostic::{Diagnostic, listing, suggest};
 use crate::source::Span;
 use crate::types::Collection;
 
-const KEYWORDS: [&str; 11] = [
+const KEYWORDS: [&str; 12] = [
     "players", "sides", "goal", "param", "const", "require", "words", "table", "fn", "position",
-    "start",
+    "start", "input",
 ];
 
 /// Parses a whole rules file, stopping at its first mistake.
@@ -57,6 +57,7 @@ impl Parser<'_> {
             "sides" => set_once(&mut file.sides, self.sides()?, keyword, span)?,
             "goal" => set_once(&mut file.goal, self.goal()?, keyword, span)?,
             "start" => set_once(&mut file.start, self.target()?, keyword, span)?,
+            "input" => set_once(&mut file.input, self.input()?, keyword, span)?,
             "param" | "const" | "table" => file.globals.push(self.global(keyword)?),
             "require" => file.requires.push(self.require()?),
             "words" => file.words.push(self.word_set()?),
@@ -120,6 +121,47 @@ impl Parser<'_> {
         self.expect(",").map_err(|error| error.help(example))?;
         self.skip_lines();
         Ok(Require { condition, message: self.text("a message in quotes")? })
+    }
+
+    fn input(&mut self) -> Parsed<Input> {
+        const EXAMPLE: &str = "write `input cases { n, heaps[n], row: letters }`";
+        let has_cases = self.eat("cases");
+        let entries =
+            self.open_brace().and_then(|open| match self.list(open, "}", Self::entry)? {
+                entries if entries.is_empty() => {
+                    Err(Diagnostic::at(self.since(open), "the input needs at least one value"))
+                }
+                entries => Ok(entries),
+            });
+        Ok(Input { has_cases, entries: entries.map_err(|error| error.help(EXAMPLE))? })
+    }
+
+    fn entry(&mut self) -> Parsed<Entry> {
+        let (name, mut lengths) = (self.name("the name of a parameter")?, Vec::new());
+        while self.eat("[") {
+            let open = self.previous();
+            lengths.push(self.length()?);
+            self.close("]", open)?;
+        }
+        let is_letters = self.eat(":").then(|| self.expect("letters")).transpose()?.is_some();
+        Ok(Entry { name, lengths, is_letters })
+    }
+
+    fn length(&mut self) -> Parsed<Length> {
+        let name = (self.token() != Token::Number).then(|| self.name("a length")).transpose()?;
+        let sign = match name {
+            None => 1,
+            Some(_) if self.eat("+") => 1,
+            Some(_) if self.eat("-") => -1,
+            Some(_) => return Ok(Length { name, offset: 0 }),
+        };
+        let whole = self
+            .spelling()
+            .replace('_', "")
+            .parse::<i64>()
+            .map_err(|_| self.expected("a whole number"))?;
+        self.advance();
+        Ok(Length { name, offset: sign * whole })
     }
 
     fn word_set(&mut self) -> Parsed<WordSet> {

@@ -7,7 +7,8 @@
 //!            | ("param" | "const") name "=" expr | "require" expr "," text
 //!            | "words" name "{" { name [","] } "}" | "table" name "{" header { row } "}"
 //!            | "fn" name "(" names ")" block | "position" name ["(" fields ")"] block
-//!            | "start" target
+//!            | "start" target | "input" ["cases"] "{" { entry [","] } "}"
+//! entry      = name { "[" (number | name [("+" | "-") number]) "]" } [":" "letters"]
 //! field      = name [":" (range | "bool" | name | ("bag" | "list") "[" expr "]" ["of" range]
 //!                               | "set" "of" range)]
 //! block      = "{" { statement } "}"
