@@ -151,13 +151,21 @@ export interface Table extends Goal {
 
 export interface Distribution {
   of: string;
-  /** When it is read, such as "at the end". */
+  /** When it is read, such as "at the end". It is empty for a roll. */
   when: string;
-  /** Why that is before the end, if it is, and how to get the figure at the end. */
+  /** Why that is before the end, and how to get the figure at the end; or how a roll is cut off. */
   note: string | null;
-  outcomes: { name: string; number: number | null; chance: Valued }[];
+  outcomes: {
+    name: string;
+    number: number | null;
+    chance: Valued;
+    at_least: Valued | null;
+    at_most: Valued | null;
+  }[];
   unlisted: number;
   mean: Valued | null;
+  deviation: Valued | null;
+  median: Valued | null;
 }
 
 export interface Stats extends Goal {
@@ -244,5 +252,6 @@ export interface Results {
   map: Table;
   sweep: Table;
   stats: Stats;
+  dice: Distribution;
   play: Session;
 }

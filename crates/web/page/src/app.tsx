@@ -8,6 +8,7 @@ import { readFiles, saveRules, saveValues } from "./files";
 import { linkTo } from "./link";
 import { linkedSheet, sheetForRules, upToDate } from "./opening";
 import type { Opening } from "./opening";
+import { Dice } from "./views/dice";
 import { Gallery } from "./views/gallery";
 import { Header } from "./views/header";
 import { History } from "./views/history";
@@ -16,7 +17,7 @@ import { Workspace } from "./workspace";
 
 export function App({ games, first }: { games: BuiltIn[]; first: Opening }): JSX.Element {
   const { sheet, latest, opened, notice, tell, change, open } = useCurrent(first);
-  const [dialog, setDialog] = useState<"games" | "history">();
+  const [dialog, setDialog] = useState<"games" | "dice" | "history">();
 
   const openFiles = async (files: File[]): Promise<void> => {
     try {
@@ -87,6 +88,7 @@ export function App({ games, first }: { games: BuiltIn[]; first: Opening }): JSX
     <>
       <Header
         onGames={() => setDialog("games")}
+        onDice={() => setDialog("dice")}
         onHistory={() => setDialog("history")}
         onOpen={(files) => void openFiles(files)}
         onSave={save}
@@ -101,6 +103,7 @@ export function App({ games, first }: { games: BuiltIn[]; first: Opening }): JSX
       {dialog === "games" && (
         <Gallery games={games} current={sheet} onOpen={open} onClose={closeDialog} />
       )}
+      {dialog === "dice" && <Dice onClose={closeDialog} />}
       {dialog === "history" && (
         <History
           onRestore={(version) => {

@@ -8,12 +8,14 @@ import { tags } from "@lezer/highlight";
 const among = (words: string): Set<string> => new Set(words.split(/\s+/));
 
 /** These open a declaration, and are ordinary names anywhere else. */
-const DECLARATIONS = among("players sides goal param const require words table fn position start");
+const DECLARATIONS = among(`players sides goal param const require words table fn position start
+  input`);
 const NAMING = among("param const words table fn position start goto pass");
 const KEYWORDS = among(`let var if else for in to of and or not return choose chooses both goto pass
-  win wins lose loses draw worth end with score scores highest lowest`);
-const ROLLS = among("dice uniform chance draw deal");
+  win wins lose loses draw worth end with score scores highest lowest by`);
+const ROLLS = among("dice uniform chance draw deal explode reroll binomial");
 const NAME = /^[\p{XID_Start}_]\p{XID_Continue}*/u;
+const DICE = /^(\d*d(\d+|f)|\d+d%)(!(?!=)){0,2}((k[hl]?|d[hl])\d*)?(?!\p{XID_Continue})/iu;
 const NUMBER = /^\d[\d_]*(\.\d[\d_]*)?([eE][+-]?\d+)?/;
 
 interface State {
@@ -45,7 +47,7 @@ const language = StreamLanguage.define<State>({
     state.isNaming = false;
     if (stream.match(/^#.*/)) return "comment";
     if (stream.match(/^"([^"\\]|\\.)*"?/)) return "string";
-    if (stream.match(/^\d*d\d+(?!\p{XID_Continue})/u)) return "atom";
+    if (stream.match(DICE)) return "atom";
     if (stream.match(NUMBER)) return "number";
     if (stream.match(NAME)) return word(stream, state, isNamed);
     const symbol = stream.next() ?? "";

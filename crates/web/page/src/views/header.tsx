@@ -5,6 +5,7 @@ import { Icon, IconButton } from "./icon";
 
 interface Props {
   onGames: () => void;
+  onDice: () => void;
   onHistory: () => void;
   onOpen: (files: File[]) => void;
   onSave: () => void;
@@ -23,10 +24,18 @@ function switchTheme(): void {
   applyTheme(theme);
 }
 
-export function Header({ onGames, onHistory, onOpen, onSave, onShare }: Props): JSX.Element {
+export function Header({
+  onGames,
+  onDice,
+  onHistory,
+  onOpen,
+  onSave,
+  onShare,
+}: Props): JSX.Element {
   const picker = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => applyTheme(recall("localStorage", "theme")), []);
   const actions = [
+    ["dice", "Dice", onDice],
     ["history", "History", onHistory],
     ["open", "Open", () => picker.current?.click()],
     ["save", "Save", onSave],

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 
 const PATHS = {
   games: "M4 4h6v6H4zM14 4h6v6h-6zM4 14h6v6H4zM14 14h6v6h-6z",
+  dice: "M7 4h10a3 3 0 0 1 3 3v10a3 3 0 0 1-3 3H7a3 3 0 0 1-3-3V7a3 3 0 0 1 3-3zM8.5 15.5h0M12 12h0M15.5 8.5h0",
   open: "M3 19V5h6l2 3h8v3M3 19l3-8h16l-3 8z",
   save: "M12 4v11M7 10l5 5 5-5M4 20h16",
   link: "M10 14l4-4M11 6l1-1a4.9 4.9 0 0 1 7 7l-1 1M13 18l-1 1a4.9 4.9 0 0 1-7-7l1-1",
