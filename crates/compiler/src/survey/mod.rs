@@ -169,7 +169,8 @@ fn gather(
         ..Evidence::default()
     };
     if lacks_order {
-        let passengers = passengers(program, |id| seen.get(&id).copied());
+        let range = |id: FieldId| seen.get(&id).copied().or(program.rules[id.0].fields[id.1].range);
+        let passengers = passengers(program, range);
         evidence.needs_columns = !passengers.is_empty();
         evidence.row_fields.extend(passengers);
     }
