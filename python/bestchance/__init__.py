@@ -10,6 +10,7 @@ Only the names here are public. Classes other than errors are made by these func
 
 from . import _engine
 from ._cell import Cell
+from ._dice import Roll, dice
 from ._errors import Error, InputError, LimitError
 from ._game import Game, from_text, games, load, verify
 from ._results import (
@@ -43,12 +44,14 @@ __all__ = [
     "Move",
     "Plot",
     "Proof",
+    "Roll",
     "Simulation",
     "Solution",
     "Stats",
     "Sweep",
     "Table",
     "Visits",
+    "dice",
     "from_text",
     "games",
     "load",

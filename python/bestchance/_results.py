@@ -42,8 +42,8 @@ class Move(Figure):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Report(Figure):
-    """A value that shows itself as the command prints it."""
+class Printed:
+    """A result that shows itself as the command prints it."""
 
     _text: str = field(compare=False)
 
@@ -54,16 +54,28 @@ class Report(Figure):
         return f"<pre>{html.escape(repr(self))}</pre>"
 
 
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Report(Printed, Figure):
+    """A value that shows itself so."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Distribution:
     """The chance of each value that something has at the end. Endless play has none.
 
     `unlisted` is at least the chance of all other values. There is a `note` if the rules can end
     the game before the fields change. It says how to get the figure at the very end.
+
+    Where the values are numbers, `at_least` and `at_most` have their cumulative chances. The
+    `mean`, the standard `deviation` and the `median` are None unless they are known.
     """
 
     outcomes: dict[Any, Figure]
+    at_least: dict[Any, Figure]
+    at_most: dict[Any, Figure]
     mean: Figure | None
+    deviation: Figure | None
+    median: Figure | None
     unlisted: float
     note: str | None
 

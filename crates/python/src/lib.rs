@@ -2,6 +2,7 @@
 //! internal: `python/bestchance/_engine.pyi` describes it, and the package is its only user.
 
 mod context;
+mod dice;
 mod errors;
 mod objects;
 mod parameters;
@@ -22,6 +23,8 @@ mod _engine {
     use pyo3::exceptions::PyValueError;
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use crate::dice::dice;
     use crate::errors::raised;
     #[pymodule_export]
     use crate::solver::{Solver, verify};

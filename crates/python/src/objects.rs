@@ -136,18 +136,40 @@ impl<'py> Converter<'py> {
         Ok((fields, cell.warning.map(|warning| warning.to_string())))
     }
 
-    fn distribution(&self, distribution: &Distribution) -> PyResult<Object<'py>> {
-        let outcomes = PyDict::new(self.py);
+    fn distribution_fields(&self, distribution: &Distribution) -> PyResult<Fields<'py>> {
+        let [outcomes, at_least, at_most] = [(); 3].map(|()| PyDict::new(self.py));
         for it in &distribution.outcomes {
-            outcomes.set_item(self.datum(&it.outcome)?, self.figure(Some(&it.chance))?)?;
+            let outcome = self.datum(&it.outcome)?;
+            outcomes.set_item(&outcome, self.figure(Some(&it.chance))?)?;
+            if let Some(cumulative) = &it.cumulative {
+                at_least.set_item(&outcome, self.figure(Some(&cumulative.at_least))?)?;
+                at_most.set_item(&outcome, self.figure(Some(&cumulative.at_most))?)?;
+            }
         }
-        let fields = with!(PyDict::new(self.py), {
+        Ok(with!(PyDict::new(self.py), {
             outcomes: outcomes,
+            at_least: at_least,
+            at_most: at_most,
             mean: self.figure(distribution.mean.as_ref())?,
+            deviation: self.figure(distribution.deviation.as_ref())?,
+            median: self.figure(distribution.median.as_ref())?,
             unlisted: distribution.unlisted,
             note: &distribution.note,
-        });
-        self.make("Distribution", fields)
+        }))
+    }
+
+    fn distribution(&self, distribution: &Distribution) -> PyResult<Object<'py>> {
+        self.make("Distribution", self.distribution_fields(distribution)?)
+    }
+
+    /// The fields of a `Roll`.
+    pub fn roll(
+        &self,
+        distribution: &Distribution,
+        text: String,
+        svg: String,
+    ) -> PyResult<Fields<'py>> {
+        Ok(with!(self.distribution_fields(distribution)?, { _text: text, _svg: svg }))
     }
 
     /// `asked` has the text of each of the final expressions.
