@@ -150,13 +150,8 @@ impl KeyIndex {
     /// Likewise, a word of the key that the search reads next, after that `slot`.
     #[inline(always)]
     pub fn glance_behind(&self, slot: u32) -> u64 {
-        self.keys.get(self.number_in(slot) * self.key_words).copied().unwrap_or(0)
-    }
-
-    /// The number that `slot` holds, or 0 if it is empty.
-    #[inline(always)]
-    pub fn number_in(&self, slot: u32) -> usize {
-        (slot as usize & self.slots.len().wrapping_sub(1)).saturating_sub(1)
+        let number = (slot as usize & self.slots.len().wrapping_sub(1)).saturating_sub(1);
+        self.keys.get(number * self.key_words).copied().unwrap_or(0)
     }
 
     /// Keeps only the keys. None can be found or added after this.

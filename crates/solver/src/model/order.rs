@@ -255,9 +255,9 @@ impl Order {
         if order.inlines() { order.flattened() } else { order }
     }
 
-    /// Whether any field bears on the level. If none does, a task may well be the whole game.
-    pub fn has_levels(&self) -> bool {
-        !self.features.is_empty()
+    /// Whether it has afterstates but no levels. Some rows may then be *columns*, which read one place of many others.
+    pub fn may_have_columns(&self) -> bool {
+        self.has_afterstates && self.features.is_empty()
     }
 
     /// Whether some positions are in no stage, as their turns are parts of others. The order says nothing of

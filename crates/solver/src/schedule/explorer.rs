@@ -62,8 +62,8 @@ impl Explorer {
                 entries,
                 &mut Brief { setting, level, beyond: &mut *found },
             )?);
-            // Single positions may have an order, and would otherwise take over in a task that has none.
-            if !order.has_levels() && writer.slides_in_a_circle() {
+            // Such a task would fall back to single positions that cannot go on in bulk.
+            if order.may_have_columns() && writer.slides_in_a_circle() {
                 return Err(Trouble::NotInRows);
             }
             for later in &writer.reach.later {

@@ -3,25 +3,20 @@
 //! A frontier that is kept also has a few values from within each stage, so that no cycle is left
 //! among the other positions. Any of those is then a few backups away.
 
-use std::hint::black_box;
 use std::ops::Range;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::relay::GLANCES;
 use super::table::Table;
 use crate::budget::{Account, Budget, Limit};
 use crate::model::direct_map::DirectMap;
 use crate::model::key_index::KeyIndex;
-use crate::model::order::{Lines, Order};
+use crate::model::order::Order;
 use crate::model::strategy::Plays;
 use crate::model::tape::Tape;
 use crate::number::Arithmetic;
 use crate::number::cell::Cell;
-
-/// Stages whose keys take no more are likely to be in the processor's cache.
-const CACHED_BYTES: usize = 256 << 10;
 
 /// The values of a finished stage.
 pub(crate) struct Finished<A: Arithmetic> {
@@ -170,37 +165,13 @@ impl<A: Arithmetic> Frontier<A> {
         Some(self.direct.as_ref()?.get(key[0])).filter(|cell| cell.get().is_some())
     }
 
-    /// Brings what is kept of the successors on `tape` into the cache. That is far quicker than waiting for each in turn.
+    /// Fetches the cells that [`direct_exit`](Self::direct_exit) has for the successors on `tape`. That is far quicker
+    /// than waiting for each in turn.
     #[inline(always)]
-    pub fn glance(&self, tape: &Tape) {
-        let keys =
-            tape.nodes().filter(|&node| tape.kind(node).is_successor()).map(|it| tape.key(it));
+    pub fn glance(&self, tape: &mut Tape) {
         if self.direct.is_some() {
-            black_box(keys.filter(|key| self.direct_exit(key).is_some()).count());
-        } else if self.stage_bytes > CACHED_BYTES && self.order.lines == Lines::Positions {
-            self.glance_at_stages(keys);
-        }
-    }
-
-    /// A search reads a slot, and then a key and a cell. Each of those is read for many keys at a time.
-    #[inline(never)]
-    fn glance_at_stages<'k>(&self, keys: impl Iterator<Item = &'k [u64]>) {
-        let mut later =
-            keys.filter_map(|key| Some((self.stages.get(&self.order.level(key))?, key)));
-        while let Some(first) = later.next() {
-            let (mut searches, mut slots) = ([first; GLANCES], [0; GLANCES]);
-            let count =
-                1 + searches[1..].iter_mut().zip(&mut later).map(|(own, it)| *own = it).count();
-            for (slot, (stage, key)) in slots.iter_mut().zip(&searches[..count]) {
-                *slot = stage.entries.glance(key);
-            }
-            for (&slot, (stage, _)) in slots.iter().zip(&searches[..count]) {
-                let cell = stage.cells.get(stage.entries.number_in(slot));
-                black_box((
-                    stage.entries.glance_behind(slot),
-                    cell.is_some_and(|it| it.get().is_some()),
-                ));
-            }
+            let nodes = tape.nodes_mut().filter(|node| node.kind().is_successor());
+            std::hint::black_box(nodes.filter(|it| self.direct_exit(it.payload).is_some()).count());
         }
     }
 

@@ -135,7 +135,7 @@ fn back_up_tapes<A: Number>(
 ) -> Result<bool, Trouble> {
     for (key, cell) in entries.chunks_exact(game.key_words()).zip(&mut **cells) {
         expander.write(game, key)?;
-        frontier.glance(&expander.tape);
+        frontier.glance(&mut expander.tape);
         let exit = |key: &[u64]| {
             frontier.direct_exit(key).or_else(|| frontier.exit(frontier.order.level(key), key, 0))
         };

@@ -379,7 +379,7 @@ impl<A: RecordKernel> PositionSolver<A> {
         let number = shapes.number(&mut expander.tape, |name| backup.weight(name, fractions))?;
         let leaves = &shapes.get(number).leaves;
         let stage = scope.stage.map(|it| (it.1.order.seen_from(&expander.key, it.0), it.1));
-        stage.iter().for_each(|it| it.1.glance(&expander.tape));
+        stage.iter().for_each(|it| it.1.glance(&mut expander.tape));
         account.reserve(open, HEAD + leaves.len())?;
         open.extend([cell, number]);
         for &node in leaves {

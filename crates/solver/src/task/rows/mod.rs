@@ -154,7 +154,7 @@ impl<A: RowKernel> RowSolver<A> {
         account.charge(
             BYTES_PER_ROW * self.writer.reach.rows.len() + size_of::<A::Cell>() * stack_cells,
         )?;
-        self.place_rows(!setting.order.has_levels())?;
+        self.place_rows(setting.order.may_have_columns())?;
         self.stack.resize(stack_cells + ALIGNED, Cell::blank());
         let Self { writer, rows, ends, starts, cells, stack, clock, .. } = self;
         let (reach, mut line) = (&writer.reach, writer.expander.key.clone());
@@ -188,9 +188,9 @@ impl<A: RowKernel> RowSolver<A> {
         then(game, Solved { backer: &backer, rows, feedback: &feedback, positions })
     }
 
-    /// Puts the rows in the order in which they are backed up, and gives them their cells. Where they are the whole
-    /// game, their SCCs may be large.
-    fn place_rows(&mut self, is_whole: bool) -> Result<(), Limit> {
+    /// Puts the rows in the order in which they are backed up, and gives them their cells. Where they
+    /// `may_have_columns`, their SCCs may be large.
+    fn place_rows(&mut self, may_have_columns: bool) -> Result<(), Limit> {
         let Self { writer, search, rows, ends, starts, .. } = self;
         rows.clear();
         ends.clear();
@@ -205,7 +205,7 @@ impl<A: RowKernel> RowSolver<A> {
             ends.push(rows.len());
             Ok(())
         })?;
-        if is_whole {
+        if may_have_columns {
             sweep::arrange(writer, search, (rows, ends))?;
         }
         starts.resize(writer.reach.rows.len(), 0);

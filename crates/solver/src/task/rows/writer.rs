@@ -107,8 +107,7 @@ impl<A: Ordered> Writer<A> {
             }
             // Columns, whose runs are single positions, are met before most of the rows that repay them.
             let order = brief.setting.order;
-            let advance =
-                if !order.has_levels() && order.has_afterstates { COLUMN_RUNS } else { 0 };
+            let advance = if order.may_have_columns() { COLUMN_RUNS } else { 0 };
             Tally { runs: self.tally.runs.saturating_sub(advance), ..self.tally }
                 .check_rows_pay()?;
             if self.tally.runs > self.most_runs {
