@@ -131,6 +131,10 @@ fn check_play<'a>(
 ) {
     let mut next = Some(vec![root.to_vec()]);
     for key in play {
+        // Play may have gone on past a turn that has a fault in another branch, if that lies in an afterstate.
+        if next.is_none() && game.afterstates().next().is_some() {
+            return;
+        }
         assert!(next.is_some_and(|keys| keys.iter().any(|it| it == key)), "{context}");
         let mut tape = Tape::new(key.len(), &Budget::unlimited());
         next = game.expand_whole(key, &mut tape).ok().map(|_| {
