@@ -71,11 +71,13 @@ class Solution(Report):
 
     There are no moves if a roll comes first. If both players choose at once, the other's are
     `opponent_moves`. `residue` is the value modulo the prime that was asked for, `holds` tells
-    whether a model's threshold is met, and `positions` counts those that were evaluated.
+    whether a model's threshold is met, and `positions` counts those that were evaluated. If the
+    game has no largest position, `cut_off` says what the bounds rest on.
     """
 
     residue: int | None
     holds: bool | None
+    cut_off: str | None = field(compare=False)
     moves: tuple[Move, ...]
     opponent_moves: tuple[Move, ...]
     positions: int = field(compare=False)

@@ -75,6 +75,11 @@ impl Solution {
         self.answer.holds
     }
 
+    /// Where play was cut off and what the bounds rest on, if the game has no largest position.
+    pub fn cut_off(&self) -> Option<&str> {
+        self.answer.cut_off.as_ref().map(|it| &*it.text)
+    }
+
     /// The report of something amiss that did not stop the solve, such as a deadlock in a model.
     pub fn warning(&self) -> Option<&str> {
         self.warning.as_deref()

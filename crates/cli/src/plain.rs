@@ -67,7 +67,11 @@ pub fn headline(program: &Program, options: &Options, answer: &Answer) -> String
     if let Some(reason) = why_infinite(program, bounds) {
         text += &format!("That is because {reason}.\n");
     }
-    text
+    text + &caveat(answer)
+}
+
+fn caveat(answer: &Answer) -> String {
+    answer.cut_off.as_ref().map(|it| format!("{}\n", it.text)).unwrap_or_default()
 }
 
 /// What a property with a threshold does.
@@ -81,7 +85,7 @@ pub fn so_far(stopped: &Stopped) -> String {
         return String::new();
     };
     let range = number::range(&answer.bounds, HEADLINE_DIGITS);
-    format!("{}: {range}\n{}", title(program), decisions(program, answer))
+    format!("{}: {range}\n{}{}", title(program), caveat(answer), decisions(program, answer))
 }
 
 fn decisions(program: &Program, answer: &Answer) -> String {

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use bestchance_lang::program::{Position, Program};
+use bestchance_lang::program::{Position, Program, RuleId};
 use bestchance_lang::{Diagnostic, Fault, FaultKind, Span};
 use bestchance_solver::{
     Budget, Copier, Erased, FractionPool, Game, Halt, KeyMap, Objective, Tape, may_have_order,
 };
 
 use crate::codegen;
-use crate::ir::{self, Evidence, Passes, Ranges, View};
+use crate::ir::{self, Cut, CutOff, Evidence, Passes, Ranges, View};
 use crate::key_map::key_map;
 use crate::layout::Layout;
 use crate::meter::Work;
 use crate::native::Code;
 use crate::runtime::Note;
-use crate::survey::{Margin, passengers, survey};
+use crate::survey::{Brief, Margin, endless_field, passengers, survey};
 
 /// Some tens of milliseconds.
 const QUICK_STEPS: u64 = 1 << 22;
@@ -23,13 +23,35 @@ const QUICK_STEPS: u64 = 1 << 22;
 const MARGINS: [f64; 3] = [1.0 / 32.0, 1.0 / 8.0, 1.0 / 2.0];
 
 /// How a layout has come about.
+#[derive(Clone)]
 struct Origin {
     passes: Passes,
+    cut: Cut,
+    /// Whether fields that grow without end are cut off.
+    cuts_fields: bool,
     /// The positions that play was surveyed from, beside the starts.
     roots: Vec<Position>,
     /// How many layouts came before it, and the inferred ranges of the latest.
     tries: usize,
     earlier: Option<Ranges>,
+}
+
+impl Origin {
+    fn new(passes: Passes, cuts_fields: bool) -> Self {
+        Self {
+            passes,
+            cut: Cut::default(),
+            cuts_fields,
+            roots: Vec::new(),
+            tries: 0,
+            earlier: None,
+        }
+    }
+
+    /// That of a first layout within another `cut`.
+    fn within(&self, cut: Cut) -> Self {
+        Self { cut, tries: 0, earlier: None, ..self.clone() }
+    }
 }
 
 /// A program in native code. As a [`Game`] it has afterstates, but its other turns never lead to one.
@@ -84,47 +106,61 @@ impl Compiled {
         passes: Passes,
         budget: &Budget,
     ) -> Result<Self, Halt<Diagnostic>> {
-        Self::laid_out(
-            program,
-            Origin { passes, roots: Vec::new(), tries: 0, earlier: None }.into(),
-            budget,
-        )
+        Self::laid_out(program, Origin::new(passes, false), budget)
+    }
+
+    /// The same for a finite part of the game, if it seems to have no largest position. Dice that explode without limit
+    /// are [cut off](Self::cut_off) either way.
+    pub fn in_part(
+        program: &Arc<Program>,
+        passes: Passes,
+        budget: &Budget,
+    ) -> Result<Self, Halt<Diagnostic>> {
+        Self::laid_out(program, Origin::new(passes, true), budget)
     }
 
     fn laid_out(
         program: &Arc<Program>,
-        origin: Arc<Origin>,
+        origin: Origin,
         budget: &Budget,
     ) -> Result<Self, Halt<Diagnostic>> {
         // Only ranges are guessed a second time.
         let passes = Passes { groups: origin.passes.groups && origin.tries == 0, ..origin.passes };
+        let origin = Arc::new(origin);
         let compile = |evidence: &Evidence| {
-            Self::of(
-                ir::optimise(program, (passes, evidence), budget)?.into(),
-                origin.clone(),
-                budget,
-            )
+            let optimised = ir::optimise((program, &origin.cut), (passes, evidence), budget)?;
+            Self::of(optimised.into(), origin.clone(), budget)
         };
         let mut declared = compile(&Evidence::default())?;
         if !origin.passes.rows {
             return Ok(declared);
         }
-        let roots =
-            Vec::from_iter(program.starts.iter().chain(&origin.roots).map(|it| declared.key(it)));
+        let roots = &[&program.starts[..], &origin.roots].concat();
+        let keys = Vec::from_iter(roots.iter().map(|it| declared.key(it)));
         let margin = MARGINS.get(origin.tries).filter(|_| origin.passes.ranges);
         let margin = margin.map(|&share| Margin { share, earlier: origin.earlier.as_ref() });
         // Ranges are not known yet, so any passenger may prove wide enough.
         let is_race = passes.afterstates
             && margin.is_some()
             && !passengers(&declared.program, |_| Some((0, i16::MAX.into()))).is_empty();
-        let lacks_order = is_race && !may_have_order(&mut declared, &roots, budget)?;
-        let evidence =
-            survey((&declared.program, &mut declared.code), &roots, (margin, lacks_order), budget);
-        if evidence == Evidence::default() {
+        let lacks_order = is_race && !may_have_order(&mut declared, &keys, budget)?;
+        let edges = origin.cuts_fields.then_some(&origin.cut.edges[..]);
+        let brief = Brief { roots, margin, lacks_order, edges };
+        let (evidence, growing) = survey((&declared.program, &mut declared.code), brief, budget);
+        let mut cut = origin.cut.clone();
+        let has_new_edges = cut.add(program, growing);
+        if evidence == Evidence::default() && !has_new_edges {
             return Ok(declared);
         }
+        if has_new_edges {
+            origin.roots.iter().for_each(|root| cut.include(&declared.program.rules, root));
+        }
         drop(declared);
-        compile(&evidence)
+        if has_new_edges {
+            Self::laid_out(program, origin.within(cut), budget)
+        } else {
+            compile(&evidence)
+        }
     }
 
     fn of(
@@ -206,27 +242,78 @@ impl Compiled {
         &mut self,
         positions: impl Iterator<Item = &'p Position>,
     ) -> Result<bool, Halt<Diagnostic>> {
+        let mut origin = Origin::clone(&self.origin);
+        let mut further = Vec::from_iter(self.outgrown.clone());
+        for position in positions {
+            let before = origin.cut.clone();
+            origin.cut.include(&self.program.rules, position);
+            if origin.cut != before || !self.code.runtime().layout.holds(position) {
+                further.push(position.clone());
+            }
+        }
         // Without inferred ranges, only a group can have been outgrown.
-        if self.drops_guesses || self.outgrown.is_some() && !self.origin.passes.ranges {
-            let passes = Passes { ranges: false, groups: false, ..self.origin.passes };
-            *self = Self::with_passes(&self.program.source, passes, &self.budget)?;
-            return Ok(true);
-        }
-        let outside = positions.filter(|it| !self.code.runtime().layout.holds(it)).cloned();
-        let further = Vec::from_iter(outside.chain(self.outgrown.clone()));
-        if further.is_empty() {
+        if self.drops_guesses || self.outgrown.is_some() && !origin.passes.ranges {
+            origin = origin.within(origin.cut.clone());
+            origin.passes = Passes { ranges: false, groups: false, ..origin.passes };
+            origin.roots.clear();
+        } else if further.is_empty() {
             return Ok(false);
+        } else {
+            origin.roots.extend(further);
+            origin = match origin.cut == self.origin.cut {
+                true => Origin {
+                    tries: origin.tries + 1,
+                    earlier: Some(self.program.inferred_ranges()),
+                    ..origin
+                },
+                false => origin.within(origin.cut.clone()),
+            };
         }
-        let Origin { passes, roots, tries, .. } = &*self.origin;
-        let earlier = Some(self.program.inferred_ranges());
-        let origin = Origin {
-            passes: *passes,
-            roots: [&roots[..], &further].concat(),
-            tries: tries + 1,
-            earlier,
-        };
-        *self = Self::laid_out(&self.program.source, origin.into(), &self.budget)?;
-        Ok(true)
+        self.lay_out(origin).map(|()| true)
+    }
+
+    fn lay_out(&mut self, origin: Origin) -> Result<(), Halt<Diagnostic>> {
+        Self::laid_out(&self.program.source, origin, &self.budget).map(|anew| *self = anew)
+    }
+
+    /// Where play is cut off, if the game has no largest position. A turn may then end with an
+    /// [unknown](FractionPool::unknown) payoff.
+    pub fn cut_off(&self) -> Option<&CutOff> {
+        self.program.cut_off.as_ref()
+    }
+
+    /// Whether `position` has a key, and its turn as the rules have it.
+    pub fn follows(&self, position: &Position) -> bool {
+        self.code.runtime().layout.holds(position) && !self.origin.cut.excludes(position)
+    }
+
+    /// Follows each field that is cut off `factor` times as far, and exploding dice further too. Tells whether it could,
+    /// which changes every key.
+    pub fn grow(&mut self, factor: f64) -> Result<bool, Halt<Diagnostic>> {
+        let are_dice = self.cut_off().is_some_and(|it| it.explosions.is_some());
+        let cut = self.origin.cut.grown(factor, are_dice);
+        let has_grown = cut != self.origin.cut;
+        has_grown.then(|| self.lay_out(self.origin.within(cut))).transpose().map(|_| has_grown)
+    }
+
+    /// Cuts no field off from now on, which changes every key if one has been. It refuses if a much longer search from the
+    /// `roots` still finds a field growing, and gives that one by its rule and its place there.
+    pub fn make_whole(
+        &mut self,
+        roots: &[Position],
+    ) -> Result<Option<(RuleId, usize)>, Halt<Diagnostic>> {
+        let whole = Origin { cuts_fields: false, ..Origin::clone(&self.origin) };
+        if whole.cut.edges.is_empty() {
+            self.origin = whole.into();
+            return Ok(None);
+        }
+        let passes = Passes { rows: false, ranges: false, groups: false, ..whole.passes };
+        let Self { program, code, .. } =
+            &mut Self::with_passes(&self.program.source, passes, &self.budget)?;
+        if let Some((rule, place)) = endless_field((program, code), roots, &self.budget)? {
+            return Ok(Some((RuleId(rule), place)));
+        }
+        self.lay_out(whole.within(Cut { edges: Vec::new(), ..whole.cut })).map(|()| None)
     }
 
     /// What converts its keys, on any thread.

@@ -16,6 +16,6 @@ mod runtime;
 mod survey;
 
 pub use game::{Compiled, Keys};
-pub use ir::Passes;
+pub use ir::{CutOff, Passes};
 pub use meter::{WideRoll, Work};
 pub use runtime::{Note, Remark};

@@ -39,6 +39,7 @@ pub use loading::rules::{load, rules_of};
 pub use loading::text::{printable, read_file, read_properties, read_text};
 pub use question::answer::{Answer, Decision, Figure, Move};
 pub use question::attempt::{Failure, Tried};
+pub use question::cut_off::Caveat;
 pub use question::explanation::{Explanation, LineWork};
 pub use question::growth::{after_positions, counted, limit_message, with_separators};
 pub use question::moves::ranked_moves;

@@ -53,6 +53,8 @@ pub enum FaultKind {
     NoWeight,
     /// A draw of this worth, outside 0..=1.
     BadWorth(Box<Fraction>),
+    /// A position is said to be worth from the first number to the second, which is lower.
+    EmptyWorth(Box<[Fraction; 2]>),
     /// `transpose` of rows with these two lengths.
     Ragged(usize, usize),
     /// This value or item, outside the field's range.
@@ -161,6 +163,9 @@ impl From<Fault> for Diagnostic {
             FaultKind::NoWeight => error("empty draw: no item has a weight above 0"),
             FaultKind::BadWorth(worth) => error(&format!("the worth {worth} is outside 0..1"))
                 .help("a draw is worth from 0, like a loss, to 1, like a win"),
+            FaultKind::EmptyWorth(ends) => {
+                error(&format!("no worth lies from {} to {}", ends[0], ends[1]))
+            }
             FaultKind::Ragged(first, other) => {
                 error(&format!("cannot transpose rows of {first} and of {other} items"))
                     .help("every row must be as long as the first")

@@ -103,6 +103,29 @@ pub struct Function {
     pub result: Type,
     /// Whether it may roll.
     pub rolls: bool,
+    /// Set if it throws a die that explodes without limit.
+    pub explosion: Option<Explosion>,
+}
+
+/// How a function follows a die that explodes without limit. It does so for a number of times, and then its last
+/// statement refuses to go on. The compiler may raise that number, and allows for what lies beyond.
+#[derive(Clone, Copy, Debug)]
+pub struct Explosion {
+    /// The local that a statement of the function's own block sets to that number.
+    pub times: LocalId,
+    /// Minus the binary logarithm of the chance that a throw explodes.
+    pub bits: f64,
+    /// A face that does not explode.
+    pub face: i64,
+    /// The same logarithm of the chance of that face.
+    pub face_bits: f64,
+}
+
+impl Explosion {
+    /// So many explosions that a further one is over 2^`rarity` times less likely than the [`face`](Self::face).
+    pub fn depth(self, rarity: u32) -> i64 {
+        ((f64::from(rarity) + self.face_bits) / self.bits).ceil() as i64
+    }
 }
 
 /// One kind of position, and its turn. Its first locals are its fields.
@@ -118,6 +141,8 @@ pub struct Rule {
     pub locals: Vec<Local>,
     /// Anything but `Assign`, `For` and `Return`.
     pub body: Vec<Statement>,
+    /// The two fractions that the author says a position's value lies between. They read only the fields.
+    pub worth: Option<[Expr; 2]>,
 }
 
 /// One thing that a position remembers.

@@ -118,6 +118,7 @@ impl<'py> Converter<'py> {
         let fields = with!(self.report(&figure, text)?, {
             residue: answer.residue,
             holds: answer.holds,
+            cut_off: answer.cut_off.map(|it| it.text),
             moves: self.moves(decision.as_ref())?,
             opponent_moves: self.moves(decision.as_ref().and_then(|it| it.opponent.as_deref()))?,
             positions: answer.positions,

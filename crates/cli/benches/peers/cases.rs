@@ -147,6 +147,13 @@ fn first_drafts() -> Vec<Case> {
             "solve benches/peers/rules/traps.game -p n=100000 -p faces=1000 -p traps=8272,17612,33433,64938,85406 --json",
             1.0,
         ),
+        Case::new(
+            "draft of pig with no limit on the pot",
+            Bestchance("solve benches/peers/rules/pig_rulebook.game --json"),
+            Bestchance("solve pig --json"),
+        )
+        .target(TimesAsLong(20.0)),
+        small("draft of dice that explode", "solve benches/peers/rules/explode_chance.game --json", 0.25),
         small("draft of twelve scores", "solve benches/peers/rules/twelve_scores.game --json", 0.25),
         small("draft of a volley", "solve benches/peers/rules/volley.game --json", 0.25),
         small("draft of a fight with an ogre", "solve benches/peers/rules/ogre.game --json", 1.0),

@@ -57,6 +57,27 @@ fn each_case_has_the_answer_of_its_own_solve() {
 }
 
 #[test]
+fn thousands_of_cases_have_the_answers_of_a_few() {
+    let rules = include_str!("../../benches/peers/rules/marbles.game");
+    let cases =
+        Vec::from_iter((0..1200).map(|place| format!("{} {}\n", 1 + place % 40, place / 40)));
+    let input = |some: &[String]| format!("{}\n{}", some.len(), some.concat());
+    for options in ["--exact", "--mod 998244353", "", "--precision 1e-15"] {
+        let all = judge(rules, options, &input(&cases)).output();
+        let halves = cases.chunks(600).map(|half| judge(rules, options, &input(half)).output());
+        let halves = String::from_iter(halves);
+        assert_eq!(all.lines().count(), cases.len());
+        for (own, other) in all.lines().zip(halves.lines()) {
+            let is_near =
+                || (own.parse::<f64>().unwrap() - other.parse::<f64>().unwrap()).abs() < 1e-9;
+            assert!(own == other || is_near(), "{options}: {own} {other}");
+        }
+    }
+    let faulty = rules.replace("{ win }", "or 1 // (red + blue - 69) > 5 { win }");
+    assert!(judge(&faulty, "", &input(&cases)).report(1).contains("in case 1200"));
+}
+
+#[test]
 fn every_kind_of_value_is_read() {
     for (declarations, amount, input, expected) in [
         (

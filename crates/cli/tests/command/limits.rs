@@ -2,10 +2,10 @@
 
 use crate::support::{assert_value, bestchance, number, solve_rules};
 
-/// `coins` grows for ever, so no limit is large enough.
+/// `coins` grows for ever, and play seldom ends soon, so no limit is large enough.
 const HOARD: &str = "
 position hoard(day: 0 to 1, coins) {
-    if chance(1/1000) { win }
+    if chance(1/1000000000) { win }
     goto hoard(1 - day, coins + 1)
 }
 start hoard(0, 0)";

@@ -31,3 +31,4 @@ mod solution_files;
 mod studies;
 mod support;
 mod tables;
+mod unbounded;

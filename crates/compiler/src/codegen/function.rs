@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use bestchance_lang::program::{FunctionId, LocalId, RuleId};
+use bestchance_lang::program::{FunctionId, LocalId, Operation, RuleId};
 use bestchance_lang::{FaultKind, Span, Type};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use cranelift_module::{FuncId, Module as _};
@@ -14,7 +14,7 @@ use super::turn::Sequel;
 use super::value::{Form, Word};
 use super::{Unit, too_large};
 use crate::ir::flow::{for_each_expr, may_loop, size};
-use crate::ir::{Clause, Expr, Function, Local, Statement};
+use crate::ir::{Clause, Expr, ExprKind, Function, Local, Statement};
 use crate::runtime::Service;
 
 /// The largest function that is inlined, in expressions.
@@ -37,6 +37,19 @@ fn is_worth_remembering(function: &Function, arguments: &[Form]) -> bool {
         || walks && arguments.iter().zip(&function.locals).any(is_on_heap);
     let key_words: usize = arguments.iter().map(|form| form.parts().len()).sum();
     is_slow && key_words <= KEY_WORDS && !arguments.iter().any(Form::slides)
+}
+
+/// Whether `function` divides numbers that it works out, which would end the run of any that slides.
+fn divides(function: &Function) -> bool {
+    fn within(expr: &Expr) -> bool {
+        let is_worked_out = |it: &Expr| !matches!(it.kind, ExprKind::Literal(_));
+        matches!(expr.kind, ExprKind::Apply(Operation::Divide, _))
+            && expr.operands().all(is_worked_out)
+            || expr.operands().any(within)
+    }
+    let mut found = false;
+    for_each_expr(&function.body, &mut |expr| found |= within(expr));
+    found
 }
 
 /// What a native function does.
@@ -160,7 +173,7 @@ impl<'p> Emitter<'_, 'p> {
         // Fractions are slow to reduce.
         let is_table = function.result == Type::Fraction
             && (1..=FEW_BITS).contains(&bits)
-            && !arguments.iter().any(Form::slides);
+            && (divides(function) || !arguments.iter().any(Form::slides));
         if is_table || is_worth_remembering(function, &arguments) {
             return self.remembered_call(id, &arguments);
         }

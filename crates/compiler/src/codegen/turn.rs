@@ -86,6 +86,12 @@ impl<'p> Emitter<'_, 'p> {
                     self.write_node(Kind::End, 0, Some(payoff));
                     return self.tree_done();
                 }
+                Statement::Unknown(ends) => {
+                    let words = [self.word(&ends[0]), self.word(&ends[1])];
+                    let payoff = self.fold(Service::Unknown, ends[0].span.to(ends[1].span), &words);
+                    self.write_node(Kind::End, 0, Some(payoff));
+                    return self.tree_done();
+                }
                 Statement::If(..) | Statement::Choose(_) => {
                     if !self.branching(statement, &block[index + 1..], sequel) {
                         return;

@@ -18,6 +18,10 @@ impl Expr {
         Self::new(ExprKind::Literal(Value::Int(value)), Type::Int, span)
     }
 
+    pub(super) fn fraction(value: Fraction, span: Span) -> Self {
+        Self::new(ExprKind::Literal(value.into()), Type::Fraction, span)
+    }
+
     pub(super) fn truth(holds: bool, span: Span) -> Self {
         Self::new(ExprKind::Literal(holds.into()), Type::Bool, span)
     }

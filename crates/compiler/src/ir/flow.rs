@@ -42,9 +42,11 @@ pub fn after_blocks_of(statement: &Statement) -> Onward {
             }
             choose.otherwise.as_deref().map_or(Onward::Never, after_block)
         }
-        Statement::Goto(_) | Statement::Finish(_) | Statement::Settle(_) | Statement::Return(_) => {
-            Onward::Never
-        }
+        Statement::Goto(_)
+        | Statement::Finish(_)
+        | Statement::Settle(_)
+        | Statement::Unknown(_)
+        | Statement::Return(_) => Onward::Never,
         _ => Onward::Straight,
     }
 }

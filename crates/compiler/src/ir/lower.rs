@@ -5,25 +5,47 @@ use std::sync::Arc;
 use bestchance_lang::program as typed;
 use bestchance_solver::{Account, Budget, Limit};
 
+use super::cut::Cut;
 use super::extent::Extent;
 use super::tree::{
     Choose, Clause, Expr, ExprKind, Function, Goto, Local, Move, Program, Rule, Statement,
 };
 
-/// The same program, with no pass applied.
-pub(super) fn lower(source: &Arc<typed::Program>, budget: &Budget) -> Result<Program, Limit> {
+/// The same program, with no pass applied. The positions beyond the edges of `cut` end the game.
+pub(super) fn lower(
+    source: &Arc<typed::Program>,
+    cut: &Cut,
+    budget: &Budget,
+) -> Result<Program, Limit> {
     let mut lowering = Lowering(budget.account());
     let function = |own: &typed::Function| {
         let (locals, body) = (locals(&own.locals), lowering.block(&own.body)?);
         Ok(Function { span: own.span, locals, body, result: own.result.clone(), rolls: own.rolls })
     };
     let functions = source.functions.iter().map(function).collect::<Result<_, Limit>>()?;
-    let rule = |own: &typed::Rule| {
-        let (locals, body) = (locals(&own.locals), lowering.block(&own.body)?);
+    let rule = |(id, own): (usize, &typed::Rule)| {
+        let (locals, mut body) = (locals(&own.locals), lowering.block(&own.body)?);
+        if let Some(is_beyond) = cut.test(id, own) {
+            let ends = match &own.worth {
+                Some([lower, upper]) => [lowering.expr(lower)?, lowering.expr(upper)?],
+                None => [0, 1].map(|end| Expr::fraction(end.into(), own.span)),
+            };
+            body.insert(
+                0,
+                Statement::If(is_beyond, vec![Statement::Unknown(ends.into())], Vec::new()),
+            );
+        }
         Ok(Rule { locals, body, ..Rule::new(own.name.clone(), own.span, own.fields.clone()) })
     };
-    let rules = source.rules.iter().map(rule).collect::<Result<_, Limit>>()?;
-    Ok(Program { source: source.clone(), functions, rules, copies: None, _account: lowering.0 })
+    let rules = source.rules.iter().enumerate().map(rule).collect::<Result<_, Limit>>()?;
+    Ok(Program {
+        source: source.clone(),
+        functions,
+        rules,
+        copies: None,
+        cut_off: None,
+        _account: lowering.0,
+    })
 }
 
 fn locals(all: &[typed::Local]) -> Vec<Local> {

@@ -5,6 +5,8 @@
 
 mod analysis;
 mod build;
+mod cut;
+mod explosions;
 mod extent;
 mod fields;
 pub mod flow;
@@ -14,6 +16,7 @@ mod passes;
 mod termination;
 mod tree;
 
+pub use self::cut::{Cut, CutOff, Edge};
 pub use self::fields::{FieldId, Ranges, downstream};
 pub use self::passengers::{Seating, seating};
 pub use self::passes::{Evidence, Passes, optimise, passenger};

@@ -8,6 +8,7 @@ use bestchance_lang::program::{
 use bestchance_lang::{Name, Span, Type, Value};
 use bestchance_solver::{Account, Fraction};
 
+use super::cut::CutOff;
 use super::extent::Extent;
 
 pub struct Program {
@@ -18,6 +19,8 @@ pub struct Program {
     pub rules: Vec<Rule>,
     /// If that has been inferred: the most copies of one item in any long bag.
     pub copies: Option<usize>,
+    /// Where its play is cut off, if anywhere.
+    pub cut_off: Option<CutOff>,
     /// Pays for the functions and the rules.
     pub(super) _account: Account,
 }
@@ -78,6 +81,8 @@ pub enum Statement {
     FinalFields(Vec<(LocalId, Expr)>),
     Finish(Fraction),
     Settle(Expr),
+    /// Ends the game with a payoff that is only known to lie between two fractions, as play is [cut off](super::Cut).
+    Unknown(Box<[Expr; 2]>),
     Return(Expr),
 }
 
@@ -235,6 +240,7 @@ macro_rules! parts {
                     }
                     Self::Goto(goto) => goto.fields.$iter().collect(),
                     Self::FinalFields(fields) => fields.$iter().map(|(_, value)| value).collect(),
+                    Self::Unknown(ends) => ends.$iter().collect(),
                     Self::Finish(_) => Vec::new(),
                 }
             }

@@ -134,6 +134,18 @@ impl Runtime {
         }
     }
 
+    /// The payoff that is only known to lie between these `ends`.
+    pub(super) fn unknown(&mut self, ends: [Ratio; 2]) -> Served {
+        const MOST_BITS: usize = 640;
+        let [lower, upper] = ends.map(|end| self.fractions.get(end));
+        if lower > upper {
+            return fault(FaultKind::EmptyWorth([lower, upper].into()));
+        } else if lower.floor().bit_len().max(upper.floor().bit_len()) > MOST_BITS {
+            return fault(FaultKind::Overflow);
+        }
+        Ok(self.fractions.unknown(ends)?.0)
+    }
+
     /// One less `chance`, which must lie in 0..=1.
     pub(super) fn complement(&mut self, chance: Ratio) -> Served {
         if self.compare_fractions(chance, Ratio::ZERO).is_lt()

@@ -51,6 +51,8 @@ pub enum Service {
     Score,
     /// The fraction `a`, if a draw may be worth it.
     Worth,
+    /// The payoff that is only known to lie from the fraction `a` to `b`.
+    Unknown,
     /// The number of integers in a draw from `a` to `b`.
     Faces,
     /// One less the chance `a`.
@@ -150,6 +152,7 @@ impl Runtime {
                 Err(Halt::Fault(FaultKind::BadChance(worth))) => fault(FaultKind::BadWorth(worth)),
                 rest => rest.map(|_| a),
             },
+            Service::Unknown => self.unknown([Ratio(a), Ratio(b)]),
             Service::Faces => dice::faces(a as i64, b as i64).map(|faces| faces as u64),
             Service::Complement => self.complement(Ratio(a)),
             Service::Roll(roll) => self.roll(*roll, a, b),

@@ -5,14 +5,16 @@
 
 mod caps;
 mod extremes;
+mod growth;
 mod rows;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bestchance_lang::program::Position;
 use bestchance_lang::{FaultKind, Type};
-use bestchance_solver::{Budget, Halt, NodeId, Tape};
+use bestchance_solver::{Budget, Halt, Limit, NodeId, Tape};
 
-use crate::ir::{Evidence, FieldId, Program, Ranges, View, downstream, passenger};
+use crate::ir::{Edge, Evidence, FieldId, Program, Ranges, View, downstream, passenger};
 use crate::layout::{FieldLayout, Lanes, Layout, is_long_bag, longest_run};
 use crate::native::Code;
 
@@ -26,6 +28,8 @@ const RANDOM_TURNS: usize = 256;
 const RANDOM_PART: usize = 16;
 /// A field that no row leads into costs only its bits, so it gets this many times its width to spare.
 const GENEROUS: i128 = 4;
+/// The searches, one after another, that confirm that a field grows without end.
+const CONFIRMATIONS: usize = 48;
 
 /// What inferred ranges must hold beyond the values that are seen.
 #[derive(Clone, Copy)]
@@ -36,15 +40,46 @@ pub struct Margin<'a> {
     pub earlier: Option<&'a Ranges>,
 }
 
+/// What a survey is to find out.
+#[derive(Clone, Copy)]
+pub struct Brief<'a> {
+    /// The positions that play starts from.
+    pub roots: &'a [Position],
+    /// Ranges are inferred only if there is one.
+    pub margin: Option<Margin<'a>>,
+    /// Whether the game has no order. With a margin, it then gets rows along its passengers.
+    pub lacks_order: bool,
+    /// The edges at which the game is cut off, if further ones are to be looked for.
+    pub edges: Option<&'a [Edge]>,
+}
+
 /// Writes turns, within the survey's allowance.
 struct Prober<'a> {
     code: &'a mut Code,
     layout: &'a Layout,
     words: usize,
     has_met_empty_group: bool,
+    has_overflowed: bool,
 }
 
-impl Prober<'_> {
+impl Drop for Prober<'_> {
+    fn drop(&mut self) {
+        self.code.allow(None);
+    }
+}
+
+impl<'a> Prober<'a> {
+    fn new(code: &'a mut Code, layout: &'a Layout) -> Self {
+        code.allow(Some(MOST_STEPS));
+        Self { code, layout, words: 0, has_met_empty_group: false, has_overflowed: false }
+    }
+
+    /// Gives it the whole allowance again.
+    fn renew(&mut self) {
+        self.code.allow(Some(MOST_STEPS));
+        self.words = 0;
+    }
+
     /// Puts the turn at `key` alone on `tape`, or nothing if it has a fault. It gives nothing once the
     /// allowance is spent.
     fn write(&mut self, key: &[u64], tape: &mut Tape) -> Option<()> {
@@ -59,6 +94,7 @@ impl Prober<'_> {
             Err(Halt::Fault(fault)) => {
                 // The declared layout has no other guess.
                 self.has_met_empty_group |= fault.kind == FaultKind::Outgrown;
+                self.has_overflowed |= fault.kind == FaultKind::Overflow;
                 tape.set_end(NodeId(0));
             }
             Ok(_) => {}
@@ -89,14 +125,12 @@ fn holds_integers(field: &FieldLayout) -> bool {
         || field.field.length.is_some() && *field.field.ty.part(0) == Type::Int
 }
 
-/// What play from the `roots` shows of `program`, whose `code` has the declared layout. Ranges are inferred
-/// only if there is a `margin`. A game that `lacks_order` then gets rows along its passengers.
+/// What play shows of `program`, whose `code` has the declared layout, and the fields that seem to grow without end.
 pub fn survey(
     (program, code): (&Program, &mut Code),
-    roots: &[Vec<u64>],
-    (margin, lacks_order): (Option<Margin>, bool),
+    brief: Brief,
     budget: &Budget,
-) -> Evidence {
+) -> (Evidence, Vec<Edge>) {
     let layout = code.runtime().layout.clone();
     let rules = &layout.rules[..program.source.rules.len()];
     let size =
@@ -107,14 +141,36 @@ pub fn survey(
     let has_guesses =
         layout.rules.len() > rules.len() || rules.iter().flat_map(|it| &it.fields).any(is_open);
     if positions <= FEW_POSITIONS || !has_guesses {
-        return Evidence::default();
+        return Default::default();
     }
-    code.allow(Some(MOST_STEPS));
-    let mut prober = Prober { code, layout: &layout, words: 0, has_met_empty_group: false };
-    let evidence =
-        gather(program, &mut prober, (roots, margin, lacks_order), budget).unwrap_or_default();
-    prober.code.allow(None);
-    Evidence { has_empty_group: prober.has_met_empty_group, ..evidence }
+    let (mut prober, mut edges) = (Prober::new(code, &layout), Vec::new());
+    let evidence = gather(program, &mut prober, (brief, &mut edges), budget).unwrap_or_default();
+    (Evidence { has_empty_group: prober.has_met_empty_group, ..evidence }, edges)
+}
+
+/// A field that still grows after about a million turns from the `roots`, if there is one. The `code` has the declared
+/// layout, and is not cut off.
+pub fn endless_field(
+    (program, code): (&Program, &mut Code),
+    roots: &[Position],
+    budget: &Budget,
+) -> Result<Option<FieldId>, Limit> {
+    let (layout, horizon) = (code.runtime().layout.clone(), growth::horizon(program, roots.iter()));
+    let (mut prober, mut tape) = (Prober::new(code, &layout), Tape::new(layout.key_words, budget));
+    let (mut keys, mut suspects) =
+        (Vec::from_iter(roots.iter().map(|it| layout.key(it))), Vec::new());
+    for _ in 0..CONFIRMATIONS {
+        prober.renew();
+        let from = (&keys[..], &[][..], Some(horizon));
+        let found = extremes::find((program, &mut prober), from, &suspects, (&mut tape, budget));
+        budget.check_time()?;
+        // Whole numbers end somewhere, and a solve reports the play that gets there.
+        if found.edges.is_empty() || prober.has_overflowed {
+            return Ok(None);
+        }
+        (keys, suspects) = (found.onward, found.edges);
+    }
+    Ok(Some(suspects[0].field))
 }
 
 /// For each rule that has one, the [`passenger`] that its rows could run along, by the `range` of each field. There are
@@ -143,17 +199,30 @@ fn most_copies<'k>(layout: &Layout, keys: impl Iterator<Item = &'k Vec<u64>>) ->
 fn gather(
     program: &Program,
     prober: &mut Prober,
-    (roots, margin, lacks_order): (&[Vec<u64>], Option<Margin>, bool),
+    (Brief { roots, margin, lacks_order, edges }, growing): (Brief, &mut Vec<Edge>),
     budget: &Budget,
 ) -> Option<Evidence> {
     let (layout, tape) = (prober.layout, &mut Tape::new(prober.layout.key_words, budget));
-    let sample = prober.play(roots, tape)?;
-    let mut seen = match margin {
-        Some(_) => {
-            extremes::find(prober, (program.source.rules.len(), roots, &sample), (tape, budget))?
+    let mut fields = program.source.rules.iter().flat_map(|rule| &rule.fields);
+    let horizon = (edges.filter(|_| fields.any(|field| field.range.is_none())))
+        .map(|_| growth::horizon(program, roots.iter()));
+    let roots = &Vec::from_iter(roots.iter().map(|it| layout.key(it)));
+    let (sample, mut seen) = (prober.play(roots, tape)?, Ranges::new());
+    if margin.is_some() || horizon.is_some() {
+        let found =
+            extremes::find((program, prober), (roots, &sample, horizon), &[], (tape, budget));
+        *growing = found.edges;
+        if margin.is_some() {
+            seen = Some(found.settled).filter(|_| !found.is_whole)?;
+            // The search may not have got as far as the edges.
+            for edge in edges.into_iter().flatten() {
+                let Some(&range) = found.spreading.get(&edge.field) else { continue };
+                let (range, end) =
+                    (seen.entry(edge.field).or_insert(range), edge.value(edge.stride));
+                *range = (range.0.min(end), range.1.max(end));
+            }
         }
-        None => Default::default(),
-    };
+    }
     caps::include(program, &mut seen);
     if let Some(earlier) = margin.and_then(|margin| margin.earlier) {
         let hull = |(id, own): (&_, &(i64, i64))| {

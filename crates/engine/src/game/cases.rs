@@ -76,7 +76,7 @@ impl Problem {
             .map_err(|error| Case::blame(case.number, error))
     }
 
-    /// What `word` makes of the answer to each of `cases`, unless any fails.
+    /// What `word` makes of the answer to each of `cases`, unless any fails. The answers may lack their moves.
     pub fn answers(
         &self,
         cases: &[Case],
@@ -101,7 +101,7 @@ impl Problem {
                 .iter()
                 .map(|&place| self.start(&mut contest, &cases[place], budget).map(Question::about));
             let questions = questions.collect::<Result<Vec<_>, _>>()?;
-            let answers = Solution::new(&contest.program, options, budget)?.ask_all(&questions);
+            let answers = Solution::new(&contest.program, options, budget)?.values(&questions);
             for (place, answer) in group.into_iter().zip(answers) {
                 let blamed = |failure: Failure| {
                     Failure::from(Case::blame(cases[place].number, *failure.diagnostic))

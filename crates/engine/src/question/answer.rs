@@ -6,6 +6,7 @@ use bestchance_solver::{
     Arithmetic, Bounds, Enclosing, Factored, Fraction, Precision, Side, Worth,
 };
 
+use super::cut_off::Caveat;
 use super::explanation::Explanation;
 
 /// What a position, or a decision within its turn, is worth.
@@ -21,6 +22,8 @@ pub struct Answer {
     pub holds: Option<bool>,
     /// What the solve has found amiss in a model.
     pub warning: Option<Diagnostic>,
+    /// Where play was cut off, if the game has no largest position.
+    pub cut_off: Option<Caveat>,
     /// The decision to be made now. There is none if a roll comes first or the game is over.
     pub decision: Option<Decision>,
     /// When a roll comes first: the first few decisions that it can lead to.
@@ -117,6 +120,7 @@ impl Answer {
             residue: None,
             holds: None,
             warning: None,
+            cut_off: None,
             decision: None,
             after_rolling: Vec::new(),
             more_after_rolling: false,

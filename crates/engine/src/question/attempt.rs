@@ -5,6 +5,7 @@ use bestchance_lang::{Cause, Diagnostic, Fault, FaultKind};
 use bestchance_solver::{Budget, Number, Residue, Roots, Solver, Stop, Trace};
 
 use super::answer::Answer;
+use super::cut_off::Caveat;
 use super::growth::limit_report;
 use super::query::Query;
 use super::query_solver::{QuerySolver, Unanswered};
@@ -72,7 +73,9 @@ pub(crate) fn attempt<A: Number>(
         Err(why) => why,
     };
     let failure = explain(failure, game, solver, budget, &query.turn.key);
-    let so_far = so_far.filter(|_| !has_overflowed).map(|it| Answer::bare(it, failure.positions));
+    let so_far = so_far
+        .filter(|_| !has_overflowed)
+        .map(|it| Answer { cut_off: Caveat::of(game), ..Answer::bare(it, failure.positions) });
     Err(Failure { so_far: so_far.map(Box::new), ..failure })
 }
 

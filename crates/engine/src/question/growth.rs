@@ -6,7 +6,9 @@ use bestchance_compiler::{Compiled, WideRoll};
 pub use bestchance_lang::limit_message;
 use bestchance_lang::program::{Field, Position, Program};
 use bestchance_lang::{Diagnostic, Value};
-use bestchance_solver::{Game, Limit, Trace};
+use bestchance_solver::{Game, Limit, Measure, Trace};
+
+use super::cut_off::blaming_cut;
 
 const SAMPLE: usize = 2000;
 /// A turn with fewer outcomes is not to blame for a limit.
@@ -59,6 +61,9 @@ pub(crate) fn limit_report(
         let report = limit_message(limit, &when).note(wide_roll(program, roll));
         return report.placed(roll.span).within(&program.source);
     }
+    if game.cut_off().is_some_and(|it| !it.fields.is_empty()) && limit != Limit::Interrupt {
+        return blaming_cut(limit_message(limit, &when), game);
+    }
     let latest = program.show(&game.position(trace.play().next_back().unwrap_or(start)));
     if let Some(size) = trace.component {
         let note = match size {
@@ -101,9 +106,18 @@ pub(crate) fn limit_report(
     let report = match &spread.in_play {
         Some([first, last]) if is_growing => {
             let [first, last] = [first, last].map(|it| show(Some(it)));
-            report
-                .note(format!("{name} is growing most: it has gone from {first} to {last}"))
-                .help(format!("if `{}` can grow for ever, cap it or end the game", field.name))
+            let is_unstated =
+                program.objective.measure == Measure::Score && program.property.is_none();
+            let or_state = match is_unstated && rule.worth.is_none() {
+                true => format!(
+                    ", or bound the score to come: `position {}(...) worth 0 to 1000`",
+                    rule.name
+                ),
+                false => String::new(),
+            };
+            report.note(format!("{name} is growing most: it has gone from {first} to {last}")).help(
+                format!("if `{}` can grow for ever, cap it or end the game{or_state}", field.name),
+            )
         }
         _ => {
             let [least, most] = [spread.values.first(), spread.values.last()].map(show);

@@ -3,6 +3,7 @@
 pub(crate) mod adviser;
 pub(crate) mod answer;
 pub(crate) mod attempt;
+pub(crate) mod cut_off;
 pub(crate) mod explanation;
 pub(crate) mod growth;
 pub(crate) mod moves;

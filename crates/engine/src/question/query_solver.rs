@@ -11,6 +11,7 @@ use bestchance_solver::{
 };
 
 use super::answer::{Answer, Decision};
+use super::cut_off::Caveat;
 use super::moves::ranked_moves;
 use super::opening::{Listed, Opener, Opening};
 use super::perturbation::as_written;
@@ -80,7 +81,8 @@ impl<'a, A: Number> QuerySolver<'a, A> {
         self.so_far = Some(bounds.clone());
         // On a cycle, the position asked about is among those that the solver has counted.
         let positions = self.solver.positions() + u64::from(!self.solver.has_solved(&turn.key));
-        let mut answer = Answer { exact, ..Answer::bare(bounds, positions) };
+        let mut answer =
+            Answer { exact, cut_off: Caveat::of(self.game), ..Answer::bare(bounds, positions) };
         let opening = match (&query.named, &query.opening) {
             (Some(named), _) => {
                 let (turn, place, scored) = (turn.clone(), turn.place(named), Fraction::ZERO);

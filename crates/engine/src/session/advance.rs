@@ -86,6 +86,7 @@ impl Session {
         (id, seen): (DecisionId, &[Value]),
         legal: Vec<LegalMove>,
     ) -> Result<Player, Failure> {
+        strategy.reach(&[Question::about(self.state.position.clone())])?;
         let turn = strategy.turn(&strategy.game().key(&self.state.position), true)?;
         let seats = turn.seats();
         let seat = turn.seat_of(&seats, id, seen);

@@ -198,6 +198,9 @@ impl Session {
         text: Option<&str>,
     ) -> Result<Vec<Outcome>, Failure> {
         let State { position, seated, request, prompt, .. } = &self.state;
+        if !matches!(request, Request::Move { .. }) {
+            strategy.reach(&[Question::about(position.clone())])?;
+        }
         let key = strategy.game().key(position);
         let (turn, full) = (strategy.turn(&key, true)?, strategy.full_turn(&key)?);
         let mut of = |from: Option<(NodeId, Side, usize)>| {

@@ -6,6 +6,7 @@ use bestchance_lang::program::Players;
 use bestchance_solver::{Fraction, Game, Kind, NodeId, Side};
 
 use crate::question::attempt::Failure;
+use crate::question::cut_off::beyond_reach;
 use crate::question::opening::{Opener, Opening};
 use crate::question::roles::Player;
 use crate::question::turn::Turn;
@@ -81,6 +82,9 @@ fn of_tree(
             Kind::Roll => waiting.extend(tape.branches(node).into_iter().rev().map(|branch| {
                 (branch, fractions.get(tape.weight(branch)) * &chance, score.clone())
             })),
+            Kind::End if fractions.ends(tape.amount(node)).is_some() => {
+                return Err(beyond_reach(strategy.game()).into());
+            }
             _ => leaves.push((node, chance, score)),
         }
     }

@@ -1,5 +1,6 @@
 //! A game being solved, on whichever rung of the precision ladder its questions prove to need.
 
+mod growing;
 mod journal;
 mod property;
 mod recall;
@@ -8,6 +9,7 @@ mod residue;
 pub(crate) mod room;
 mod save;
 mod strategy;
+mod values;
 
 use std::sync::Arc;
 
@@ -19,7 +21,6 @@ use bestchance_solver::{
     Rung, Solver, Stop, with_solver,
 };
 
-use self::room::Room;
 use crate::question::answer::Answer;
 use crate::question::attempt::{Failure, Tried, attempt, explain};
 use crate::question::explanation::Explanation;
@@ -111,6 +112,8 @@ type SharedRoots = Option<(Roots, Option<Rung>)>;
 pub struct Solution {
     game: Compiled,
     ladder: Ladder,
+    /// The rung that a game which is cut off has had to climb to.
+    least_rung: Option<Rung>,
     shared_roots: SharedRoots,
     /// The warning that play has met.
     warning: Option<Diagnostic>,
@@ -165,12 +168,21 @@ impl Solution {
         budget: &Budget,
     ) -> Result<Self, Diagnostic> {
         property::admit(program, options)?;
-        Ok(Self::of(compile(program, passes, budget)?, options, budget))
+        // A game that has been saved is whole.
+        let compile = if passes == READING { Compiled::with_passes } else { Compiled::in_part };
+        Ok(Self::of(compile(program, passes, budget).map_err(uncompiled)?, options, budget))
     }
 
     fn of(game: Compiled, options: Options, budget: &Budget) -> Self {
-        let ladder = Ladder::new(&game, options.first_rung(), options.policy(), budget);
-        Self { game, ladder, shared_roots: None, warning: None, options, budget: budget.clone() }
+        let rung = game.cut_off().map_or(options.first_rung(), growing::first_rung);
+        let (ladder, budget) = (Ladder::new(&game, rung, options.policy(), budget), budget.clone());
+        Self { game, ladder, least_rung: None, shared_roots: None, warning: None, options, budget }
+    }
+
+    /// The rung on which a value is first sought.
+    fn first_rung(&self) -> Rung {
+        let of_part = |cut| self.least_rung.unwrap_or(growing::first_rung(cut));
+        self.game.cut_off().map_or(self.options.first_rung(), of_part)
     }
 
     fn precision(&self) -> Precision {
@@ -186,29 +198,32 @@ impl Solution {
 
     /// The answer to `question`, as the options ask for it.
     pub fn ask(&mut self, question: &Question) -> Result<Answer, Failure> {
-        self.with_room(std::slice::from_ref(question), |solution| {
+        let ask = |solution: &mut Self, _: &[Question]| {
             let answer =
                 solution.watchfully(|it| it.query(question).and_then(|query| it.answer(&query)));
             solution.tidy();
-            answer
-        })?
+            vec![answer]
+        };
+        self.ask_growing(std::slice::from_ref(question), ask).remove(0)
     }
 
     /// The answer to each of `questions`, from one solve.
     pub fn ask_all(&mut self, questions: &[Question]) -> Vec<Result<Answer, Failure>> {
-        let answers = self.with_room(questions, |it| it.answer_all(questions));
-        answers.unwrap_or_else(|error| vec![Err(error.into()); questions.len()])
+        self.ask_growing(questions, Self::answer_all)
     }
 
     fn answer_all(&mut self, questions: &[Question]) -> Vec<Result<Answer, Failure>> {
         self.shared_roots = Some((roots_of_all(&mut self.game, &self.budget, questions), None));
         let answers = match self.options {
-            Options { exact: false, prime: Some(prime), .. } => self
-                .ask_modulo(questions.len(), prime, &mut |it, place| it.query(&questions[place]))
+            Options { exact: false, prime: Some(prime), .. } if self.game.cut_off().is_none() => {
+                self.ask_modulo(questions.len(), prime, &mut |it, place| {
+                    it.query(&questions[place])
+                })
                 .into_iter()
                 .zip(questions)
                 .map(|(found, it)| self.query(it).and_then(|it| self.judged(found, &it)))
-                .collect(),
+                .collect()
+            }
             _ => {
                 questions.iter().map(|it| self.query(it).and_then(|it| self.answer(&it))).collect()
             }
@@ -220,7 +235,7 @@ impl Solution {
 
     fn tidy(&mut self) {
         if self.options.keep == Keep::Answer {
-            self.go_to(self.options.first_rung());
+            self.go_to(self.first_rung());
         }
     }
 
@@ -243,6 +258,7 @@ impl Solution {
 
     fn answer(&mut self, query: &Query) -> Result<Answer, Failure> {
         let found = match self.options {
+            _ if self.game.cut_off().is_some() => return self.ask_within_part(query),
             Options { exact: true, .. } => self.ask_exactly(query),
             Options { prime: Some(prime), .. } => {
                 self.ask_modulo(1, prime, &mut |_, _| Ok(query.clone())).remove(0)
@@ -256,6 +272,16 @@ impl Solution {
     fn attempt(&mut self, query: &Query) -> Result<Option<Tried>, Failure> {
         let Self { game, budget, ladder, shared_roots, options, .. } = self;
         attempt_rung((game, ladder), (query, shared_roots), *options, budget)
+    }
+
+    /// The answer in the present part of a game that is cut off, however wide its bounds are.
+    fn ask_within_part(&mut self, query: &Query) -> Result<Answer, Failure> {
+        loop {
+            match self.attempt(query)? {
+                Some(tried) => return Ok(tried.answer),
+                None => self.ladder.climb(&self.game),
+            }
+        }
     }
 
     fn ask_for_bounds(&mut self, query: &Query) -> Result<Answer, Failure> {

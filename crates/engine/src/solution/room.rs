@@ -20,7 +20,7 @@ pub(crate) trait Room {
             let (solution, positions) =
                 (self.solution(), std::mem::take(&mut questions).iter().map(|it| &it.position));
             if solution.game.widen(positions).map_err(uncompiled)? {
-                solution.go_to(solution.options.first_rung());
+                solution.go_to(solution.first_rung());
             } else if let Some(done) = done {
                 return Ok(done);
             }

@@ -39,6 +39,7 @@ pub(crate) fn solve_and_save(
     let mut solution = Solution::with_passes(program, SAVING, options, budget)?;
     let mut roots = program.starts.clone();
     roots.extend((!roots.contains(&question.position)).then(|| question.position.clone()));
+    solution.require_whole(&roots, "a game with no largest position cannot be saved")?;
     // The folders on the way to the rules are no business of those who get the file.
     let name = std::path::Path::new(program.source.name()).file_name().unwrap_or_default();
     let mut head = Head {

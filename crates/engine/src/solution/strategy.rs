@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex};
 
 use bestchance_compiler::Compiled;
-use bestchance_lang::{Diagnostic, Program, Question, Value};
+use bestchance_lang::{Cause, Diagnostic, Program, Question, Value};
 use bestchance_saved::Numbers;
 use bestchance_solver::{
     Budget, Intervals, Ladder, Maker, NodeId, Solver, Stop, Tour, with_solver,
@@ -95,6 +95,13 @@ impl Strategy {
         (&mut self.solution.game, &self.solution.budget)
     }
 
+    /// If the game is cut off: makes its part so large that the answers to `questions` meet the precision.
+    pub(crate) fn reach(&mut self, questions: &[Question]) -> Result<(), Failure> {
+        let answers = self.game().cut_off().is_some().then(|| self.solution.ask_all(questions));
+        let mut failures = answers.into_iter().flatten().filter_map(Result::err);
+        failures.find(|it| it.diagnostic.cause == Cause::Limit).map_or(Ok(()), Err)
+    }
+
     /// Solves at once what all `questions` need and the saved solution lacks, as far as that can be done.
     pub(crate) fn prepare(&mut self, questions: &[Question]) -> Result<(), Failure> {
         let mut open = Vec::new();
@@ -123,10 +130,14 @@ impl Strategy {
         tour.map_err(|stop| self.explain(stop.into(), start))
     }
 
-    /// The solver and its game, if values come from one in doubles, which can follow play in rows.
+    /// The solver and its game, if values come from one in doubles, which can follow play in rows unless that is cut off.
     pub(crate) fn in_doubles(&mut self) -> Option<(&mut Solver<Intervals>, &mut Compiled)> {
         match &mut self.solution.ladder {
-            Ladder::Doubles(solver) if !self.is_recalled => Some((solver, &mut self.solution.game)),
+            Ladder::Doubles(solver)
+                if !self.is_recalled && self.solution.game.cut_off().is_none() =>
+            {
+                Some((solver, &mut self.solution.game))
+            }
             _ => None,
         }
     }

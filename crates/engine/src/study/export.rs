@@ -18,6 +18,7 @@ use crate::question::perturbation::as_written;
 use crate::question::roles::Player;
 use crate::question::turn::Turn;
 use crate::solution::Strategy;
+use crate::solution::room::Room;
 
 /// The entries of a task, and the rows in a batch, unless a part has more.
 const TASK_ENTRIES: usize = 8;
@@ -40,6 +41,8 @@ impl Strategy {
         add: &Add<B>,
         take: &mut Take<B>,
     ) -> Result<(), Failure> {
+        let refusal = "a game with no largest position has no whole table";
+        self.solution().require_whole(std::slice::from_ref(start), refusal)?;
         self.ask(&Question::about(start.clone()))?;
         let (first, budget) = (self.game().key(start), self.budget().clone());
         let (mut tour, mut pool) = (self.tour(&first)?, Pool::new(self.copier(), &budget));

@@ -18,9 +18,11 @@ use super::{Policy, StrategyProfile};
 use crate::question::adviser::Mix;
 use crate::question::answer::{Answer, Figure};
 use crate::question::attempt::Failure;
+use crate::question::cut_off::beyond_reach;
 use crate::question::roles::{Player, first_side};
 use crate::question::turn::{Seat, Turn};
 use crate::solution::Strategy;
+use crate::solution::room::Room;
 
 /// The studied player does not have the first seat.
 const SWAPPED: u64 = 1;
@@ -193,6 +195,8 @@ impl LoadedProfile {
             (None, Policy::Best) => Conduct::Best,
             (None, _) => Conduct::Free(side.other()),
         };
+        // Play by these strategies may well keep within the part that is solved.
+        strategy.solution().prefer_whole(std::slice::from_ref(&strategies.start.position))?;
         let Answer { bounds, exact, .. } = strategy.ask(&strategies.start)?;
         let (conducts, key) = (
             [conduct(&strategies.policy), opponent],
@@ -367,9 +371,12 @@ impl InducedGame<'_> {
         visit: &Visit,
         node: NodeId,
         pool: &mut FractionPool,
-    ) -> Result<Ratio, Limit> {
+    ) -> Result<Ratio, Failure> {
         let tape = &visit.turn.tape;
-        Self::seated(strategy, (tape.kind(node), tape.amount(node)), visit.is_swapped, pool)
+        if strategy.game().fractions().ends(tape.amount(node)).is_some() {
+            return Err(beyond_reach(strategy.game()).into());
+        }
+        Ok(Self::seated(strategy, (tape.kind(node), tape.amount(node)), visit.is_swapped, pool)?)
     }
 
     /// The same for an `amount` of the game, at a node of this `kind`.

@@ -18,6 +18,7 @@ use super::profile::{InducedGame, LoadedProfile, mix_of};
 use super::sample::sample;
 use crate::question::answer::Figure;
 use crate::question::attempt::Failure;
+use crate::question::cut_off::beyond_reach;
 use crate::question::roles::Player;
 use crate::solution::Strategy;
 
@@ -138,6 +139,10 @@ impl Table<'_> {
         let (mut score, mut turns) = (0.0, 0u64);
         loop {
             self.induced.strategy.budget().check_time()?;
+            let game = self.induced.strategy.game();
+            if game.cut_off().is_some() && !game.follows(&self.position) {
+                return Err(beyond_reach(game).into());
+            }
             turns += 1;
             if turns == LONG_GAME && self.fates.is_none() {
                 let chain = Chain::whole(&mut self.induced, false)?;

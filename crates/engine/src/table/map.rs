@@ -37,6 +37,7 @@ impl Strategy {
         let mut account = self.budget().account();
         account.charge(count * 1000)?;
         let questions = questions.collect::<Result<Vec<_>, _>>()?;
+        self.reach(&questions)?;
         let cells = self.with_room(&questions, |strategy| {
             strategy.prepare(&questions)?;
             questions.iter().map(|it| strategy.cell(it)).collect::<Result<Vec<_>, _>>()

@@ -58,7 +58,9 @@ pub struct Cell {
 }
 
 impl From<Answer> for Cell {
-    fn from(Answer { bounds, exact, decision, holds, warning, .. }: Answer) -> Self {
+    fn from(Answer { bounds, exact, decision, holds, warning, cut_off, .. }: Answer) -> Self {
+        let assumption = cut_off.filter(|it| it.is_assumed);
+        let warning = warning.or(assumption.map(|it| Diagnostic::new(it.text).warning()));
         let played = decision.as_ref().map(|decision| decision.played());
         let is_tie = decision.as_ref().is_some_and(|it| {
             let is_plain = it.chooser.is_none() && !it.is_on_cycle;

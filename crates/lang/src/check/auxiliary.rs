@@ -108,7 +108,7 @@ fn check(
     }
     let fields = in_view.iter().map(|local| field(&local.name, &local.ty)).collect();
     let (name, span) = ("".into(), Span::default());
-    results.insert(0, Rule { name, span, fields, locals: scope.locals, body });
+    results.insert(0, Rule { name, span, fields, locals: scope.locals, body, worth: None });
     checker.globals.clear();
     Ok(Program {
         source: game.source.clone(),
@@ -133,7 +133,7 @@ fn field(name: &Name, ty: &Type) -> Field {
 fn result(results: &mut Vec<Rule>, named: &Ident, parts: Vec<(Name, Expr)>) -> Statement {
     let fields = parts.iter().map(|(name, value)| field(name, &value.ty)).collect();
     let Ident { name, span } = named.clone();
-    results.push(Rule { name, span, fields, locals: Vec::new(), body: Vec::new() });
+    results.push(Rule { name, span, fields, locals: Vec::new(), body: Vec::new(), worth: None });
     let fields = parts.into_iter().map(|(_, value)| value).collect();
     Statement::Goto(Goto { rule: RuleId(results.len()), fields, passes: false })
 }

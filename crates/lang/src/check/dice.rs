@@ -11,13 +11,16 @@ use super::expression::{
 use super::operator::binary;
 use super::{Checked, Checker};
 use crate::diagnostic::Diagnostic;
-use crate::program::{Clause, Expr, ExprKind, LocalId, Operation, Roll, Statement};
+use crate::program::{Clause, Explosion, Expr, ExprKind, LocalId, Operation, Roll, Statement};
 use crate::source::Span;
 use crate::syntax::ast::{self, Dice, Faces, Keep, Operator};
 use crate::types::{Collection, Type};
 use crate::value::Value;
 
-/// How dice that explode without limit are checked, where they are allowed.
+/// The [rarity](Explosion::depth) of the explosions that the interpreter refuses.
+const RARITY: u32 = 40;
+
+/// How dice that explode without limit are checked in a roll on its own.
 #[derive(Default)]
 pub(super) struct Explosions {
     /// Each is cut off after this many explosions.
@@ -70,6 +73,15 @@ impl Sides {
             Self::Listed(faces) => {
                 Some((faces.items().iter().min()?.int(), faces.items().iter().max()?.int()))
             }
+        }
+    }
+
+    /// A face that is not in the set `faces`, if there is one.
+    fn outside(&self, faces: &[Value]) -> Option<i64> {
+        let is_outside = |face: &i64| faces.binary_search(&Value::Int(*face)).is_err();
+        match self {
+            Self::Range(low, high) => (*low..=*high).find(is_outside),
+            Self::Listed(own) => own.items().iter().map(Value::int).find(is_outside),
         }
     }
 
@@ -197,6 +209,7 @@ impl Checker<'_> {
             (None, Again::Explode) => self.cut_off(&roll, results, span)?,
         };
         let [results, times] = [results, times].map(|operand| self.keep(operand, out));
+        self.scope.explosion.iter_mut().for_each(|explosion| explosion.times = times);
         let last = require_count(|| self.read(times, span), "cannot roll again {} times", span)?;
         let rounds = binary(Operator::To, int(0, span), last, span)?;
         let [round, result] = [Type::Int, roll.ty.clone()].map(|ty| self.temporary(ty));
@@ -212,9 +225,18 @@ impl Checker<'_> {
             binary(Operator::NotIn, self.read(result, span), self.read(results, span), span)?;
         let is_last =
             binary(Operator::Equal, self.read(round, span), self.read(times, span), span)?;
-        let returns = vec![Statement::Return(self.read(returned, span))];
-        body.push(Statement::If(binary(Operator::Or, stands, is_last, span)?, returns, Vec::new()));
+        let is_open = self.scope.explosion.is_some();
+        let ends = if is_open { stands } else { binary(Operator::Or, stands, is_last, span)? };
+        body.push(Statement::If(
+            ends,
+            vec![Statement::Return(self.read(returned, span))],
+            Vec::new(),
+        ));
         out.push(Statement::For(vec![Clause::For(round, rounds)], body));
+        if is_open {
+            let message = "this die has exploded over {} times, and is followed no further";
+            return Ok(refuse(self.read(times, span), message, span));
+        }
         // The last round returns, so this is never evaluated. It only has the function's type.
         let ty = Type::sequence(Collection::List, self.scope.locals[returned.0].ty.clone());
         index(literal(Value::Items([].into()), ty, span), int(0, span), span)
@@ -244,7 +266,7 @@ impl Checker<'_> {
     }
 
     /// For a `die` that explodes without limit on `faces`: those, and the times after which it is
-    /// cut off. It fails where nothing accounts for the cut.
+    /// cut off.
     fn cut_off(&mut self, die: &Expr, faces: Expr, span: Span) -> Checked<(Expr, Expr)> {
         let (sides, ends) = self.sides_of(die)?;
         if !is_constant(&faces) {
@@ -264,20 +286,27 @@ impl Checker<'_> {
                 ));
             }
         };
-        let chance = sides.chance_of(faces.items());
-        if chance.is_one() {
+        let Some(face) = sides.outside(faces.items()) else {
             return Err(Diagnostic::at(span, "this die always explodes, so it never has a result")
                 .help(
                     "give it a face that does not explode, or a limit: `explode(d6, 1 to 6, 3)`",
                 ));
-        }
-        let Some(explosions) = &mut self.explosions else {
-            return Err(Diagnostic::at(span, "in a game, an exploding die needs a limit")
-                .note("it has no largest result; `bestchance dice` gives its distribution")
-                .help("write `explode(d6, 6, 10)` for a d6 that explodes on a 6, up to 10 times"));
         };
-        explosions.dice.insert(span, ExplodingDie { chance, ends });
-        Ok((literal(faces, ty, span), int(explosions.depth, span)))
+        let chance = sides.chance_of(faces.items());
+        let depth = match &mut self.explosions {
+            Some(explosions) => {
+                explosions.dice.insert(span, ExplodingDie { chance, ends });
+                explosions.depth
+            }
+            None if chance.is_zero() => 0,
+            None => {
+                let [bits, face_bits] = [chance, sides.chance_of(&[Value::Int(face)])]
+                    .map(|chance| -chance.to_f64().value().log2());
+                let explosion = Explosion { times: LocalId(0), bits, face, face_bits };
+                self.scope.explosion.insert(explosion).depth(RARITY)
+            }
+        };
+        Ok((literal(faces, ty, span), int(depth, span)))
     }
 
     /// `binomial(trials, chance)`, as a draw from 0 to `trials` by the terms of the binomial theorem.

@@ -74,7 +74,15 @@ impl Checker<'_> {
         };
         convert_returns(&mut body, &result);
         let (arity, rolls) = (types.len(), scope.events > 0);
-        let function = Function { span: *span, arity, locals: scope.locals, body, result, rolls };
+        let function = Function {
+            span: *span,
+            arity,
+            locals: scope.locals,
+            body,
+            result,
+            rolls,
+            explosion: None,
+        };
         Ok(self.end_function(function, outer_deepest))
     }
 

@@ -117,7 +117,7 @@ struct Checker<'a> {
     seen: usize,
     steps_left: u64,
     ledger: Ledger,
-    /// Set only where a die may explode without limit.
+    /// Set where a roll is checked on its own, and its exploding dice stop at a given depth.
     explosions: Option<Explosions>,
 }
 

@@ -39,8 +39,8 @@ impl Checker<'_> {
         })?;
         let (arity, rolls, ty) = (arguments.len(), scope.events > 0, result.ty.clone());
         block.push(Statement::Return(result));
-        let function =
-            Function { span, arity, locals: scope.locals, body: block, result: ty, rolls };
+        let (locals, explosion) = (scope.locals, scope.explosion);
+        let function = Function { span, arity, locals, body: block, result: ty, rolls, explosion };
         let id = self.end_function(function, outer_deepest);
         self.call_instance(id, arguments.into_iter().map(|(_, value)| value).collect(), span)
     }

@@ -1,13 +1,13 @@
 //! Positions: their fields, their turns, and where play starts.
 
-use super::expression::expect;
+use super::expression::{convert, expect, number};
 use super::names::all_differ;
 use super::{Checked, Checker};
 use crate::diagnostic::{Diagnostic, counted, listing, suggest};
 use crate::interpret::admit;
 use crate::limits;
-use crate::program::{Field, Goto, LocalId, Position, Rule, RuleId, Statement};
-use crate::syntax::ast::{self, ExprKind, Ident, Operator};
+use crate::program::{Expr, Field, Goto, LocalId, Position, Rule, RuleId, Statement};
+use crate::syntax::ast::{self, ExprKind, Goal, Ident, Operator};
 use crate::types::{Collection, Type};
 
 impl Checker<'_> {
@@ -100,13 +100,34 @@ impl Checker<'_> {
     pub(super) fn rule(&mut self, place: usize) -> Checked<Rule> {
         let position = &self.file.positions[place];
         let fields = self.fields[place].clone();
-        let rule = self.turn(&position.name, fields, |checker| checker.block(&position.body))?;
+        let mut worth = None;
+        let rule = self.turn(&position.name, fields, |checker| {
+            worth = position.worth.as_ref().map(|range| checker.worth(range)).transpose()?;
+            checker.block(&position.body)
+        })?;
         if !can_end(&rule.body) {
             let message = format!("`{}` ends without a result", rule.name);
             return Err(Diagnostic::at(rule.span, message)
                 .help("end every path with `goto`, `pass`, `win`, `lose`, `draw` or `end`"));
         }
-        Ok(rule)
+        Ok(Rule { worth, ..rule })
+    }
+
+    /// The ends of the `range` that follows a position's `worth`.
+    fn worth(&mut self, range: &ast::Expr) -> Checked<[Expr; 2]> {
+        if self.goal == Goal::Win {
+            return Err(Diagnostic::at(range.span, "only a game with a score states a `worth`")
+                .help("leave it out: a chance is known to lie from 0 to 1"));
+        }
+        let ExprKind::Binary(Operator::To, ends) = &range.kind else {
+            return Err(Diagnostic::at(range.span, "a position's `worth` is a range")
+                .help("give the least and the most that it can be, as in `worth 0 to pot + 10`"));
+        };
+        let mut end = |written: &ast::Expr| match number(self.expr(written)?, "a worth")? {
+            end if end.rolls => Err(Diagnostic::at(end.span, "a position's `worth` cannot roll")),
+            end => Ok(convert(end, &Type::Fraction)),
+        };
+        Ok([end(&ends[0])?, end(&ends[1])?])
     }
 
     fn turn(
@@ -127,7 +148,14 @@ impl Checker<'_> {
             let message = format!("`{name}` has more than {most} rolls, `choose`s and `score`s");
             return Err(Diagnostic::at(*span, message).help("split it into several positions"));
         }
-        Ok(Rule { name: name.clone(), span: *span, fields, locals: scope.locals, body })
+        Ok(Rule {
+            name: name.clone(),
+            span: *span,
+            fields,
+            locals: scope.locals,
+            body,
+            worth: None,
+        })
     }
 
     /// The first position. A start that rolls gets a rule of its own, which only rolls and goes on.

@@ -71,8 +71,14 @@ fn at_depth(
     let result = checker.keep(call, &mut body);
     body.push(Statement::FinalFields(vec![(result, checker.read(result, span))]));
     body.push(Statement::Finish(Fraction::ZERO));
-    let rule =
-        Rule { name: "roll".into(), span, fields: Vec::new(), locals: checker.scope.locals, body };
+    let rule = Rule {
+        name: "roll".into(),
+        span,
+        fields: Vec::new(),
+        locals: checker.scope.locals,
+        body,
+        worth: None,
+    };
     let program = Program {
         source: source.clone(),
         objective: objective(checker.goal, &checker.players),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::program::{Local, LocalId};
+use crate::program::{Explosion, Local, LocalId};
 use crate::types::{Name, Type};
 
 #[derive(Default)]
@@ -31,6 +31,8 @@ pub(super) struct Scope {
     pub is_opening: bool,
     /// Rolls, `choose`s and `score`s so far.
     pub events: usize,
+    /// Set if this is the function for a die that explodes without limit.
+    pub explosion: Option<Explosion>,
 }
 
 impl Scope {

@@ -96,6 +96,8 @@ pub struct Function {
 pub struct Position {
     pub name: Ident,
     pub fields: Vec<Field>,
+    /// What follows `worth`.
+    pub worth: Option<Expr>,
     pub body: Vec<Statement>,
 }
 

@@ -225,7 +225,8 @@ impl Parser<'_> {
         let name = self.name("a name for the position")?;
         let fields =
             if self.eat("(") { self.list(self.previous(), ")", Self::field)? } else { Vec::new() };
-        Ok(Position { name, fields, body: self.block()? })
+        let worth = if self.eat_on_any_line("worth") { Some(self.expr()?) } else { None };
+        Ok(Position { name, fields, worth, body: self.block()? })
     }
 
     fn field(&mut self) -> Parsed<Field> {

@@ -6,7 +6,8 @@
 //!            | "goal" ("win" | ("highest" | "lowest") "score")
 //!            | ("param" | "const") name "=" expr | "require" expr "," text
 //!            | "words" name "{" { name [","] } "}" | "table" name "{" header { row } "}"
-//!            | "fn" name "(" names ")" block | "position" name ["(" fields ")"] block
+//!            | "fn" name "(" names ")" block
+//!            | "position" name ["(" fields ")"] ["worth" range] block
 //!            | "start" target | "input" ["cases"] "{" { entry [","] } "}"
 //! entry      = name { "[" (number | name [("+" | "-") number]) "]" } [":" "letters"]
 //! field      = name [":" (range | "bool" | name | ("bag" | "list") "[" expr "]" ["of" range]

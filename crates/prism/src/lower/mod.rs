@@ -212,6 +212,7 @@ impl Writer<'_> {
             name: name.into(),
             span: Span::NOWHERE,
             fields,
+            worth: None,
             locals: std::mem::take(&mut self.locals),
             body,
         }

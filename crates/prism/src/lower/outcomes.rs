@@ -110,7 +110,15 @@ impl Writer<'_> {
         ));
         let (span, arity, locals) =
             (command.span, read.len(), std::mem::replace(&mut self.locals, outer));
-        self.functions.push(Function { span, arity, locals, body, result: Type::Int, rolls: true });
+        self.functions.push(Function {
+            span,
+            arity,
+            locals,
+            body,
+            result: Type::Int,
+            rolls: true,
+            explosion: None,
+        });
         Term::new(Head::Call(FunctionId(self.functions.len() - 1)), arguments, Type::Int)
     }
 }

@@ -71,7 +71,7 @@ impl<A: Ordered> Backup<A> {
     /// The cell of a reward or a payoff.
     #[inline(always)]
     pub fn amount(&mut self, name: Ratio, pool: &FractionPool) -> A::Cell {
-        let convert = || A::Cell::finite(self.scalar.arithmetic.value(&pool.get(name)));
+        let convert = || A::Cell::finite(self.scalar.arithmetic.named_value(name, pool));
         self.amounts.get(name, convert).clone()
     }
 

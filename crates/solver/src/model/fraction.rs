@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use dashu_base::{BitTest, Gcd};
 use dashu_int::{IBig, UBig};
 use foldhash::fast::FixedState;
-use hashbrown::HashTable;
+use hashbrown::{HashMap, HashTable};
 
 use crate::budget::{Account, Budget, Limit, narrow};
 
@@ -94,17 +94,23 @@ impl Ratio {
 }
 
 /// The fractions that are too large to spell themselves. A name stays valid as long as its pool.
+///
+/// It also names [unknown](Self::unknown) payoffs.
 #[derive(Debug)]
 pub struct FractionPool {
     fractions: Vec<Fraction>,
     indexes: HashTable<u32>,
+    /// The ends of each unknown payoff by its name, and the reverse.
+    ends: HashMap<Ratio, [Ratio; 2]>,
+    unknowns: HashMap<[Ratio; 2], Ratio>,
     account: Account,
 }
 
 impl FractionPool {
     /// An empty pool.
     pub fn new(budget: &Budget) -> Self {
-        Self { fractions: Vec::new(), indexes: HashTable::new(), account: budget.account() }
+        let (fractions, indexes, ends, unknowns) = Default::default();
+        Self { fractions, indexes, ends, unknowns, account: budget.account() }
     }
 
     /// The name of `fraction`.
@@ -113,7 +119,7 @@ impl FractionPool {
         if let (Ok(numerator), Ok(denominator)) = parts {
             return Ok(Ratio::small(numerator, denominator));
         }
-        let Self { fractions, indexes, account } = self;
+        let Self { fractions, indexes, account, .. } = self;
         let hash = |fraction: &Fraction| FixedState::default().hash_one(fraction);
         let same = |&index: &u32| fractions[index as usize] == *fraction;
         if let Some(&index) = indexes.find(hash(fraction), same) {
@@ -129,11 +135,36 @@ impl FractionPool {
         Ok(Ratio(u64::from(index) << 32))
     }
 
+    /// The name of a payoff of which it is only known that it lies between these `ends`. It may stand in an `End`
+    /// alone, and only in a game that is solved in intervals.
+    pub fn unknown(&mut self, ends: [Ratio; 2]) -> Result<Ratio, Limit> {
+        const BYTES: usize = 128;
+        if let Some(&name) = self.unknowns.get(&ends) {
+            return Ok(name);
+        }
+        let name = Ratio(u64::from(narrow(self.fractions.len())?) << 32);
+        self.account.charge(BYTES)?;
+        self.account.reserve(&mut self.fractions, 1)?;
+        self.fractions.push(Fraction::ZERO);
+        self.ends.insert(name, ends);
+        self.unknowns.insert(ends, name);
+        Ok(name)
+    }
+
+    /// The ends of the payoff `name`, if it is [unknown](Self::unknown).
+    #[inline]
+    pub fn ends(&self, name: Ratio) -> Option<[Ratio; 2]> {
+        if self.ends.is_empty() { None } else { self.ends.get(&name).copied() }
+    }
+
     /// The name here of what is called `name` in `other`.
     #[inline]
     pub fn rename(&mut self, name: Ratio, other: &Self) -> Result<Ratio, Limit> {
         if name.parts().is_some() {
             Ok(name)
+        } else if let Some([lower, upper]) = other.ends(name) {
+            let ends = [self.name(&other.get(lower))?, self.name(&other.get(upper))?];
+            self.unknown(ends)
         } else {
             self.name(&other.fractions[name.pool_index()])
         }
@@ -159,8 +190,9 @@ impl FractionPool {
         left.over(right).map_or_else(|| self.name(&(self.get(left) / self.get(right))), Ok)
     }
 
-    /// The fraction that `name` stands for.
+    /// The fraction that `name` stands for, which is not unknown.
     pub fn get(&self, name: Ratio) -> Fraction {
+        assert!(self.ends(name).is_none(), "an unknown payoff is no fraction");
         match name.parts() {
             Some((above, below)) => Fraction::from_parts(IBig::from(above), UBig::from(below)),
             None => self.fractions[name.pool_index()].clone(),

@@ -183,7 +183,8 @@ pub trait Game {
     /// Appends the turn that starts at `key` to `tape`, the same one every time.
     ///
     /// The weights of a roll are above 0 and add up to exactly 1. A roll or a decision has at
-    /// least one branch. No reward or payoff exceeds 2^64 in size.
+    /// least one branch. No reward or payoff exceeds 2^64 in size, though the ends of an
+    /// [unknown](FractionPool::unknown) one may reach 2^640.
     ///
     /// Returns a run: for how many positions of the row, from this one on, the turn is the same,
     /// except that each successor that [slides](Tape::slides) moves along its own row in step,

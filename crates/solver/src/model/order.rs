@@ -30,6 +30,8 @@ enum Reading {
 pub(crate) struct Formula {
     base: i64,
     terms: Vec<(Bits, Reading, i64)>,
+    /// Whether every term is a number, so that their loop needs no branch.
+    is_linear: bool,
 }
 
 /// The field's slots, with those that touch joined.
@@ -76,7 +78,7 @@ impl Formula {
                 formula.base = formula.base.wrapping_add(lows.wrapping_mul(factor));
             }
         }
-        formula
+        Self { is_linear: formula.terms.iter().all(|it| it.1 == Reading::Number), ..formula }
     }
 
     /// It may wrap round, which is one more way for a level to fail its check.
@@ -88,13 +90,20 @@ impl Formula {
     /// The same, for the key that has these words.
     #[inline(always)]
     fn value_of(&self, word: impl Fn(usize) -> u64) -> i64 {
-        self.terms.iter().fold(self.base, |sum, &(bits, reading, factor)| {
-            let number = match ((word(bits.word) >> bits.shift) & bits.mask, reading) {
-                (number, Reading::Number) => number,
-                (number, Reading::Ones) => number.count_ones().into(),
-                (number, Reading::IsFilled) => (number != 0).into(),
-            };
+        let add = |sum: i64, number: u64, factor: i64| {
             sum.wrapping_add((number as i64).wrapping_mul(factor))
+        };
+        let read = |bits: Bits| (word(bits.word) >> bits.shift) & bits.mask;
+        if self.is_linear {
+            return self
+                .terms
+                .iter()
+                .fold(self.base, |sum, &(bits, _, factor)| add(sum, read(bits), factor));
+        }
+        self.terms.iter().fold(self.base, |sum, &(bits, reading, factor)| match reading {
+            Reading::Number => add(sum, read(bits), factor),
+            Reading::Ones => add(sum, read(bits).count_ones().into(), factor),
+            Reading::IsFilled => add(sum, (read(bits) != 0).into(), factor),
         })
     }
 }

@@ -105,6 +105,15 @@ pub trait Ordered: Arithmetic {
     /// The value with these ends. In an exact arithmetic they are equal.
     fn between(&self, ends: [Self::End; 2]) -> Self::Value;
 
+    /// Converts a reward or a payoff by name. The payoff may be [unknown](FractionPool::unknown).
+    fn named_value(&self, name: Ratio, pool: &FractionPool) -> Self::Value {
+        let Some(ends) = pool.ends(name) else { return self.value(&pool.get(name)) };
+        assert!(!Self::End::IS_EXACT && self.prime().is_none(), "only intervals hold an unknown");
+        let [lower, upper] = ends.map(|end| self.value(&pool.get(end)));
+        let ([lower, _], [_, upper]) = (self.ends(&lower), self.ends(&upper));
+        self.between([lower, upper])
+    }
+
     /// Whether `left` is proved to be no more than `right`.
     #[inline]
     fn is_at_most(&self, left: &Self::Value, right: &Self::Value) -> bool {

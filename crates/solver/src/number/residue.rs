@@ -1,5 +1,7 @@
 //! Fractions modulo a prime, and the two ways in which one can be unknown.
 
+use std::cell::Cell;
+
 use crate::model::fraction::{Fraction, FractionPool, Ratio};
 
 /// A prime below 2^62.
@@ -51,9 +53,33 @@ impl Prime {
         above.over(self.whole((fraction.denominator() % self.0).into()))
     }
 
+    /// The residue of 1 over `below`, which is above 0. The weights of a roll, in lowest terms, mostly have denominators
+    /// that differ by powers of 2, and halving is far quicker than inverting.
+    fn reciprocal(self, below: u32) -> Residue {
+        thread_local! {
+            /// The latest prime and odd number, and the inverse of that.
+            static LATEST: Cell<(u64, u32, Option<u64>)> = const { Cell::new((0, 0, None)) };
+        }
+        let (prime, halvings) = (self.0, below.trailing_zeros());
+        let (odd, latest) = (below >> halvings, LATEST.get());
+        if (latest.0, latest.1) != (prime, odd) {
+            LATEST.set((prime, odd, inverse(u64::from(odd) % prime, prime)));
+        }
+        let halved = |number: u64, _| (number + prime * (number % 2)) / 2;
+        match LATEST.get().2.filter(|_| prime != 2 || halvings == 0) {
+            Some(inverse) => {
+                Residue { number: (0..halvings).fold(inverse, halved), modulus: prime }
+            }
+            None => Residue { number: NEEDS_FRACTIONS, modulus: prime },
+        }
+    }
+
     pub(crate) fn named(self, name: Ratio, pool: &FractionPool) -> Residue {
         match name.parts() {
-            Some((above, below)) => self.whole(above.into()).over(self.whole(below.into())),
+            Some((above, below)) => {
+                let number = i64::from(above).rem_euclid(self.0 as i64) as u64;
+                Residue { number, modulus: self.0 }.times(self.reciprocal(below))
+            }
             None => self.residue(&pool.get(name)),
         }
     }
@@ -137,4 +163,24 @@ fn inverse(number: u64, modulus: u64) -> Option<u64> {
         (last, next) = (next, (last.0 - quotient * next.0, last.1 - quotient * next.1));
     }
     (last.0 == 1).then(|| last.1.rem_euclid(modulus as i64) as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::Budget;
+
+    #[test]
+    fn a_name_has_the_residue_of_its_fraction() {
+        let pool = &mut FractionPool::new(&Budget::unlimited());
+        for below in (1..=100).chain([1 << 31, u32::MAX]) {
+            for prime in [2, 3, 7, 998_244_353, (1 << 61) - 1].map(Prime) {
+                for above in [0, 1, -7, i32::MAX, i32::MIN] {
+                    let fraction = Fraction::from(above) / Fraction::from(below);
+                    let name = pool.name(&fraction).unwrap();
+                    assert_eq!(prime.named(name, pool).get(), prime.residue(&fraction).get());
+                }
+            }
+        }
+    }
 }

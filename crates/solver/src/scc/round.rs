@@ -12,8 +12,9 @@ use crate::model::tape::{Kind, NodeId, Tape};
 pub(crate) struct Round {
     /// The subtrees that do not come back, each with its chance.
     pub exits: Vec<(Ratio, NodeId)>,
-    /// The sum of those chances.
+    /// The sum of those chances, and that of the others.
     pub leaving: Ratio,
+    returning: Ratio,
     /// The expected score on the way to those, and back. There is none if nothing is scored.
     pub score: Option<Ratio>,
     /// The rolls on the way back.
@@ -31,7 +32,7 @@ pub(crate) struct Looping<'a> {
 impl Round {
     pub fn new(budget: &Budget) -> Self {
         let (exits, rolls, fractions) = (Vec::new(), Vec::new(), FractionPool::new(budget));
-        Self { exits, leaving: Ratio::ZERO, score: None, rolls, fractions }
+        Self { exits, leaving: Ratio::ZERO, returning: Ratio::ZERO, score: None, rolls, fractions }
     }
 
     /// Makes this the round of the `tree` of `turn`. Tells whether that may leave, and nobody passes or
@@ -39,8 +40,12 @@ impl Round {
     pub fn find(&mut self, turn: &Looping, tree: NodeId) -> Result<bool, Limit> {
         self.exits.clear();
         self.rolls.clear();
-        (self.leaving, self.score) = (Ratio::ZERO, None);
-        Ok(self.unroll(turn, tree, Ratio::ONE)? && !self.exits.is_empty())
+        (self.returning, self.score) = (Ratio::ZERO, None);
+        let may_leave = self.unroll(turn, tree, Ratio::ONE)? && !self.exits.is_empty();
+        // Far fewer outcomes come back than leave.
+        let less = self.fractions.product(self.returning, Ratio::small(-1, 1))?;
+        self.leaving = self.fractions.sum(Ratio::ONE, less)?;
+        Ok(may_leave)
     }
 
     /// What a chance or a score of one round comes to, over all rounds.
@@ -56,10 +61,9 @@ impl Round {
                 .tree(node)
                 .any(|it| tape.kind(it).is_successor() && (turn.comes_back)(it)) =>
             {
-                self.leaving = pool.sum(self.leaving, chance)?;
                 self.exits.push((chance, node));
             }
-            Kind::Goto => {}
+            Kind::Goto => self.returning = pool.sum(self.returning, chance)?,
             Kind::Score => {
                 let amount = pool.rename(tape.amount(node), turn.fractions)?;
                 let expected = pool.product(chance, amount)?;

@@ -102,6 +102,7 @@ export interface Answer extends Valued, Decision, Goal {
   first_choice: Place | null;
   range: string;
   note?: string;
+  cut_off?: string;
   exact?: string;
   after_rolling: Decision[];
   more_after_rolling: boolean;

@@ -36,6 +36,8 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    cut_off: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     explanation: Option<Explained>,
     /// The fields of the first place where there is a choice.
     first_choice: Option<describe::Place>,
@@ -74,6 +76,7 @@ impl Reply {
             positions: answer.positions,
             exact: answer.exact.as_ref().map(ToString::to_string),
             note: why_infinite(program, &answer.bounds),
+            cut_off: answer.cut_off.as_ref().map(|it| it.text.clone()),
             explanation: answer
                 .explanation
                 .as_ref()

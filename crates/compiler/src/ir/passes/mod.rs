@@ -23,12 +23,14 @@ use std::collections::BTreeMap;
 use std::mem::take;
 use std::sync::Arc;
 
-use bestchance_lang::{Type, program as typed};
-use bestchance_solver::{Budget, Limit};
+use bestchance_lang::{Diagnostic, Type, program as typed};
+use bestchance_solver::{Budget, Halt, Limit};
 
 use self::body::Body;
 pub use self::columns::passenger;
 use super::analysis::Analysis;
+use super::cut::Cut;
+use super::explosions;
 use super::extent::Extent;
 use super::fields::{Ranges, find_meanings};
 use super::lower::lower;
@@ -105,13 +107,15 @@ pub struct Evidence {
     pub needs_columns: bool,
 }
 
-/// The IR of `source`, after these `passes`.
+/// The IR of `source` within `cut`, after these `passes`.
 pub fn optimise(
-    source: &Arc<typed::Program>,
+    (source, cut): (&Arc<typed::Program>, &Cut),
     (passes, evidence): (Passes, &Evidence),
     budget: &Budget,
-) -> Result<Program, Limit> {
-    let mut program = lower(source, budget)?;
+) -> Result<Program, Halt<Diagnostic>> {
+    let mut program = lower(source, cut, budget)?;
+    let dice = explosions::cut_off(&mut program, cut.rarity).map_err(Halt::Fault)?;
+    program.cut_off = cut.summary(source, dice);
     for (id, rule) in program.rules.iter_mut().enumerate() {
         rule.row_field = evidence.row_fields.get(&id).copied().or_else(|| widest_field(rule));
     }

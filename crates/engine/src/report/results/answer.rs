@@ -27,6 +27,8 @@ pub struct Solved<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    cut_off: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     warning: Option<Message>,
     #[serde(skip_serializing_if = "Option::is_none")]
     positions: Option<u64>,
@@ -77,6 +79,7 @@ impl<'a> Solved<'a> {
             exact: options.exact.then_some(exact),
             residue: answer.residue.map(Text),
             note: why_infinite(program, &answer.bounds),
+            cut_off: answer.cut_off.as_ref().map(|it| &*it.text),
             warning: answer.warning.as_ref().map(Message::from),
             positions: None,
             explanation: answer.explanation.as_deref(),
@@ -100,6 +103,8 @@ struct SoFar<'a> {
     interval: Interval,
     #[serde(flatten)]
     moves: Option<Moves<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cut_off: Option<&'a str>,
     positions: u64,
 }
 
@@ -117,7 +122,9 @@ impl<'a> Failed<'a> {
             (None, Some(Measure::Chance)) => Interval { lower: 0.0, upper: 1.0 },
             (None, _) => Interval { lower: f64::NEG_INFINITY, upper: f64::INFINITY },
         };
-        let so_far = SoFar { interval, moves: answer.map(Moves::of), positions: failure.positions };
+        let cut_off = answer.and_then(|it| Some(&*it.cut_off.as_ref()?.text));
+        let so_far =
+            SoFar { interval, moves: answer.map(Moves::of), cut_off, positions: failure.positions };
         let is_limit = failure.diagnostic.cause == Cause::Limit;
         Self { so_far: is_limit.then_some(so_far), ..Self::new(&failure.diagnostic) }
     }

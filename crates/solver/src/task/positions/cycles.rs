@@ -65,7 +65,10 @@ impl<A: RecordKernel> PositionSolver<A> {
         let Self { backup, table, search, .. } = self;
         let (members, known) = (search.members(), &*table);
         let key_of = &|member: usize| known.index.key(members[member] as usize);
-        let member_at = &|key: &[u64]| search.place(known.index.find(key)?);
+        let member_at = &|key: &[u64]| match members {
+            [_] => key.iter().eq(key_of(0)).then_some(0),
+            _ => search.place(known.index.find(key)?),
+        };
         let exit = &|key: &[u64]| {
             known.find(key).map(|found| found.1).or_else(|| {
                 let frontier = scope.stage?.1;

@@ -203,7 +203,7 @@ impl<A: Ordered> Converter<A> {
             .transpose()?;
         let settled = split.as_ref().map_or(circuit, |split| &split.settled);
         let weights = Vec::from_iter(settled.weights.iter().copied().map(weight));
-        let amount = |&name| A::Cell::finite(arithmetic.value(&library.fractions().get(name)));
+        let amount = |&name| A::Cell::finite(arithmetic.named_value(name, &library.fractions()));
         let amounts = Vec::from_iter(circuit.amounts.iter().map(amount));
         let of_split =
             |it: &Split<_>| it.settled.bytes() + shapes::bytes(&it.shape) + 8 * it.leaves.len();

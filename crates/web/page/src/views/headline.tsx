@@ -6,7 +6,7 @@ import type { Job } from "../job";
 import { capitalised, counted, duration } from "../words";
 import { Explanation, Fraction } from "./further";
 import type { Asked } from "./further";
-import { Status } from "./status";
+import { Sentence, Status } from "./status";
 
 interface Props extends Asked {
   job: Job<Answer>;
@@ -46,9 +46,14 @@ export function Headline({ game, at, job, onStart, onRetry }: Props): JSX.Elemen
             <span class="roomy">
               {counted(answer.positions, "position")} in {duration(answer.seconds)}
             </span>
-            {!answer.note && <Fraction game={game} at={at} />}
+            {!answer.note && !answer.cut_off && <Fraction game={game} at={at} />}
             <Explanation game={game} at={at} />
           </div>
+          {answer.cut_off && (
+            <p role="note">
+              <Sentence text={answer.cut_off} />
+            </p>
+          )}
         </>
       ) : (
         job.phase === "running" && <h2>Solving…</h2>
