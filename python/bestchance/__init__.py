@@ -14,7 +14,10 @@ from ._dice import Roll, dice
 from ._errors import Error, InputError, LimitError
 from ._game import Game, from_text, games, load, verify
 from ._results import (
+    Card,
+    Cards,
     Comparison,
+    Confusion,
     Distribution,
     Figure,
     Mistake,
@@ -32,8 +35,11 @@ from ._table import Plot, Table
 __version__: str = _engine.VERSION
 
 __all__ = [
+    "Card",
+    "Cards",
     "Cell",
     "Comparison",
+    "Confusion",
     "Distribution",
     "Error",
     "Figure",

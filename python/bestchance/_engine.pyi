@@ -4,7 +4,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeAlias, final
 
-from ._results import Comparison, Proof, Simulation, Stats
+from ._results import Cards, Comparison, Proof, Simulation, Stats
 
 _File: TypeAlias = str | os.PathLike[str]
 _GameSpec: TypeAlias = tuple[str, str, list[tuple[str, str]], Path | None]
@@ -38,6 +38,13 @@ class Solver:
     def columns(self, at: str | None) -> dict[str, list[Any]]: ...
     def stats(self, profile: _Profile, of: list[str]) -> Stats: ...
     def compare(self, profile: _Profile, top: int) -> Comparison: ...
+    def card(
+        self,
+        place: tuple[str | None, str | None],
+        size: int | None,
+        names: tuple[list[str], list[str]],
+        /,
+    ) -> Cards: ...
     def simulate(self, profile: _Profile, games: int, seed: int) -> Simulation: ...
 
 @final

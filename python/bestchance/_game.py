@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from . import _engine
 from ._errors import InputError
 from ._options import Given, Limits, Options, checked, whole
-from ._results import Comparison, Proof, Simulation, Stats
+from ._results import Cards, Comparison, Proof, Simulation, Stats
 from ._solution import Solution, SolverCache
 from ._specification import GameSpec, in_order
 
@@ -137,6 +137,25 @@ class Game:
         """
         solver = _engine.Solver(self._spec, checked(options))
         return solver.compare((strategy, against, side, at), min(whole("top", top, 0), 2**31))
+
+    def card(
+        self,
+        size: int | None = None,
+        *,
+        use: str | Iterable[str] = (),
+        best: str | Iterable[str] = (),
+        side: str | None = None,
+        at: str | None = None,
+        **options: "Unpack[Given]",
+    ) -> Cards:
+        """A strategy for `side` with at most `size` numbers in it, or by default a few of them.
+
+        It may `use` these expressions, and leaves the choices with the moves in `best` to the best
+        strategy. After a time-out it gives the best card so far.
+        """
+        given, left = ([names] if isinstance(names, str) else list(names) for names in (use, best))
+        most = None if size is None else min(whole("size", size, 0), 2**31)
+        return _engine.Solver(self._spec, checked(options)).card((side, at), most, (given, left))
 
     def simulate(
         self,

@@ -125,6 +125,46 @@ class Mistake:
     visits: float
 
 
+@dataclass(frozen=True, kw_only=True)
+class Confusion:
+    """The `decisions` where one move is `played` in place of the `best`.
+
+    A game comes to them about `visits` times, and they cost it about `loss`.
+    """
+
+    played: str
+    best: str
+    loss: float
+    visits: float
+    decisions: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card(Figure):
+    """The value against the best reply of a `strategy` with so many `numbers`, and its `loss`."""
+
+    strategy: str
+    numbers: int
+    loss: Figure
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Cards(Report):
+    """The best card that was found, with the fields of a `Card`. It is the last of the `cards`.
+
+    The search is not `complete` if a limit cut it short.
+    """
+
+    strategy: str
+    numbers: int
+    loss: Figure
+    optimum: Figure
+    choices_matter: bool
+    left_to_best: tuple[str, ...]
+    complete: bool
+    cards: tuple[Card, ...]
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Comparison(Report):
     """The value of a strategy, which is `loss` worse than the `optimum` against the same opponent.
@@ -138,6 +178,7 @@ class Comparison(Report):
     choices_matter: bool
     may_be_endless: bool
     mistakes: tuple[Mistake, ...]
+    confusions: tuple[Confusion, ...]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

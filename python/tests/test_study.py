@@ -110,3 +110,21 @@ def test_a_table_pickles_with_its_fractions_and_pictures():
     copy = pickle.loads(pickle.dumps(table))
     assert list(copy.exact) == [Fraction(7, 2)] * 3 + [4, 5, 6]
     assert copy.plot("move") == table.plot("move") != table.plot()
+
+
+def test_a_card_has_the_value_that_compare_gives():
+    game = bestchance.load("pig", target=15)
+    found = game.card(2, use="me + pot")
+    compared = game.compare(found.strategy)
+    assert (found.value, found.loss, found.complete) == (compared.value, compared.loss, True)
+    assert found.numbers <= 2 and found.cards[-1].strategy == found.strategy
+    assert found.strategy.splitlines()[0] in str(found)
+    assert game.card(best="hold").left_to_best == ("hold", "roll")
+    with pytest.raises(bestchance.InputError, match="size"):
+        game.card(-1)
+
+
+def test_mistakes_are_summed_by_move():
+    (only,) = bestchance.load("last_throw", throws=2).compare("keep").confusions
+    assert (only.played, only.best, only.decisions) == ("keep", "again", 3)
+    assert only.loss == pytest.approx(0.75)

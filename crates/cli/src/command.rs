@@ -15,7 +15,7 @@ use crate::output::{Output, Stopped};
 use crate::plain;
 use crate::serve::Serve;
 use crate::solve::Solve;
-use crate::study::{Compare, Dice, Export, Play, Plot, Simulate, Stats, Sweep};
+use crate::study::{Card, Compare, Dice, Export, Play, Plot, Simulate, Stats, Sweep};
 
 /// The best chance to win a game of dice and choices, and how to play for it.
 #[derive(Debug, Parser)]
@@ -38,6 +38,9 @@ pub enum Command {
     #[command(after_help = "Example: bestchance compare pig -p target=30 \
                             --strategy 'if pot < 20 { roll } else { hold }'")]
     Compare(Compare),
+    /// Find a strategy that is short enough to remember, and what it loses
+    #[command(after_help = "Example: bestchance card pig -p target=30 --size 3")]
+    Card(Card),
     /// Play many games with a seed, and hold the result against the solved value
     #[command(after_help = "Example: bestchance simulate shut_the_box --games 1000 --seed 7")]
     Simulate(Simulate),
@@ -104,6 +107,7 @@ impl Command {
             | Self::Dice(Dice { json, .. })
             | Self::Stats(Stats { json, .. })
             | Self::Compare(Compare { json, .. })
+            | Self::Card(Card { json, .. })
             | Self::Simulate(Simulate { json, .. })
             | Self::Sweep(Sweep { json, .. })
             | Self::Check { json, .. }
@@ -117,6 +121,7 @@ impl Command {
         let game = match self {
             Self::Solve(Solve { game, .. })
             | Self::Play(Play { game, .. })
+            | Self::Card(Card { game, .. })
             | Self::Export(Export { game, .. })
             | Self::Check { game, .. } => game,
             Self::Stats(Stats { profile, .. })
@@ -143,6 +148,7 @@ pub fn run(command: &Command, budget: &Budget, started: Instant) -> Result<Outpu
         Command::Solve(solve) => return solve.run(budget, started),
         Command::Sweep(sweep) => return Ok(sweep.run(budget, started)?),
         Command::Plot(plot) => return Ok(plot.run(budget)?),
+        Command::Card(card) => return Ok(card.run(budget, started)?),
         Command::Play(play) => play.run(budget).map(|()| String::new())?,
         Command::Export(export) => export.run(budget).map(|()| String::new())?,
         Command::Dice(dice) => dice.run(budget, started)?,

@@ -33,7 +33,7 @@ pub mod forms {
     pub use crate::arguments::bytes;
     pub use crate::plain::{answer, verified};
     pub use crate::solve::prime;
-    pub use crate::study::{comparison, dice, simulation, stats};
+    pub use crate::study::{cards, comparison, dice, simulation, stats};
 }
 
 /// When many parts of a command fail, the first few tell why.

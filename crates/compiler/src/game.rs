@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bestchance_lang::program::{Position, Program, RuleId};
-use bestchance_lang::{Diagnostic, Fault, FaultKind, Span};
+use bestchance_lang::{Diagnostic, Fault, FaultKind, Span, Value};
 use bestchance_solver::{
     Budget, Copier, Erased, FractionPool, Game, Halt, KeyMap, Objective, Tape, may_have_order,
 };
@@ -15,7 +15,7 @@ use crate::layout::Layout;
 use crate::meter::Work;
 use crate::native::Code;
 use crate::runtime::Note;
-use crate::survey::{Brief, Margin, endless_field, passengers, survey};
+use crate::survey::{Brief, Growth, Margin, endless_field, passengers, survey};
 
 /// Some tens of milliseconds.
 const QUICK_STEPS: u64 = 1 << 22;
@@ -59,6 +59,8 @@ pub struct Compiled {
     program: Arc<ir::Program>,
     code: Code,
     origin: Arc<Origin>,
+    /// All values of the fields without a range, if a survey has seen the whole of play.
+    surveyed: Ranges,
     /// A position that play reaches, and whose turn has left an inferred range.
     outgrown: Option<Position>,
     /// Whether the next layout is to guess nothing.
@@ -146,11 +148,12 @@ impl Compiled {
         let lacks_order = is_race && !may_have_order(&mut declared, &keys, budget)?;
         let edges = origin.cuts_fields.then_some(&origin.cut.edges[..]);
         let brief = Brief { roots, margin, lacks_order, edges };
-        let (evidence, growing) = survey((&declared.program, &mut declared.code), brief, budget);
+        let (evidence, Growth { edges: growing, seen: surveyed }) =
+            survey((&declared.program, &mut declared.code), brief, budget);
         let mut cut = origin.cut.clone();
         let has_new_edges = cut.add(program, growing);
         if evidence == Evidence::default() && !has_new_edges {
-            return Ok(declared);
+            return Ok(Self { surveyed, ..declared });
         }
         if has_new_edges {
             origin.roots.iter().for_each(|root| cut.include(&declared.program.rules, root));
@@ -159,7 +162,7 @@ impl Compiled {
         if has_new_edges {
             Self::laid_out(program, origin.within(cut), budget)
         } else {
-            compile(&evidence)
+            Ok(Self { surveyed, ..compile(&evidence)? })
         }
     }
 
@@ -170,7 +173,17 @@ impl Compiled {
     ) -> Result<Self, Halt<Diagnostic>> {
         let (code, budget) = (codegen::compile(&program, budget)?, budget.clone());
         let (outgrown, drops_guesses, stops_at_warnings) = (None, false, false);
-        Ok(Self { code, program, origin, outgrown, drops_guesses, stops_at_warnings, budget })
+        let surveyed = Ranges::new();
+        Ok(Self {
+            code,
+            program,
+            origin,
+            surveyed,
+            outgrown,
+            drops_guesses,
+            stops_at_warnings,
+            budget,
+        })
     }
 
     /// What makes a copy with the same keys, on any thread.
@@ -247,7 +260,8 @@ impl Compiled {
         for position in positions {
             let before = origin.cut.clone();
             origin.cut.include(&self.program.rules, position);
-            if origin.cut != before || !self.code.runtime().layout.holds(position) {
+            let lacks_key = !self.code.runtime().layout.holds(position);
+            if origin.cut != before || lacks_key || self.is_unsurveyed(position) {
                 further.push(position.clone());
             }
         }
@@ -270,6 +284,21 @@ impl Compiled {
             };
         }
         self.lay_out(origin).map(|()| true)
+    }
+
+    /// Whether play from `position` may grow without end, though that from the roots does not.
+    fn is_unsurveyed(&self, position: &Position) -> bool {
+        let is_outside = |(place, value): (usize, &Value)| {
+            self.surveyed.get(&(position.rule.0, place)).is_some_and(|&(least, most)| {
+                let items = match value {
+                    Value::Items(items) => &items[..],
+                    number => std::slice::from_ref(number),
+                };
+                items.iter().any(|it| !(least..=most).contains(&it.int()))
+            })
+        };
+        let Origin { passes, cuts_fields, .. } = &*self.origin;
+        passes.ranges && *cuts_fields && position.fields.iter().enumerate().any(is_outside)
     }
 
     fn lay_out(&mut self, origin: Origin) -> Result<(), Halt<Diagnostic>> {

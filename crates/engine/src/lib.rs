@@ -49,8 +49,9 @@ pub use report::{number, wording};
 pub use session::{Event, Next, Outcome, Prompt, Reckoning, Seating, Session};
 pub use solution::{Keep, Options, Solution, Strategy, refine};
 pub use study::{
-    Comparison, Cumulative, Datum, Distribution, Length, Mistake, Policy, Results, Rolled, Row,
-    Simulation, Stats, StrategyProfile, Visits, columns, needs_lines, roll,
+    Card, CardRequest, CardTable, Cards, Comparison, Confusion, Cumulative, Datum, Distribution,
+    Length, Mistake, Policy, Results, Rolled, Row, Selection, Simulation, Stats, StrategyProfile,
+    Visits, columns, needs_lines, roll,
 };
 pub use table::{
     Axis, Cell, Fastest, Goal, Grid, Reached, Shown, Sweep, ValueTable, first_to_reach, histogram,

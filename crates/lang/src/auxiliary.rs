@@ -117,27 +117,70 @@ fn to_move_local() -> Local {
 /// An expression in the fields of a position, and the parameters and functions of the rules.
 pub struct Expression {
     text: Beside,
-    /// By rule.
+    /// By rule, and then by decision if it may read rolls.
     cases: Vec<Case>,
+    rules: usize,
     has_seats: bool,
 }
 
 impl Expression {
     /// Reads `source`, which must make sense at some kind of position of `game`.
     pub fn new(game: &Program, source: &Arc<Source>, budget: &Budget) -> Result<Self, Diagnostic> {
+        Self::at_sites(game, source, Vec::new(), budget)
+    }
+
+    /// The same, where it may read the rolls that a decision sees too.
+    pub fn with_rolls(
+        game: &Program,
+        source: &Arc<Source>,
+        budget: &Budget,
+    ) -> Result<Self, Diagnostic> {
+        let mut sites = Site::all(game);
+        sites.sort_by_key(|site| site.choose.decision.0);
+        sites.dedup_by_key(|site| site.choose.decision.0);
+        // A model may have a decision that is in none of its rules.
+        let are_all = sites.len() == game.decisions.len();
+        Self::at_sites(game, source, if are_all { sites } else { Vec::new() }, budget)
+    }
+
+    fn at_sites(
+        game: &Program,
+        source: &Arc<Source>,
+        sites: Vec<Site>,
+        budget: &Budget,
+    ) -> Result<Self, Diagnostic> {
         let (text, file) = (Beside::new(game, source, budget), declarations(game));
         let expr = parse_expression(&text.padded()).map_err(|error| text.located(error))?;
         let has_seats = game.players == Players::Two;
-        let cases = game.rules.iter().map(|rule| {
-            let mut in_view = Vec::from_iter(has_seats.then(to_move_local));
-            in_view.extend_from_slice(&rule.locals[..rule.fields.len()]);
-            text.case(check_expression((game, &file), &in_view, &expr, budget))
-        });
+        let seeing = sites
+            .iter()
+            .map(|site| (site.rule, game.decisions[site.choose.decision.0].seen_in_order()));
+        let cases =
+            game.rules.iter().map(|rule| (rule, Vec::new())).chain(seeing).map(|(rule, seen)| {
+                let mut in_view = Vec::from_iter(has_seats.then(to_move_local));
+                in_view.extend_from_slice(&rule.locals[..rule.fields.len()]);
+                in_view.extend(seen.iter().map(|it| rule.locals[it.0].clone()));
+                text.case(check_expression((game, &file), &in_view, &expr, budget))
+            });
         let cases: Vec<_> = cases.collect();
         match cases.first() {
             Some(Err(error)) if cases.iter().all(Result::is_err) => Err(error.clone()),
-            _ => Ok(Self { text, cases, has_seats }),
+            _ => Ok(Self { text, cases, rules: game.rules.len(), has_seats }),
         }
+    }
+
+    /// The value and its type at `position`, or at a decision of its turn that has seen some values. There is none if it
+    /// makes no sense there.
+    pub fn within_turn(
+        &mut self,
+        position: &Position,
+        decision: Option<(DecisionId, &[Value])>,
+    ) -> Result<Option<(Value, &Type)>, Halt<Diagnostic>> {
+        let own = decision
+            .map(|(id, seen)| (self.rules + id.0, seen))
+            .filter(|it| it.0 < self.cases.len());
+        let (case, seen) = own.unwrap_or((position.rule.0, &[]));
+        self.cases[case].is_ok().then(|| self.run(case, (position, seen), true)).transpose()
     }
 
     /// The value at `position` for a player who is `to_move` there or is not, and its type.
@@ -146,10 +189,18 @@ impl Expression {
         position: &Position,
         to_move: bool,
     ) -> Result<(Value, &Type), Halt<Diagnostic>> {
-        let case = &mut self.cases[position.rule.0];
+        self.run(position.rule.0, (position, &[]), to_move)
+    }
+
+    fn run(
+        &mut self,
+        case: usize,
+        (position, seen): (&Position, &[Value]),
+        to_move: bool,
+    ) -> Result<(Value, &Type), Halt<Diagnostic>> {
         let in_view = self.has_seats.then(|| to_move.into()).into_iter();
-        let in_view = in_view.chain(position.fields.iter().cloned()).collect();
-        let (program, mut results) = self.text.run(case, in_view)?;
+        let in_view = in_view.chain(position.fields.iter().chain(seen).cloned()).collect();
+        let (program, mut results) = self.text.run(&mut self.cases[case], in_view)?;
         let (_, mut result) = results.swap_remove(0);
         Ok((result.fields.swap_remove(0), &program.rule(result.rule).fields[0].ty))
     }

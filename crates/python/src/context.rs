@@ -7,7 +7,7 @@ use bestchance_cli::forms;
 use bestchance_engine::results::Layout;
 use bestchance_engine::{
     Answer, Budget, Cell, Datum, Diagnostic, Failure, Figure, GameSpec, Loaded, Options, Player,
-    Policy, Program, Question, Source, Strategy, StrategyProfile, read_file, save_target,
+    Policy, Program, Question, Source, Strategy, StrategyProfile, save_target,
 };
 use pyo3::prelude::*;
 
@@ -62,7 +62,7 @@ impl StrategyArgument {
     fn policy(&self, name: &str) -> Result<Policy, Diagnostic> {
         match self {
             Self::Text(text) => Policy::parse(name, text),
-            Self::File(file) => read_file(file).map(Policy::Written),
+            Self::File(file) => Policy::of_file(file),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The engine's results as the objects of `bestchance._results`.
 
 use bestchance_engine::results::{
-    Comparison, Distribution, Layout, Simulation, Stats, Verified, Weighted,
+    Card, Cards, Comparison, Distribution, Layout, Simulation, Stats, Verified, Weighted,
 };
 use bestchance_engine::{Answer, Cell, Datum, Decision, Figure, Fraction};
 use pyo3::IntoPyObjectExt;
@@ -213,6 +213,16 @@ impl<'py> Converter<'py> {
             });
             self.make("Mistake", fields)
         })?;
+        let confusions = self.tuple(&compared.confusions, |it| {
+            let fields = with!(PyDict::new(self.py), {
+                played: &it.played,
+                best: &it.best,
+                loss: it.loss,
+                visits: it.visits,
+                decisions: it.decisions,
+            });
+            self.make("Confusion", fields)
+        })?;
         let fields = with!(self.report(&compared.value, text)?, {
             optimum: self.figure(Some(&compared.optimum))?,
             loss: self.figure(Some(&compared.loss))?,
@@ -220,8 +230,30 @@ impl<'py> Converter<'py> {
             choices_matter: compared.choices_matter,
             may_be_endless: compared.may_be_endless,
             mistakes: mistakes,
+            confusions: confusions,
         });
         self.make("Comparison", fields)
+    }
+
+    /// The best of the cards that were `found`, which `is_whole` unless a limit cut the search short.
+    pub fn cards(&self, found: &Cards, is_whole: bool, text: String) -> PyResult<Object<'py>> {
+        let of = |fields, card: &Card| {
+            PyResult::Ok(with!(fields, {
+                strategy: &card.strategy,
+                numbers: card.numbers,
+                loss: self.figure(Some(&card.loss))?,
+            }))
+        };
+        let each =
+            self.tuple(&found.cards, |it| self.make("Card", of(self.fields(&it.value)?, it)?))?;
+        let fields = with!(of(self.report(&found.best.value, text)?, &found.best)?, {
+            optimum: self.figure(Some(&found.optimum))?,
+            choices_matter: found.choices_matter,
+            left_to_best: PyTuple::new(self.py, &found.left_to_best)?,
+            complete: is_whole,
+            cards: each,
+        });
+        self.make("Cards", fields)
     }
 
     pub fn simulation(&self, sample: &Simulation, text: String) -> PyResult<Object<'py>> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bestchance_cli::forms;
-use bestchance_engine::{Source, probe, results};
+use bestchance_engine::{CardRequest, Player, Source, probe, results};
 use pyo3::prelude::*;
 
 use crate::context::{Accuracy, JobContext, Profile, question};
@@ -122,6 +122,27 @@ impl Solver {
             Ok((forms::comparison(strategy.program(), &strategies, &compared), compared.into()))
         })?;
         Converter::new(py)?.comparison(&compared, text)
+    }
+
+    fn card<'py>(
+        &self,
+        py: Python<'py>,
+        place: (Option<String>, Option<String>),
+        size: Option<usize>,
+        names: (Vec<String>, Vec<String>),
+    ) -> PyResult<Object<'py>> {
+        let ((side, at), (expressions, left_to_best)) = (place, names);
+        let (text, is_whole, found) = self.0.run(py, move |context| {
+            let (strategy, program, _) = context.strategy()?;
+            let player = side.map_or(Ok(Player::First), |it| Player::named(&program, &it))?;
+            let expressions =
+                expressions.iter().map(|text| Source::argument("use", text)).collect();
+            let start = question(&program, at.as_deref())?;
+            let found =
+                strategy.cards(&CardRequest { start, player, size, expressions, left_to_best })?;
+            Ok((forms::cards(&program, player, &found), found.limit.is_none(), found.into()))
+        })?;
+        Converter::new(py)?.cards(&found, is_whole, text)
     }
 
     fn simulate<'py>(

@@ -35,6 +35,7 @@ pub fn cell_of(cell: Option<PlotCell>) -> Result<Cell, Box<Diagnostic>> {
             bounds: bounds_of(lower, upper)?,
             exact: None,
             best,
+            other_moves: Vec::new(),
             weight,
             is_tie,
             holds: None,

@@ -6,6 +6,7 @@ use bestchance_engine::results::{self, timed_line};
 use bestchance_engine::wording::{difference, short, title_for};
 use bestchance_engine::{
     Bounds, Budget, Comparison, Failure, Figure, Players, Policy, Program, StrategyProfile, number,
+    with_separators,
 };
 use clap::Args;
 
@@ -56,7 +57,7 @@ pub fn text(program: &Program, strategies: &StrategyProfile, compared: &Comparis
         (_, None) => ", against the best reply",
         (_, Some(Policy::Best)) => ", against the best strategy",
         (_, Some(Policy::Random)) => ", against random play",
-        (_, Some(Policy::Written(_))) => ", against the other strategy",
+        (_, Some(Policy::Written(_) | Policy::Table(_))) => ", against the other strategy",
     };
     let row =
         |name: &str, text: String, figure: &Figure| vec![name.to_owned(), text, exactly(figure)];
@@ -87,6 +88,27 @@ pub fn text(program: &Program, strategies: &StrategyProfile, compared: &Comparis
         let judge =
             if strategies.against.is_some() { ", if both play their best after it" } else { "" };
         text += &format!("\nWhere it loses most{judge}:\n{}", table(&rows, "  "));
+    }
+    if !compared.confusions.is_empty() {
+        let mut rows = vec![
+            ["It plays", "Best", "Decisions", "Times a game", "Cost a game"].map(str::to_owned),
+        ];
+        rows.extend(compared.confusions.iter().map(|it| {
+            let loss = Bounds::of_doubles(it.loss.min(f64::MAX), it.loss.min(f64::MAX));
+            let loss = if it.loss.is_finite() {
+                difference(program, &loss)
+            } else {
+                "infinity".to_owned()
+            };
+            [
+                it.played.clone(),
+                it.best.clone(),
+                with_separators(it.decisions),
+                number::roughly(it.visits),
+                loss,
+            ]
+        }));
+        text += &format!("\nIts mistakes, by move:\n{}", table(&rows, "  "));
     }
     text
 }

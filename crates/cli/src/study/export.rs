@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bestchance_engine::results::{self, Layout};
-use bestchance_engine::{Budget, Datum, Diagnostic, Failure, Row, number};
+use bestchance_engine::{Budget, Datum, Diagnostic, Failure, Row, Selection, Source, number};
 use clap::{Args, ValueEnum};
 
 use crate::arguments::{Accuracy, has_extension};
@@ -22,6 +22,9 @@ pub struct Export {
     /// Take the positions that play can reach from this one
     #[arg(long, value_name = "POSITION")]
     at: Option<String>,
+    /// Write only the rows where this holds, as in 'pot > 0 and you == 30'
+    #[arg(long = "where", value_name = "CONDITION")]
+    condition: Option<String>,
     #[command(flatten)]
     accuracy: Accuracy,
     #[command(flatten)]
@@ -51,6 +54,8 @@ impl Export {
         let is_json =
             ["jsonl", "ndjson"].iter().any(|it| has_extension(self.output.as_deref(), it));
         let format = self.format.unwrap_or(if is_json { Format::Jsonl } else { Format::Csv });
+        let condition = self.condition.as_ref().map(|it| Source::argument("--where", it));
+        let selection = Selection { condition, ..Selection::default() };
         stream(file.as_ref(), |out| {
             // The headings wait for the first row, so that a failed solve writes nothing.
             let mut headings = (format == Format::Csv).then(|| csv_headings(&layout));
@@ -59,7 +64,7 @@ impl Export {
                 Format::Jsonl => *text += &results::line(&layout.record(row)),
             };
             let mut written = Ok(());
-            let visited = strategy.for_each_row(&start, &add, &mut |text| {
+            let visited = strategy.for_some_rows((&start, &selection), &add, &mut |text| {
                 if file.is_some() {
                     grace::extend();
                 }
@@ -67,7 +72,9 @@ impl Export {
                 written = parts.try_for_each(|part| out.write_all(part.as_bytes()));
                 written.is_ok()
             });
-            written.map(|()| visited)
+            // A table with no rows still has its headings.
+            let last = headings.filter(|_| visited.is_ok()).unwrap_or_default();
+            written.and_then(|()| out.write_all(last.as_bytes())).map(|()| visited)
         })
     }
 }

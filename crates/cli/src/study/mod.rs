@@ -1,5 +1,6 @@
 //! The commands that go beyond one answer: play, dice, statistics, comparisons, sweeps, plots and exports.
 
+mod card;
 mod compare;
 mod dice;
 mod distribution;
@@ -12,6 +13,7 @@ mod simulate;
 mod stats;
 mod sweep;
 
+pub use self::card::{Card, text as cards};
 pub use self::compare::{Compare, text as comparison};
 pub use self::dice::{Dice, text as dice};
 pub use self::export::Export;

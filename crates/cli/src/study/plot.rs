@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use bestchance_engine::{Axis, Budget, Diagnostic, Failure, Options, Shown, ValueTable};
+use bestchance_engine::{Axis, Budget, Diagnostic, Failure, Options, Shown, Source, ValueTable};
 use clap::{Args, ValueEnum};
 
 use super::grid::{ParameterGrid, errors, output};
@@ -11,12 +11,15 @@ use crate::output::Output;
 
 #[derive(Debug, Args)]
 pub struct Plot {
-    /// The field or named roll that runs across, as in pot or pot=0..40 [default: the first field]
+    /// The field, named roll or expression that runs across, as in pot, pot=0..40 or 'me - you' [default: the first field]
     #[arg(long, short, value_name = "NAME[=VALUES]", conflicts_with = "over")]
     x: Option<String>,
     /// The one that runs upward [default: none, or without -x the second field]
     #[arg(long, short, value_name = "NAME[=VALUES]", requires = "x")]
     y: Option<String>,
+    /// Chart only the decisions where this holds
+    #[arg(long = "where", value_name = "CONDITION", conflicts_with = "over")]
+    condition: Option<String>,
     /// What the picture shows
     #[arg(long, value_name = "WHAT", default_value = "value")]
     show: What,
@@ -82,6 +85,11 @@ impl Plot {
                 .help("name an axis as in `-x left=1..10`, another position with `--at`, or a parameter with `--over`")
                 .into());
         };
-        strategy.map(&at, x, axes.next())
+        match &self.condition {
+            Some(text) => {
+                strategy.chart(&at, x, axes.next(), Some(Source::argument("--where", text)))
+            }
+            None => strategy.map(&at, x, axes.next()),
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::game::{Game, question};
 /// A game, and a strategy profile for it.
 #[derive(Debug, Args)]
 pub struct Profile {
-    /// Play so: best, random, a strategy such as 'if pot < 20 { roll } else { hold }', or its file
+    /// Play so: best, random, a strategy such as 'if pot < 20 { roll } else { hold }', its file, or an exported CSV
     #[arg(long, value_name = "STRATEGY")]
     strategy: Option<String>,
     /// The opponent's strategy, in the same forms [default: the best reply]

@@ -164,7 +164,7 @@ fn a_limit_calls_a_field_growing_only_if_it_is() {
     let report = |field: &str, step: &str, first: &str| {
         let rules = format!(
             "position p(flag, {field}) {{
-                if n == 0 or chance(1/1000) {{ win }}
+                if n == 0 or chance(1/1000000000) {{ win }}
                 goto p(1 - flag, n {step})
             }}
             start p(0, {first})"
@@ -184,9 +184,6 @@ fn a_limit_calls_a_field_growing_only_if_it_is() {
     }
     for (step, first) in [("+ 1", "1"), ("- 1", "-1")] {
         let report = report("n", step, first);
-        assert!(
-            report.contains(&format!("`n` of `p` is growing most: it has gone from {first} to")),
-            "{report}"
-        );
+        assert!(report.contains("`n` of `p` is growing without end"), "{report}");
     }
 }

@@ -35,7 +35,7 @@ fn the_time_limit_names_the_growing_field() {
     let has_counted = |report: &str| report.contains("`coins`") && !report.contains("before any");
     let ended = solve_rules(slow_hoard(), "").end_timed_out(|it| has_counted(&it.stderr));
     assert_blames_coins(&ended.stderr, "time");
-    assert!(ended.stdout.starts_with("Chance to win: between 0"), "{}", ended.stdout);
+    assert!(ended.stdout.starts_with("Chance to win: between "), "{}", ended.stdout);
 }
 
 /// Half the plays end at once, either way. The others go on to a game without end.
@@ -65,6 +65,8 @@ fn endless_save() -> crate::support::Run {
         position early { let die = d3; if die == 1 { win }; if die == 2 { lose }; goto early }
         position first() { if d2 == 1 { goto early }; goto hoard(0, 0) }";
     let rules = first.to_owned() + &slow_hoard().replace("start hoard(0, 0)", "start first()");
+    // A game that is cut off cannot be saved.
+    let rules = rules.replace("coins) {", "coins: 0 to 9000000000000) {");
     solve_rules(rules, "--json --save s").variable("BESTCHANCE_CHECKPOINT_SECONDS", "0")
 }
 

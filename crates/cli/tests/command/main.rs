@@ -4,6 +4,8 @@ mod ambiguous_numbers;
 mod at;
 mod bad_input;
 mod bad_rules;
+mod card;
+mod charts;
 mod conquest;
 mod declared_input;
 mod dice;

@@ -181,9 +181,18 @@ fn a_cut_off_answer_has_no_fraction_or_residue() {
 
 #[test]
 fn what_needs_the_whole_game_is_refused_and_writes_nothing() {
-    for line in ["solve my.game --save s", "export my.game -o all.csv", "stats my.game"] {
+    for (line, status) in [
+        ("solve my.game --save s", 3),
+        ("export my.game -o all.csv", 3),
+        ("stats my.game", 1),
+        ("compare my.game", 1),
+    ] {
         let run = bestchance(line).file("my.game", EXPLODING);
-        assert!(run.report(3).contains("`total` of `first` is growing without end"), "{line}");
+        let report = run.report(status);
+        assert!(
+            report.contains("`total` of `first` is growing") && !report.contains("memory"),
+            "{line}: {report}"
+        );
         assert_eq!(run.names(), ["my.game"]);
     }
 }
@@ -235,4 +244,53 @@ fn a_finite_game_at_its_limit_has_the_bounds_of_likely_play() {
     let object = solve_rules(rules, "--max-memory 40MB").json(3);
     let [lower, upper] = ["lower", "upper"].map(|key| number(&object[key]));
     assert!(lower <= 1.0 / 1.01 && 1.0 / 1.01 <= upper && upper - lower < 1e-3, "{object}");
+}
+
+/// A walk that is killed at each step: the chance to get one nearer to 0 solves x = 1/4 + x^2 / 2.
+fn walk(start: i64) -> String {
+    format!(
+        "position w(x) {{ if x == 0 {{ win }}
+            let face = d4
+            if face == 1 {{ lose }}; goto w(if (face == 2) == (x > 0) {{ x - 1 }} else {{ x + 1 }}) }}
+        start w({start})"
+    )
+}
+
+#[test]
+fn a_field_may_grow_only_from_the_position_that_is_asked_about() {
+    for (start, at) in [(0, 3), (-3, 5), (3, -5)] {
+        let answer = solve_rules(walk(start), &format!("--at 'w({at})' --max-memory 50MB")).json(0);
+        assert_value(&answer, (1.0 - 0.5f64.sqrt()).powi(i32::abs(at)));
+    }
+}
+
+#[test]
+fn questions_may_lie_far_out_on_both_sides() {
+    let run = solve_rules(walk(-3), "--positions far.txt").file("far.txt", "w(-300)\nw(90)\n");
+    assert_eq!(run.end().status, 0, "{}", run.end().stderr);
+}
+
+#[test]
+fn a_chance_too_small_for_doubles_is_closed() {
+    let answer = solve_rules(walk(1), "--at 'w(600)' --max-memory 200MB").json(0);
+    assert!(number(&answer["upper"]) < 1e-300, "{answer}");
+}
+
+#[test]
+fn a_limit_that_is_worked_out_far_ahead_gets_its_residue() {
+    let rules = |test: &str| {
+        format!(
+            "position p(i, a) {{ if {test} {{ win }}; if d2 == 1 {{ lose }}; goto p(i + 1, a) }}\nstart p(0, 900)"
+        )
+    };
+    let [hidden, plain] =
+        ["i >= a * a", "i >= 810000"].map(|it| solve_rules(rules(it), "--mod 998244353").json(0));
+    assert!(hidden["residue"].is_string() && hidden["residue"] == plain["residue"], "{hidden}");
+}
+
+#[test]
+fn a_die_that_can_be_thrown_for_ever_is_blamed_soon() {
+    let rules = "position a { choose { go { if d6! > 7 { win }; lose } wait { let x = d6!; goto a } } }\nstart a";
+    let report = solve_rules(rules, "").report(3);
+    assert!(report.contains("could not be brought closer") && report.contains("die"), "{report}");
 }

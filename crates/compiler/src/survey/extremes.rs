@@ -7,7 +7,7 @@ use bestchance_solver::{Account, Budget, Tape};
 use hashbrown::HashMap;
 
 use super::growth::Records;
-use super::{Prober, holds_integers, successors};
+use super::{Growth, Prober, holds_integers, successors};
 use crate::ir::{Edge, FieldId, Program, Ranges};
 use crate::layout::Layout;
 
@@ -29,9 +29,8 @@ pub(super) struct Extremes {
     pub settled: Ranges,
     /// The same where they have not stopped.
     pub spreading: Ranges,
-    /// The fields that seem to grow without end.
-    pub edges: Vec<Edge>,
-    /// The positions that it would go on from to follow those further.
+    pub growth: Growth,
+    /// The positions that it would go on from to follow the growing fields further.
     pub onward: Vec<Vec<u64>>,
     /// Whether it has seen all of play.
     pub is_whole: bool,
@@ -156,7 +155,7 @@ impl Search<'_> {
         for (side, records) in goal.records.iter().flatten().enumerate() {
             let has_stopped = found.is_whole || self.has_stopped(goal.moved[side]);
             if records.repeats && (has_overflowed || !has_stopped) {
-                found.edges.push(records.edge(goal.id, if side == 0 { -1 } else { 1 }));
+                found.growth.edges.push(records.edge(goal.id, if side == 0 { -1 } else { 1 }));
                 let mut heap = goal.waiting[side].clone();
                 let waiting = std::iter::from_fn(|| heap.pop());
                 found.onward.extend(
@@ -220,7 +219,10 @@ pub(super) fn find(
     while !found.is_whole && search.goals.iter().any(|goal| is_moving(goal, search.round)) {
         match search.advance(prober, tape) {
             Some(has_more) => found.is_whole = !has_more,
-            None if allowances < MOST_ALLOWANCES && search.is_on_its_way() => {
+            None if suspects.is_empty()
+                && allowances < MOST_ALLOWANCES
+                && search.is_on_its_way() =>
+            {
                 allowances += 1;
                 prober.renew();
             }
@@ -229,6 +231,9 @@ pub(super) fn find(
     }
     for goal in &search.goals {
         search.add_edges(goal, prober.has_overflowed, &mut found);
+        if found.is_whole && goal.records.is_some() {
+            found.growth.seen.insert(goal.id, goal.range().unwrap_or((i64::MAX, i64::MIN)));
+        }
         let ranges =
             if search.has_stopped(moved(goal)) { &mut found.settled } else { &mut found.spreading };
         ranges.extend(goal.range().filter(|_| is_open(goal)).map(|range| (goal.id, range)));

@@ -75,6 +75,29 @@ fn clamped(value: &Value, most: i64) -> Value {
     }
 }
 
+fn moved_out(value: &Value, horizon: u64) -> Value {
+    /// It keeps the remainders by all small numbers.
+    const LEAP: i64 = 720_720 << 20;
+    match value {
+        Value::Items(items) => {
+            Value::Items(items.iter().map(|it| moved_out(it, horizon)).collect())
+        }
+        Value::Int(int) if int.unsigned_abs() > horizon => {
+            Value::Int(int.saturating_add(LEAP * int.signum()))
+        }
+        other => other.clone(),
+    }
+}
+
+/// `position`, with each number that has no range and lies beyond the `horizon` moved much further out.
+pub(super) fn leap(program: &Program, mut position: Position, horizon: u64) -> Position {
+    let fields = position.fields.iter_mut().zip(&program.rules[position.rule.0].fields);
+    for (value, _) in fields.filter(|it| it.1.range.is_none()) {
+        *value = moved_out(value, horizon);
+    }
+    position
+}
+
 impl Records {
     /// Adds the `record` that a `position` of `program` has set.
     pub fn add(

@@ -29,7 +29,7 @@ const RANDOM_PART: usize = 16;
 /// A field that no row leads into costs only its bits, so it gets this many times its width to spare.
 const GENEROUS: i128 = 4;
 /// The searches, one after another, that confirm that a field grows without end.
-const CONFIRMATIONS: usize = 48;
+const CONFIRMATIONS: usize = 8;
 
 /// What inferred ranges must hold beyond the values that are seen.
 #[derive(Clone, Copy)]
@@ -51,6 +51,15 @@ pub struct Brief<'a> {
     pub lacks_order: bool,
     /// The edges at which the game is cut off, if further ones are to be looked for.
     pub edges: Option<&'a [Edge]>,
+}
+
+/// What a survey has seen of the fields that have no range.
+#[derive(Default)]
+pub struct Growth {
+    /// Those that seem to grow without end.
+    pub edges: Vec<Edge>,
+    /// The values of each, if it has seen all of play. Play from any other value may yet grow.
+    pub seen: Ranges,
 }
 
 /// Writes turns, within the survey's allowance.
@@ -125,12 +134,12 @@ fn holds_integers(field: &FieldLayout) -> bool {
         || field.field.length.is_some() && *field.field.ty.part(0) == Type::Int
 }
 
-/// What play shows of `program`, whose `code` has the declared layout, and the fields that seem to grow without end.
+/// What play shows of `program`, whose `code` has the declared layout, and of how its fields grow.
 pub fn survey(
     (program, code): (&Program, &mut Code),
     brief: Brief,
     budget: &Budget,
-) -> (Evidence, Vec<Edge>) {
+) -> (Evidence, Growth) {
     let layout = code.runtime().layout.clone();
     let rules = &layout.rules[..program.source.rules.len()];
     let size =
@@ -143,12 +152,12 @@ pub fn survey(
     if positions <= FEW_POSITIONS || !has_guesses {
         return Default::default();
     }
-    let (mut prober, mut edges) = (Prober::new(code, &layout), Vec::new());
-    let evidence = gather(program, &mut prober, (brief, &mut edges), budget).unwrap_or_default();
-    (Evidence { has_empty_group: prober.has_met_empty_group, ..evidence }, edges)
+    let (mut prober, mut growth) = (Prober::new(code, &layout), Growth::default());
+    let evidence = gather(program, &mut prober, (brief, &mut growth), budget).unwrap_or_default();
+    (Evidence { has_empty_group: prober.has_met_empty_group, ..evidence }, growth)
 }
 
-/// A field that still grows after about a million turns from the `roots`, if there is one. The `code` has the declared
+/// A field that still grows after a long search from the `roots`, and after a leap far ahead, if there is one. The `code` has the declared
 /// layout, and is not cut off.
 pub fn endless_field(
     (program, code): (&Program, &mut Code),
@@ -165,12 +174,19 @@ pub fn endless_field(
         let found = extremes::find((program, &mut prober), from, &suspects, (&mut tape, budget));
         budget.check_time()?;
         // Whole numbers end somewhere, and a solve reports the play that gets there.
-        if found.edges.is_empty() || prober.has_overflowed {
+        if found.growth.edges.is_empty() || prober.has_overflowed {
             return Ok(None);
         }
-        (keys, suspects) = (found.onward, found.edges);
+        (keys, suspects) = (found.onward, found.growth.edges);
     }
-    Ok(Some(suspects[0].field))
+    // Play that ends at once from far ahead has met a limit that the rules work out, as in `i >= a * b`.
+    let far = keys.iter().map(|key| growth::leap(program, layout.position(key), horizon));
+    let far = Vec::from_iter(far.filter(|it| layout.holds(it)).map(|it| layout.key(&it)));
+    prober.renew();
+    let found =
+        extremes::find((program, &mut prober), (&far, &[], None), &suspects, (&mut tape, budget));
+    let has_ended = !far.is_empty() && found.is_whole && !prober.has_overflowed;
+    Ok(Some(suspects[0].field).filter(|_| !has_ended))
 }
 
 /// For each rule that has one, the [`passenger`] that its rows could run along, by the `range` of each field. There are
@@ -199,7 +215,7 @@ fn most_copies<'k>(layout: &Layout, keys: impl Iterator<Item = &'k Vec<u64>>) ->
 fn gather(
     program: &Program,
     prober: &mut Prober,
-    (Brief { roots, margin, lacks_order, edges }, growing): (Brief, &mut Vec<Edge>),
+    (Brief { roots, margin, lacks_order, edges }, growing): (Brief, &mut Growth),
     budget: &Budget,
 ) -> Option<Evidence> {
     let (layout, tape) = (prober.layout, &mut Tape::new(prober.layout.key_words, budget));
@@ -211,7 +227,7 @@ fn gather(
     if margin.is_some() || horizon.is_some() {
         let found =
             extremes::find((program, prober), (roots, &sample, horizon), &[], (tape, budget));
-        *growing = found.edges;
+        *growing = found.growth;
         if margin.is_some() {
             seen = Some(found.settled).filter(|_| !found.is_whole)?;
             // The search may not have got as far as the edges.

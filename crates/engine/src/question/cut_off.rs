@@ -75,7 +75,7 @@ pub(crate) fn blaming_cut(diagnostic: Diagnostic, game: &Compiled) -> Diagnostic
 /// The refusal of a study whose play gets to where `game` is cut off.
 pub(crate) fn beyond_reach(game: &Compiled) -> Diagnostic {
     blaming_cut(
-        Diagnostic::new("this play can go on beyond the part of the game that is solved").limit(),
+        Diagnostic::new("this play can go on beyond the part of the game that is solved"),
         game,
     )
 }

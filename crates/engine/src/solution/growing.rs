@@ -19,6 +19,10 @@ const FACTORS: [f64; 2] = [1.25, 16.0];
 const ROUNDS_FOR_MOVES: usize = 3;
 /// Bounds that stop closing when they are this near may only lack digits.
 const ROUNDING_GAP: f64 = 1e-6;
+/// Doubles have too few digits for a value below this.
+const UNDERFLOW: f64 = 1e-280;
+/// If only dice are cut off, bounds that stay far apart for this many parts in a row will not close.
+const MOST_IDLE_ROUNDS: usize = 3;
 const NO_FRACTION: &str = "the answer is cut off, so it has no fraction or residue";
 
 type Answered = Result<Answer, Failure>;
@@ -37,16 +41,24 @@ struct Pace {
     positions: u64,
     gap: f64,
     has_climbed: bool,
+    /// The latest parts that have left the bounds about as far apart as they were.
+    idle_rounds: usize,
 }
 
 impl Pace {
-    /// The factor by which to grow after a part with these `open` questions, or nothing if digits are to be tried.
-    fn after(&mut self, open: &[Open]) -> Option<f64> {
+    /// The factor by which to grow after a part with these `open` questions on this `rung`, or nothing if digits are to be tried.
+    fn after(&mut self, open: &[Open], rung: Rung) -> Option<f64> {
         let width = |it: &Open| it.answer.bounds.upper() - it.answer.bounds.lower();
         let size = |it: &Open| it.answer.bounds.upper().abs().max(1.0);
         let unclosed = open.iter().filter(|it| it.rounds_for_moves == 0);
         let gap = unclosed.map(|it| width(it) / size(it)).reduce(f64::max).unwrap_or(f64::INFINITY);
-        let has_stalled = 2.0 * gap >= std::mem::replace(&mut self.gap, gap) && gap < ROUNDING_GAP;
+        let is_idle = 2.0 * gap >= std::mem::replace(&mut self.gap, gap);
+        let is_far = gap.is_finite() && gap >= ROUNDING_GAP;
+        self.idle_rounds = if is_idle && is_far { self.idle_rounds + 1 } else { 0 };
+        let is_tiny =
+            |it: &Open| it.answer.bounds.lower() >= 0.0 && it.answer.bounds.upper() < UNDERFLOW;
+        let has_stalled = is_idle && gap < ROUNDING_GAP
+            || matches!(rung, Rung::Doubles | Rung::Pairs) && open.iter().any(is_tiny);
         let had_climbed = self.has_climbed;
         self.has_climbed = has_stalled && !had_climbed;
         let positions = open.iter().map(|it| it.answer.positions).max().unwrap_or(0);
@@ -139,7 +151,13 @@ impl Solution {
         answers: &mut [Answered],
         mut ask: impl FnMut(&mut Self, &[Question]) -> Vec<Answered>,
     ) {
-        let mut pace = Pace { factor: 2.0, positions: 0, gap: f64::INFINITY, has_climbed: false };
+        let mut pace = Pace {
+            factor: 2.0,
+            positions: 0,
+            gap: f64::INFINITY,
+            has_climbed: false,
+            idle_rounds: 0,
+        };
         let mut asked = Vec::from_iter((0..questions.len()).map(|place| (place, 0)));
         loop {
             let (precision, mut open) = (self.precision(), Vec::new());
@@ -156,7 +174,10 @@ impl Solution {
             }
             let unclosed =
                 blaming_cut(Diagnostic::new("the bounds could not be brought closer"), &self.game);
-            let next = match self.enlarge(pace.after(&open)) {
+            let factor = pace.after(&open, self.ladder.rung());
+            let is_vain = pace.idle_rounds >= MOST_IDLE_ROUNDS
+                && self.game.cut_off().is_some_and(|it| it.fields.is_empty());
+            let next = match if is_vain { Ok(false) } else { self.enlarge(factor) } {
                 Ok(true) => {
                     ask(self, &Vec::from_iter(open.iter().map(|it| questions[it.place].clone())))
                 }

@@ -12,19 +12,22 @@ pub(crate) trait Room {
     /// are dropped, and it is done again.
     fn with_room<T>(
         &mut self,
-        mut questions: &[Question],
+        questions: &[Question],
         mut work: impl FnMut(&mut Self) -> T,
     ) -> Result<T, Diagnostic> {
         let mut done = None;
         loop {
-            let (solution, positions) =
-                (self.solution(), std::mem::take(&mut questions).iter().map(|it| &it.position));
-            if solution.game.widen(positions).map_err(uncompiled)? {
+            // A new layout may be cut off in new places, so the questions are looked at again in each.
+            let unchecked = if done.is_none() { questions } else { &[] };
+            let solution = self.solution();
+            if solution.game.widen(unchecked.iter().map(|it| &it.position)).map_err(uncompiled)? {
                 solution.go_to(solution.first_rung());
+                done = None;
             } else if let Some(done) = done {
                 return Ok(done);
+            } else {
+                done = Some(work(self));
             }
-            done = Some(work(self));
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Holds a strategy against the best one.
 
+use std::collections::BTreeMap;
+
 use bestchance_solver::{Bounds, NodeId, Play, Side, Stop};
+use serde::Serialize;
 
 use super::StrategyProfile;
 use super::chain::{Chain, Made, Watcher};
@@ -26,6 +29,8 @@ pub struct Comparison {
     pub game_value: Figure,
     /// Where it loses most in a game, the worst first.
     pub mistakes: Vec<Mistake>,
+    /// All its mistakes by the move played and the move wanted, the costliest first.
+    pub confusions: Vec<Confusion>,
     /// Whether it makes none, listed or not.
     pub is_flawless: bool,
     /// Whether play can go on for ever under it.
@@ -50,12 +55,54 @@ pub struct Mistake {
     pub visits: f64,
 }
 
+/// The mistakes in which a strategy plays one move in place of another.
+#[derive(Clone, Debug, Serialize)]
+pub struct Confusion {
+    /// The move that it plays, or "a mix".
+    pub played: String,
+    /// The same for the best strategy.
+    pub best: String,
+    /// About what they give up in a game, together.
+    pub loss: f64,
+    /// About how often a game comes to one.
+    pub visits: f64,
+    /// How many decisions they are.
+    pub decisions: u64,
+}
+
+/// By the move played and the move wanted.
+#[derive(Default)]
+struct Confusions(BTreeMap<[String; 2], (f64, f64, u64)>);
+
+impl Confusions {
+    fn add(&mut self, names: [String; 2], (loss, visits, decisions): (f64, f64, u64)) {
+        let own = self.0.entry(names).or_default();
+        *own = (own.0 + loss, own.1 + visits, own.2 + decisions);
+    }
+
+    fn costliest(self, most: usize) -> Vec<Confusion> {
+        let each = |([played, best], (loss, visits, decisions)): ([String; 2], _)| Confusion {
+            played,
+            best,
+            loss,
+            visits,
+            decisions,
+        };
+        let mut all = Vec::from_iter(self.0.into_iter().map(each));
+        all.sort_by(|a, b| b.loss.total_cmp(&a.loss));
+        all.truncate(most);
+        all
+    }
+}
+
 /// A mistake in the turn of a state, and the chance that the turn comes to it.
 struct Slip {
     state: u32,
     at: (NodeId, Side),
     cost: f64,
     reach: f64,
+    /// What is played, and what is wanted.
+    names: [String; 2],
 }
 
 /// A slip with the key of its position, and about how often a game comes to it.
@@ -77,7 +124,7 @@ struct Critic(usize);
 
 impl Study<[f64; 2]> for Critic {
     type Scratch = Vec<Slip>;
-    type Found = Vec<Ranked>;
+    type Found = (Vec<Ranked>, Confusions);
 
     fn scratch(&self, _: &InducedGame) -> Result<Vec<Slip>, Failure> {
         Ok(Vec::new())
@@ -97,15 +144,19 @@ impl Study<[f64; 2]> for Critic {
         _: &mut InducedGame,
         chain: &Chain,
         occupancy: &Occupancy<[f64; 2]>,
-    ) -> Result<Vec<Ranked>, Failure> {
-        let ranked = |slip: Slip| {
+    ) -> Result<Self::Found, Failure> {
+        let mut confusions = Confusions::default();
+        let ranked = |mut slip: Slip| {
             let [lower, upper] = occupancy.visits[slip.state as usize];
-            Ranked { key: Vec::new(), visits: slip.reach * lower.midpoint(upper), slip }
+            let visits = slip.reach * lower.midpoint(upper);
+            let loss = if visits > 0.0 { visits * slip.cost } else { 0.0 };
+            confusions.add(std::mem::take(&mut slip.names), (loss, visits, 1));
+            Ranked { key: Vec::new(), visits, slip }
         };
         let mut worst = Vec::from_iter(slips.drain(..).map(ranked));
         keep_worst(&mut worst, self.0);
         worst.iter_mut().for_each(|it| it.key = chain.states.key(it.slip.state as usize).to_vec());
-        Ok(worst)
+        Ok((worst, confusions))
     }
 }
 
@@ -121,7 +172,7 @@ impl Strategy {
         let mut induced = InducedGame { strategy: self, profile };
         induced.require_a_best_strategy()?;
         let value = induced.value()?;
-        let (mut mistakes, may_be_endless) = induced.mistakes(most.max(1))?;
+        let (mut mistakes, confusions, may_be_endless) = induced.mistakes(most.max(1))?;
         let is_flawless = mistakes.is_empty();
         mistakes.truncate(most);
         let optimum = match strategies.against {
@@ -141,6 +192,7 @@ impl Strategy {
             loss,
             game_value,
             mistakes,
+            confusions: confusions.costliest(most),
             is_flawless,
             may_be_endless,
             choices_matter,
@@ -150,7 +202,7 @@ impl Strategy {
 
 impl InducedGame<'_> {
     /// Solves the game with every decision made for one side, and then for the other.
-    fn can_choices_matter(&mut self) -> Result<bool, Failure> {
+    pub(super) fn can_choices_matter(&mut self) -> Result<bool, Failure> {
         let (options, budget) = (
             Options { keep: Keep::Answer, ..self.strategy.options() },
             self.strategy.budget().clone(),
@@ -169,13 +221,14 @@ impl InducedGame<'_> {
             || extremes[0].exact != extremes[1].exact)
     }
 
-    /// The `most` costly mistakes, and whether play may be endless.
-    fn mistakes(&mut self, most: usize) -> Result<(Vec<Mistake>, bool), Failure> {
-        let (mut worst, mut has_traps) = (Vec::new(), false);
+    /// The `most` costly mistakes, the sums of all, and whether play may be endless.
+    fn mistakes(&mut self, most: usize) -> Result<(Vec<Mistake>, Confusions, bool), Failure> {
+        let (mut worst, mut confusions, mut has_traps) = (Vec::new(), Confusions::default(), false);
         tour(
             self,
             (&Critic(most), Extras { allows_focus: true, ..Extras::default() }),
-            &mut |summary, mut slips| {
+            &mut |summary, (mut slips, own)| {
+                own.0.into_iter().for_each(|(names, sums)| confusions.add(names, sums));
                 has_traps |= summary.has_traps;
                 worst.append(&mut slips);
                 if worst.len() / 2 > most {
@@ -187,7 +240,7 @@ impl InducedGame<'_> {
         keep_worst(&mut worst, most);
         let told = worst.iter().map(|own| self.visit(&own.key, |it, visit| it.mistake(visit, own)));
         let mistakes = told.collect::<Result<_, _>>()?;
-        Ok((mistakes, has_traps))
+        Ok((mistakes, confusions, has_traps))
     }
 
     fn mistake(
@@ -247,7 +300,15 @@ impl InducedGame<'_> {
             .strategy
             .consult(&visit.turn.key, |it| it.cost(&visit.turn, made.at, &mix_of(play)))?;
         if cost.lower() > 0.0 {
-            slips.push(Slip { state, at: made.at, cost: cost.middle(), reach });
+            self.name(visit)?;
+            let (turn, is_reply) =
+                (&visit.turn, visit.sides(node).len() > 1 && side == Side::Minimiser);
+            let fork = if is_reply { turn.tape.next(node) } else { node };
+            let names = [play, &best].map(|play| match mix_of(play)[..] {
+                [(place, _)] => turn.move_name(turn.tape.branches(fork)[place]),
+                _ => "a mix".to_owned(),
+            });
+            slips.push(Slip { state, at: made.at, cost: cost.middle(), reach, names });
         }
         Ok(())
     }

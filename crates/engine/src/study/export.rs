@@ -2,20 +2,20 @@
 
 use std::collections::HashSet;
 
-use bestchance_lang::program::{Players, Position, Rule};
-use bestchance_lang::{Program, Question};
+use bestchance_lang::program::{DecisionId, Position, Rule};
+use bestchance_lang::{Program, Question, Value};
 use bestchance_solver::{
     Account, Cell, Choice, Decided, Intervals, Levels, Limit, Listed, Listing, NodeId, Numbered,
-    Phase, Play, Pool, Progress, RowFollower, Side,
+    Phase, Play, Pool, Progress, RowFollower,
 };
 
 use super::in_order::{InOrder, Outlet, Take};
 use super::profile::mix_of;
-use super::rows::{Datum, Row, columns, needs_lines, seen_name};
+use super::rows::{Datum, Row, columns, needs_lines, player, seen_name};
+use super::selection::{Selection, Selector};
 use crate::question::answer::Figure;
 use crate::question::attempt::Failure;
 use crate::question::perturbation::as_written;
-use crate::question::roles::Player;
 use crate::question::turn::Turn;
 use crate::solution::Strategy;
 use crate::solution::room::Room;
@@ -41,14 +41,28 @@ impl Strategy {
         add: &Add<B>,
         take: &mut Take<B>,
     ) -> Result<(), Failure> {
+        self.for_some_rows((start, &Selection::default()), add, take)
+    }
+
+    /// The same for the rows of a `selection`.
+    pub fn for_some_rows<B: Default + Send>(
+        &mut self,
+        (start, selection): (&Position, &Selection),
+        add: &Add<B>,
+        take: &mut Take<B>,
+    ) -> Result<(), Failure> {
+        let selectors = (0..self.budget().threads())
+            .map(|_| Selector::new(self.program(), selection, self.budget()));
+        let selectors = selectors.collect::<Result<Vec<_>, _>>()?;
         let refusal = "a game with no largest position has no whole table";
         self.solution().require_whole(std::slice::from_ref(start), refusal)?;
         self.ask(&Question::about(start.clone()))?;
         let (first, budget) = (self.game().key(start), self.budget().clone());
         let (mut tour, mut pool) = (self.tour(&first)?, Pool::new(self.copier(), &budget));
         let (table, levels) = (Table::new(self), tour.levels.clone());
-        let mut writers =
-            Vec::from_iter((0..budget.threads()).map(|_| RowWriter::new(&table, &levels, self)));
+        let mut writers = Vec::from_iter(
+            selectors.into_iter().map(|it| RowWriter::new(&table, &levels, it, self)),
+        );
         let mut positions = 0;
         tour.entry(&first, || ())?;
         while let Some(leg) = tour.next_leg() {
@@ -170,10 +184,11 @@ struct RowWriter<'a> {
     turn: Turn,
     choices: Vec<(Choice, Figure)>,
     data: Vec<Option<Datum>>,
+    selector: Selector,
 }
 
 impl<'a> RowWriter<'a> {
-    fn new(table: &'a Table, levels: &'a Levels, strategy: &Strategy) -> Self {
+    fn new(table: &'a Table, levels: &'a Levels, selector: Selector, strategy: &Strategy) -> Self {
         let turn = Turn::blank(strategy.game(), strategy.budget());
         let met = Numbered::new(turn.key.len(), strategy.budget());
         Self {
@@ -184,6 +199,7 @@ impl<'a> RowWriter<'a> {
             turn,
             choices: Vec::new(),
             data: Vec::new(),
+            selector,
         }
     }
 
@@ -238,7 +254,7 @@ impl<'a> RowWriter<'a> {
             }
             self.add_rows(&program, (*count == 0).then(|| figure(value)), &mut |row| {
                 batches.add(row)
-            });
+            })?;
             if !batches.hand_over(BATCH_ROWS, strategy)? {
                 break;
             }
@@ -272,7 +288,7 @@ impl<'a> RowWriter<'a> {
             strategy.rewrite(&mut self.turn, self.met.key(number), needs_names)?;
             let Self { turn, choices, .. } = self;
             let undecided = strategy.consult(&turn.key, |it| it.valued_choices(turn, choices))?;
-            self.add_rows(strategy.program(), undecided, &mut |row| batches.add(row));
+            self.add_rows(strategy.program(), undecided, &mut |row| batches.add(row))?;
             own.positions += 1;
             let first = waiting.len();
             for key in self.turn.successors(NodeId(0)) {
@@ -299,8 +315,12 @@ impl<'a> RowWriter<'a> {
         program: &Program,
         undecided: Option<Figure>,
         add: &mut dyn FnMut(&Row),
-    ) {
-        let Self { table, turn, choices, data, .. } = self;
+    ) -> Result<(), Failure> {
+        let Self { table, turn, choices, data, selector, .. } = self;
+        let mut select = |decision: Option<(u64, &[Value])>| {
+            let decision = decision.map(|(tag, seen)| (DecisionId(tag as usize), seen));
+            selector.select((&turn.position, decision), program)
+        };
         let rule = program.rule(turn.position.rule);
         data.clear();
         data.resize(table.columns.len(), None);
@@ -312,21 +332,33 @@ impl<'a> RowWriter<'a> {
         let position = &*rule.name;
         if let Some(value) = undecided {
             let value = &value.with_fraction(table.is_exact);
-            add(&Row { position, data, line: None, player: None, name: None, weight: 1.0, value });
-            return;
+            if let Some(computed) = &select(None)? {
+                add(&Row {
+                    position,
+                    data,
+                    computed,
+                    line: None,
+                    player: None,
+                    name: None,
+                    weight: 1.0,
+                    value,
+                });
+            }
+            return Ok(());
         }
         if let [(Choice { node, side, play: Play::Move(place), .. }, _)] = choices[..]
             && turn.decision(node).seen.is_empty()
         {
             // Most turns have one decision, which sees nothing, and need no seats.
+            let Some(computed) = &select(Some((turn.tape.tag(node), &[])))? else { return Ok(()) };
             let name = turn.tape.each_branch(node).nth(place).map(|branch| turn.move_name(branch));
             let (player, line) = (
                 player(program, turn, (node, side)),
                 table.lines.get(turn.tape.tag(node) as usize).copied(),
             );
             let value = &choices.swap_remove(0).1.with_fraction(table.is_exact);
-            add(&Row { position, data, line, player, name, weight: 1.0, value });
-            return;
+            add(&Row { position, data, computed, line, player, name, weight: 1.0, value });
+            return Ok(());
         }
         let (seats, mut met) = (turn.seats(), HashSet::new());
         for (seat, (choice, value)) in seats.iter().zip(choices.drain(..)) {
@@ -334,6 +366,8 @@ impl<'a> RowWriter<'a> {
             if seats.len() > 1 && !met.insert((tag, &seat.seen)) {
                 continue;
             }
+            let values = Vec::from_iter(seat.seen.iter().map(|(_, value)| value.clone()));
+            let Some(computed) = &select(Some((tag, &values)))? else { continue };
             let (ids, mut seen_columns) =
                 (Vec::from_iter(seat.seen.iter().map(|(id, _)| *id)), Vec::new());
             for (place, (id, value)) in seat.seen.iter().enumerate() {
@@ -347,17 +381,19 @@ impl<'a> RowWriter<'a> {
             for (place, weight) in mix_of(&choice.play) {
                 let name = Some(turn.move_name(branches[place]));
                 let weight = if weight.is_one() { 1.0 } else { weight.to_f64().value() };
-                add(&Row { position, data, line, player: player.clone(), name, weight, value });
+                add(&Row {
+                    position,
+                    data,
+                    computed,
+                    line,
+                    player: player.clone(),
+                    name,
+                    weight,
+                    value,
+                });
             }
             seen_columns.into_iter().for_each(|column| data[column] = None);
         }
-    }
-}
-
-/// Who chooses for `side` among the branches of `fork`, where the position does not tell.
-fn player(program: &Program, turn: &Turn, (fork, side): (NodeId, Side)) -> Option<String> {
-    match &program.players {
-        Players::Sides(_) => Some(Player::of(side, program).name(program).to_owned()),
-        _ => turn.decision(fork).chooser.as_ref().map(ToString::to_string),
+        Ok(())
     }
 }

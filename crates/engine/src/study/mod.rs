@@ -4,6 +4,7 @@
 //! like any other. With no choice left, each of its tasks is a Markov [`Chain`](chain::Chain), and a
 //! [tour] of those gives its [occupancy] measure. Under best play, the solver's rows give it without a chain.
 
+mod card;
 mod chain;
 mod compare;
 mod confidence;
@@ -16,27 +17,31 @@ mod in_order;
 mod induced;
 mod loads;
 mod measure;
+mod move_table;
 mod occupancy;
 mod profile;
 mod remembered;
 mod rows;
 pub(crate) mod sample;
 mod scores;
+mod selection;
 mod simulate;
 mod solved_chain;
 mod stats;
 mod tally;
 mod tour;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bestchance_lang::{Diagnostic, Question, Source};
 
-pub use self::compare::{Comparison, Mistake};
+pub use self::card::{Card, CardRequest, CardTable, Cards};
+pub use self::compare::{Comparison, Confusion, Mistake};
 pub use self::dice::{Rolled, roll};
 pub use self::distribution::{Cumulative, Distribution};
-pub use self::rows::{Datum, Row, columns, needs_lines};
+pub use self::rows::{Datum, Row, columns, headings, needs_lines};
+pub use self::selection::Selection;
 pub use self::simulate::Simulation;
 pub use self::stats::{Length, Results, Stats, Visits};
 use crate::loading::text::read_file;
@@ -51,9 +56,19 @@ pub enum Policy {
     Random,
     /// A hand-written strategy.
     Written(Arc<Source>),
+    /// The moves in this CSV file, which is as `export` writes one.
+    Table(PathBuf),
 }
 
 impl Policy {
+    /// That in `file`: a table if its name ends in `.csv`, and else a text.
+    pub fn of_file(file: &Path) -> Result<Self, Diagnostic> {
+        match file.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv")) {
+            true => Ok(Self::Table(file.to_owned())),
+            false => read_file(file).map(Self::Written),
+        }
+    }
+
     /// Reads `best`, `random`, a strategy, or the path of a file with one. Messages call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self, Diagnostic> {
         // A bare name is a move, even beside a file of that name.
@@ -62,7 +77,7 @@ impl Policy {
         Ok(match text.trim() {
             "best" => Self::Best,
             "random" => Self::Random,
-            _ if is_path => Self::Written(read_file(Path::new(text))?),
+            _ if is_path => Self::of_file(Path::new(text))?,
             _ => Self::Written(Source::argument(name, text)),
         })
     }

@@ -13,6 +13,7 @@ use bestchance_solver::{
 };
 
 use super::measure::measure;
+use super::move_table::MoveTable;
 use super::remembered::Remembered;
 use super::{Policy, StrategyProfile};
 use crate::question::adviser::Mix;
@@ -35,6 +36,7 @@ pub(super) enum Conduct {
     Best,
     Random,
     Written(Arc<Source>),
+    Table(Arc<MoveTable>),
     /// They are left to the solver, which makes them for this side of the induced game.
     Free(Side),
 }
@@ -184,24 +186,26 @@ impl LoadedProfile {
             let refusal = Diagnostic::new("a total reward has figures for the first side only");
             return Err(refusal.help("give the second side's strategy with `--against`").into());
         }
+        let budget = strategy.budget().clone();
         let conduct = |policy: &Policy| match policy {
-            Policy::Best => Conduct::Best,
-            Policy::Random => Conduct::Random,
-            Policy::Written(text) => Conduct::Written(text.clone()),
+            Policy::Best => Ok(Conduct::Best),
+            Policy::Random => Ok(Conduct::Random),
+            Policy::Written(text) => Ok(Conduct::Written(text.clone())),
+            Policy::Table(file) => {
+                MoveTable::read(file, &program, &budget).map(|it| Conduct::Table(it.into()))
+            }
         };
         let side = first_side(&program);
         let opponent = match (&strategies.against, &strategies.policy) {
-            (Some(policy), _) => conduct(policy),
+            (Some(policy), _) => conduct(policy)?,
             (None, Policy::Best) => Conduct::Best,
             (None, _) => Conduct::Free(side.other()),
         };
+        let conducts = [conduct(&strategies.policy)?, opponent];
         // Play by these strategies may well keep within the part that is solved.
         strategy.solution().prefer_whole(std::slice::from_ref(&strategies.start.position))?;
         let Answer { bounds, exact, .. } = strategy.ask(&strategies.start)?;
-        let (conducts, key) = (
-            [conduct(&strategies.policy), opponent],
-            strategy.game().key(&strategies.start.position),
-        );
+        let key = strategy.game().key(&strategies.start.position);
         let is_full = strategy
             .game()
             .key_map()
@@ -418,6 +422,13 @@ impl InducedGame<'_> {
             Conduct::Best => return self.best(visit, node, side),
             Conduct::Free(_) => return self.reply(visit, node, side),
             Conduct::Random => vec![(Fraction::ONE, Pick::Random)],
+            Conduct::Table(table) => {
+                let (table, program) = (table.clone(), self.strategy.program().clone());
+                self.name(visit)?;
+                visit.run = 1;
+                let (turn, seat) = visit.seat(node, side);
+                return Ok(table.play(&program, turn, seat)?);
+            }
             Conduct::Written(_) => {
                 if let Some((place, run)) = self.profile.remembered.get((&visit.key, node, side)) {
                     visit.run = visit.run.min(run);

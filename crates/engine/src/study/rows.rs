@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use bestchance_lang::program::{Decision, LocalId, Rule, Statement};
+use bestchance_lang::program::{Decision, LocalId, Players, Rule, Statement};
 use bestchance_lang::{Program, Type, Value};
-use bestchance_solver::Fraction;
+use bestchance_solver::{Fraction, NodeId, Side};
 
 use crate::question::answer::Figure;
+use crate::question::roles::Player;
+use crate::question::turn::Turn;
 
 /// A value of the rules, as plain data. `Display` gives it as users write it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,6 +67,8 @@ pub struct Row<'a> {
     pub position: &'a str,
     /// A value for each of the [`columns`] that this position and decision have.
     pub data: &'a [Option<Datum>],
+    /// The values of the expressions of its [`Selection`](super::Selection).
+    pub computed: &'a [Datum],
     /// The line of the rules where the decision is written, if the game [`needs_lines`].
     pub line: Option<usize>,
     /// Who chooses, where the position does not tell.
@@ -120,4 +124,33 @@ pub fn needs_lines(program: &Program) -> bool {
         (1..own.len()).any(|place| choosers[..place].contains(&choosers[place]))
     };
     program.property.is_none() && program.rules.iter().any(has_several)
+}
+
+/// Who chooses for `side` among the branches of `fork`, where the position does not tell.
+pub(super) fn player(
+    program: &Program,
+    turn: &Turn,
+    (fork, side): (NodeId, Side),
+) -> Option<String> {
+    match &program.players {
+        Players::Sides(_) => Some(Player::of(side, program).name(program).to_owned()),
+        _ => turn.decision(fork).chooser.as_ref().map(ToString::to_string),
+    }
+}
+
+/// The [`columns`], each renamed if a table has another of that name.
+pub fn headings(program: &Program) -> Vec<String> {
+    const OWN: [&str; 8] =
+        ["position", "player", "move", "value", "lower", "upper", "exact", "weight"];
+    let (given, has_lines) = (columns(program), needs_lines(program));
+    let is_taken = |name: &str| OWN.contains(&name) || has_lines && name == "line";
+    let renamed = given.iter().cloned().map(|mut name| {
+        if is_taken(&name) {
+            while is_taken(&name) || given.contains(&name) {
+                name.push('_');
+            }
+        }
+        name
+    });
+    renamed.collect()
 }

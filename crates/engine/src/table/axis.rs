@@ -9,7 +9,7 @@ use super::{MOST_CELLS, too_many_cells};
 /// One direction of a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Axis {
-    /// A parameter, a field or a named roll.
+    /// A parameter, a field, a named roll or an expression.
     pub name: String,
     /// Its values, as users write them. With none, a field takes all of its range.
     pub values: Vec<String>,
@@ -34,7 +34,13 @@ impl Axis {
         text: &str,
         has_fractions: bool,
     ) -> Result<Self, Diagnostic> {
-        let Some((name, list)) = text.split_once('=') else {
+        // An expression may hold a comparison.
+        let is_lone = |&(at, _): &(usize, &str)| {
+            !text[..at].ends_with(['=', '<', '>', '!']) && !text[at + 1..].starts_with('=')
+        };
+        let Some((name, list)) =
+            text.match_indices('=').find(is_lone).map(|(at, _)| (&text[..at], &text[at + 1..]))
+        else {
             return Ok(Self { name: text.trim().to_owned(), values: Vec::new() });
         };
         let mut axis = Self { name: name.trim().to_owned(), values: Vec::new() };

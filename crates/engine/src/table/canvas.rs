@@ -109,11 +109,14 @@ impl Canvas {
             self.stroke(&format!("M{x:.1} {bottom}v5"), BLACK);
             self.text([x, bottom + 20.0], "middle", label, 16);
         }
+        let is_crowded = y.1.len() > 28;
+        self.body += if is_crowded { "<g font-size=\"10\">\n" } else { "" };
         for (share, label) in y.1 {
             let y = bottom - share * HEIGHT;
             self.stroke(&format!("M{LEFT} {y:.1}h-5"), BLACK);
             self.text([LEFT - 8.0, y + 4.5], "end", label, 9);
         }
+        self.body += if is_crowded { "</g>\n" } else { "" };
         self.text([LEFT + WIDTH / 2.0, bottom + 44.0], "middle", x.0, 60);
         let _ = writeln!(self.body, r#"<g transform="rotate(-90)">"#);
         self.text([-(TOP + HEIGHT / 2.0), 16.0], "middle", y.0, 56);
@@ -124,7 +127,7 @@ impl Canvas {
     pub fn finish(self, title: &str, subject: &str) -> String {
         let (title, subject) = (escaped(title, 70), escaped(subject, 90));
         let width = (LEGEND + 34.0 + LETTER * self.legend.1 as f64).ceil().max(740.0);
-        let (height, body) = (TOP + HEIGHT + 60.0, self.body);
+        let (height, body) = ((TOP + HEIGHT + 60.0).max(self.legend.0), self.body);
         format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" \
              width=\"{width}\" height=\"{height}\" role=\"img\" font-family=\"sans-serif\" \

@@ -16,6 +16,7 @@ use crate::question::query_solver::Unanswered;
 use crate::report::wording::title;
 use crate::solution::Strategy;
 use crate::solution::room::Room;
+use crate::study::columns;
 
 impl Strategy {
     /// The fields of the position of `at` that have a range and hold one value: the usual axes.
@@ -26,9 +27,21 @@ impl Strategy {
     }
 
     /// The answers to the question `at`, as one or two of its fields or named rolls vary. A cell
-    /// need not be reachable, and has no answer if the rules go wrong from there.
+    /// need not be reachable, and has no answer if the rules go wrong from there. If an axis is anything
+    /// else, it is a [chart](Self::chart).
     pub fn map(&mut self, at: &Question, x: Axis, y: Option<Axis>) -> Result<ValueTable, Failure> {
         let program = self.program().clone();
+        let is_own = |Axis { name, .. }: &Axis| {
+            let rule = program.rule(at.position.rule);
+            let is_unknown_word = name.chars().all(|it| it.is_alphanumeric() || it == '_')
+                && !columns(&program).contains(name);
+            find(&rule.fields, name).is_some()
+                || rule.locals.iter().any(|it| *it.name == **name)
+                || is_unknown_word
+        };
+        if ![&x].into_iter().chain(&y).all(is_own) {
+            return self.chart(at, x, y, None);
+        }
         let (x, y) = (self.fill(at, x)?, y.map(|y| self.fill(at, y)).transpose()?);
         let (count, rule) =
             (count_cells([&x].into_iter().chain(&y))?, program.rule(at.position.rule));

@@ -2,8 +2,10 @@
 
 mod axis;
 mod canvas;
+mod chart;
 mod histogram;
 mod map;
+mod palette;
 mod svg;
 mod sweep;
 
@@ -47,6 +49,8 @@ pub struct Cell {
     pub exact: Option<Fraction>,
     /// The move that the strategy plays most, unless a roll comes first or there is no choice.
     pub best: Option<String>,
+    /// Where the cell stands for several positions: the other moves that are played at those, the commonest first.
+    pub other_moves: Vec<String>,
     /// How often it plays that move.
     pub weight: f64,
     /// Whether there are several moves, and any of them will do.
@@ -67,7 +71,16 @@ impl From<Answer> for Cell {
             is_plain && it.moves.len() > 1 && it.moves.iter().all(|each| each.best)
         });
         let (best, weight) = (played.map(|it| it.name.clone()), played.map_or(0.0, |it| it.weight));
-        Self { bounds, exact, best, weight, is_tie, holds, warning: warning.map(Box::new) }
+        Self {
+            bounds,
+            exact,
+            best,
+            other_moves: Vec::new(),
+            weight,
+            is_tie,
+            holds,
+            warning: warning.map(Box::new),
+        }
     }
 }
 

@@ -1,32 +1,19 @@
 //! Draws a table as one SVG file that needs nothing else: a line over one axis, or a map over two.
-//!
-//! Values are coloured by the viridis scale, and moves by Okabe and Ito's palette. Both stay apart
-//! under the common kinds of colour blindness.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::canvas::{
     BLACK, Canvas, HEIGHT, LEFT, LEGEND, OKABE_ITO, PALE, TOP, WHITE, WIDTH, cell_ticks,
     line_places, short, ticks, x_ticks,
 };
-use super::{Cell, ValueTable};
+use super::palette::{self, SHADES, shade};
+use super::{Axis, Cell, ValueTable};
+use crate::report::wording::is_vague;
 
 /// Bounds that are wider than this are more than rounding.
 const ROUNDING_WIDTH: f64 = 1e-9;
 
-const VIRIDIS: [[u8; 3]; 9] = [
-    [68, 1, 84],
-    [71, 45, 123],
-    [59, 82, 139],
-    [44, 114, 142],
-    [33, 145, 140],
-    [40, 174, 128],
-    [94, 201, 98],
-    [173, 220, 48],
-    [253, 231, 37],
-];
-const SHADES: usize = 40;
 const GREY: &str = "#bbbbbb";
 
 /// What a picture shows.
@@ -38,22 +25,17 @@ pub enum Shown {
     Move,
 }
 
-/// The colour at `share` of the way along the scale.
-fn shade(share: f64) -> String {
-    let band = ((share * SHADES as f64) as usize).min(SHADES - 1);
-    let along = (band as f64 + 0.5) / SHADES as f64 * (VIRIDIS.len() - 1) as f64;
-    let (from, to, part) = (VIRIDIS[along as usize], VIRIDIS[along as usize + 1], along.fract());
-    let [red, green, blue] =
-        [0, 1, 2].map(|it| (f64::from(from[it]) * (1.0 - part) + f64::from(to[it]) * part) as u8);
-    format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
 fn finite(cell: &Cell) -> Option<f64> {
     // Rounding about 0 would otherwise fill the whole scale.
     let (lower, upper) = (cell.bounds.lower(), cell.bounds.upper());
     let is_rounded_zero = lower <= 0.0 && 0.0 <= upper && upper - lower <= ROUNDING_WIDTH;
     Some(if is_rounded_zero { 0.0 } else { cell.bounds.middle() })
         .filter(|value| value.abs() < 1e300)
+}
+
+/// Words have no order to read the others from, so as many get a tick as can.
+fn most_y_ticks(axis: &Axis) -> usize {
+    if axis.values.iter().all(|it| it.parse::<f64>().is_ok()) { 12 } else { 40 }
 }
 
 struct Picture<'a> {
@@ -111,7 +93,7 @@ impl Picture<'_> {
             self.canvas.path(&steps, &format!(r#"fill="{colour}""#));
         }
         self.canvas.body += "</g>\n";
-        let y_ticks = table.y.as_ref().map(|y| cell_ticks(y, 12)).unwrap_or_default();
+        let y_ticks = table.y.as_ref().map(|y| cell_ticks(y, most_y_ticks(y))).unwrap_or_default();
         self.canvas.frame(
             (&table.x.name, &x_ticks(&table.x)),
             (table.y.as_ref().map_or("", |y| &y.name), &y_ticks),
@@ -129,8 +111,10 @@ impl Picture<'_> {
             let (height, share) = (BAR / SHADES as f64, (band as f64 + 0.5) / SHADES as f64);
             let steps =
                 format!("M{LEGEND} {:.1}h16v-{height}h-16z", TOP + BAR - height * band as f64);
-            self.canvas
-                .path(&steps, &format!(r#"fill="{}" shape-rendering="crispEdges""#, shade(share)));
+            self.canvas.path(
+                &steps,
+                &format!(r#"fill="{}" shape-rendering="crispEdges""#, shade(share, SHADES)),
+            );
         }
         for &tick in &scale {
             let y = TOP + BAR * (1.0 - share(tick));
@@ -141,9 +125,11 @@ impl Picture<'_> {
         if table.cells.iter().flatten().any(|cell| finite(cell).is_none()) {
             self.canvas.key(GREY, "off the scale");
         }
-        let colour = |cell| finite(cell).map_or(GREY.to_owned(), |value| shade(share(value)));
+        let colour =
+            |cell| finite(cell).map_or(GREY.to_owned(), |value| shade(share(value), SHADES));
         let colours = table.cells.iter().map(|it| it.as_ref().map_or(WHITE.to_owned(), colour));
         self.grid(&colours.collect::<Vec<_>>());
+        self.mark(|cell| is_vague(&cell.bounds), "the middle of several values");
     }
 
     fn moves(&mut self) {
@@ -152,32 +138,51 @@ impl Picture<'_> {
             Some(name) if cell.weight < 1.0 => format!("a mix, mostly {name}"),
             name => name.clone().unwrap_or_default(),
         };
-        // The most common moves get the colours, and are listed as they are met.
-        let mut counts: Vec<(String, usize)> = Vec::new();
-        let mut places = BTreeMap::new();
-        for cell in table.cells.iter().flatten().filter(|it| it.best.is_some() && !it.is_tie) {
-            let place = *places.entry(label(cell)).or_insert(counts.len());
-            counts.resize_with(counts.len().max(place + 1), || (label(cell), 0));
-            counts[place].1 += 1;
-        }
-        counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-        counts.truncate(OKABE_ITO.len());
-        counts.sort_by_key(|(name, _)| places[name]);
-        let colour = |cell: &Cell| match counts.iter().position(|(name, _)| *name == label(cell)) {
-            _ if cell.is_tie => GREY,
-            _ if cell.best.is_none() => PALE,
-            place => place.map_or(BLACK, |place| OKABE_ITO[place]),
+        let played = table.cells.iter().flatten().filter(|it| it.best.is_some() && !it.is_tie);
+        let mut met = BTreeSet::new();
+        let named =
+            palette::of_moves(played.map(label).filter(|it| met.insert(it.clone())).collect());
+        let by_name =
+            BTreeMap::from_iter(named.iter().map(|(name, colour)| (name, colour.as_str())));
+        let colour = |cell: &Cell| match cell {
+            Cell { is_tie: true, .. } => GREY,
+            Cell { best: None, .. } => PALE,
+            _ => by_name[&label(cell)],
         };
-        let colours = table.cells.iter().map(|cell| cell.as_ref().map_or(WHITE, colour).to_owned());
-        let colours: Vec<_> = colours.collect();
-        let named = OKABE_ITO.into_iter().zip(counts.iter().map(|(name, _)| &**name));
-        let others = [(BLACK, "other moves"), (GREY, "any move"), (PALE, "no choice here")];
-        for (colour, label) in
-            named.chain(others).filter(|it| colours.iter().any(|own| own == it.0))
-        {
-            self.canvas.key(colour, label);
+        let colours = Vec::from_iter(
+            table.cells.iter().map(|cell| cell.as_ref().map_or(WHITE, colour).to_owned()),
+        );
+        named.iter().for_each(|(name, colour)| self.canvas.key(colour, name));
+        for (colour, label) in [(GREY, "any move"), (PALE, "no choice here")] {
+            if colours.iter().any(|own| own == colour) {
+                self.canvas.key(colour, label);
+            }
         }
         self.grid(&colours);
+        self.mark(|cell| !cell.other_moves.is_empty(), "also other moves");
+    }
+
+    /// Strikes through each cell that `is_mixed`, and says what that means.
+    fn mark(&mut self, is_mixed: impl Fn(&Cell) -> bool, meaning: &str) {
+        let (table, mut steps) = (self.table, String::new());
+        let columns = table.x.values.len();
+        let (across, down) =
+            (WIDTH / columns as f64, HEIGHT / (table.cells.len() / columns) as f64);
+        for (place, _) in
+            table.cells.iter().enumerate().filter(|it| it.1.as_ref().is_ok_and(&is_mixed))
+        {
+            let (x, y) = (
+                LEFT + across * (place % columns) as f64,
+                TOP + HEIGHT - down * (place / columns) as f64,
+            );
+            let _ = write!(steps, "M{x:.1} {y:.1}l{across:.1} -{down:.1}");
+        }
+        if !steps.is_empty() {
+            let _ = write!(steps, "M{LEGEND} {}l16 -16", self.canvas.legend.0 + 16.0);
+            self.canvas.key(WHITE, meaning);
+            self.canvas.path(&steps, &format!(r#"stroke="{WHITE}" stroke-width="2.5""#));
+            self.canvas.stroke(&steps, BLACK);
+        }
     }
 
     fn line(&mut self) {

@@ -176,6 +176,19 @@ impl Bounds {
         Self { infinity: self.infinity, ..Self::outward(&raised(-self.lower.clone()), &upper) }
     }
 
+    /// Bounds that hold of this value and of the `other`. Where just one is infinite, they are the ends of the doubles.
+    pub fn hull(&self, other: &Self) -> Self {
+        match (self.infinity, other.infinity) {
+            (0, 0) => {
+                let (lower, upper) =
+                    ((&self.lower).min(&other.lower), (&self.upper).max(&other.upper));
+                Self { lower: lower.clone(), upper: upper.clone(), infinity: 0 }
+            }
+            (own, its) if own == its => self.clone(),
+            _ => Self::of_doubles(f64::MIN, f64::MAX),
+        }
+    }
+
     /// The bounds on the opposite of the value.
     pub fn negated(&self) -> Self {
         Self { lower: -self.upper.clone(), upper: -self.lower.clone(), infinity: -self.infinity }

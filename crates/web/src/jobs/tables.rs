@@ -39,6 +39,8 @@ enum ShownCell {
         #[serde(flatten)]
         value: Shown,
         best: Option<String>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        other_moves: Vec<String>,
         weight: f64,
         tie: bool,
     },
@@ -118,6 +120,7 @@ fn reply(program: &Program, table: ValueTable, budget: &Budget) -> Result<Reply,
         Ok(cell) => ShownCell::Solved {
             value: Shown::value(program, &cell.bounds),
             best: cell.best,
+            other_moves: cell.other_moves,
             weight: cell.weight,
             tie: cell.is_tie,
         },

@@ -6,6 +6,7 @@
 //! serialise as they are.
 
 mod answer;
+mod card;
 mod dice;
 mod figure;
 mod game;
@@ -15,6 +16,7 @@ mod study;
 mod sweep;
 
 pub use self::answer::{Answers, Failed, Label, Solved, SolvedOrFailed};
+pub use self::card::{Card, Cards};
 pub use self::dice::Dice;
 pub use self::figure::Interval;
 pub use self::game::{Checked, Games, Verified};

@@ -5,10 +5,7 @@ use bestchance_solver::Measure;
 use serde::{Serialize, Serializer};
 
 use crate::question::answer::Figure;
-use crate::study::{Datum, Row, columns, needs_lines};
-
-/// The columns that are not the author's.
-const OWN: [&str; 8] = ["position", "player", "move", "value", "lower", "upper", "exact", "weight"];
+use crate::study::{Datum, Row, headings, needs_lines};
 
 /// The columns of one game.
 pub struct Layout {
@@ -58,23 +55,13 @@ impl Serialize for Data<'_> {
 impl Layout {
     /// The columns for `program`.
     pub fn new(program: &Program, has_fractions: bool) -> Self {
-        let (given, has_lines) = (columns(program), needs_lines(program));
-        let is_taken = |name: &str| OWN.contains(&name) || has_lines && name == "line";
-        let names = given.iter().cloned().map(|mut name| {
-            if is_taken(&name) {
-                while is_taken(&name) || given.contains(&name) {
-                    name.push('_');
-                }
-            }
-            name
-        });
         let has_weights = program.decisions.iter().any(|decision| decision.chooser.is_some());
         let has_players = has_weights || matches!(program.players, Players::Sides(_));
         let is_chance = program.objective.measure == Measure::Chance;
         Self {
-            names: names.collect(),
+            names: headings(program),
             is_chance,
-            has_lines,
+            has_lines: needs_lines(program),
             has_players,
             has_weights,
             has_fractions,

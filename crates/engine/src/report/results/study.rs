@@ -194,6 +194,8 @@ pub struct Comparison {
     pub may_be_endless: bool,
     /// The decisions where the strategy loses most.
     pub mistakes: Vec<Mistake>,
+    /// All its mistakes, by the move played and the move wanted.
+    pub confusions: Vec<study::Confusion>,
 }
 
 /// A decision where a strategy loses.
@@ -240,6 +242,7 @@ impl From<study::Comparison> for Comparison {
             choices_matter: compared.choices_matter,
             may_be_endless: compared.may_be_endless,
             mistakes: mistakes.collect(),
+            confusions: compared.confusions,
         }
     }
 }

@@ -1,0 +1,186 @@
+//! A strategy that is given as a table, in the form in which `export` writes one.
+
+use std::path::Path;
+
+use bestchance_lang::{Diagnostic, Program, Source, listing, parse_fraction};
+use bestchance_solver::{Account, Budget, Fraction, Play};
+use foldhash::HashMap;
+
+use super::rows::{Datum, columns, headings, needs_lines, player, seen_name};
+use crate::loading::input::read_input;
+use crate::loading::text::open;
+use crate::question::growth::limit_message;
+use crate::question::turn::{Seat, Turn};
+
+/// About what a row takes, beside its texts.
+const ROW_BYTES: usize = 160;
+/// Divides the cells of a key. No cell holds it.
+const DIVIDER: &str = "\n";
+
+/// One row's move, how often it is played, and the row's line.
+type Entry = (String, Fraction, u64);
+
+pub(super) struct MoveTable {
+    name: String,
+    /// The columns of the fields and of what decisions see.
+    columns: Vec<String>,
+    has_lines: bool,
+    has_players: bool,
+    /// By the cells that tell a decision: its position's kind, those columns, and its line and player if they are needed.
+    rows: HashMap<String, Vec<Entry>>,
+    _account: Account,
+}
+
+/// `text` without what a spreadsheet or a typist may have changed.
+fn plain(text: &str) -> String {
+    let text = String::from_iter(text.trim().trim_start_matches('\'').split_whitespace());
+    match text.as_str() {
+        "TRUE" | "True" | "FALSE" | "False" => text.to_lowercase(),
+        _ => text,
+    }
+}
+
+fn misread(source: &Source, line: u64, message: String) -> Diagnostic {
+    Diagnostic::new(message).note(format!("in line {line} of `{}`", source.name()))
+}
+
+impl MoveTable {
+    /// Reads the CSV `file` as a strategy for `program`.
+    pub fn read(file: &Path, program: &Program, budget: &Budget) -> Result<Self, Diagnostic> {
+        let source = read_input(&file.to_string_lossy(), open(file)?, budget)?;
+        let mut reader = csv::ReaderBuilder::new()
+            .flexible(true)
+            .trim(csv::Trim::All)
+            .from_reader(source.text().as_bytes());
+        let unreadable =
+            |error: csv::Error| Diagnostic::new(format!("`{}` is not CSV: {error}", source.name()));
+        let given = reader.headers().map_err(unreadable)?.clone();
+        let find = |name: &str| given.iter().position(|it| it == name);
+        let (has_lines, has_players) = (needs_lines(program), find("player").is_some());
+        let mut wanted = [vec!["position".to_owned()], headings(program)].concat();
+        wanted.extend(
+            [("line", has_lines), ("player", has_players), ("move", true)]
+                .iter()
+                .filter(|it| it.1)
+                .map(|it| it.0.to_owned()),
+        );
+        let places = wanted.iter().map(|name| {
+            find(name).ok_or_else(|| {
+                Diagnostic::new(format!("`{}` has no column `{name}`", source.name()))
+                    .note(format!("its first line has {}", listing(given.iter(), "and")))
+                    .help("divide the columns by commas, and name them as `export` does for this game")
+            })
+        });
+        let (mut places, weights) = (places.collect::<Result<Vec<_>, _>>()?, find("weight"));
+        let (moves, mut rows, mut account) = (
+            places.remove(places.len() - 1),
+            HashMap::<_, Vec<Entry>>::default(),
+            budget.account(),
+        );
+        for record in reader.records() {
+            let record = record.map_err(unreadable)?;
+            let (line, cell) = (record.position().map_or(0, |it| it.line()), |place| {
+                plain(record.get(place).unwrap_or_default())
+            });
+            let (name, weight) = (cell(moves), weights.map(cell).filter(|it| !it.is_empty()));
+            let weight = weight
+                .map_or(Some(Fraction::ONE), |it| parse_fraction(&it))
+                .filter(|it| *it >= Fraction::ZERO);
+            let weight = weight.ok_or_else(|| {
+                misread(&source, line, "a weight must be a number from 0 up".to_owned())
+            })?;
+            if name.is_empty() || weight.is_zero() {
+                continue;
+            }
+            let key = Vec::from_iter(places.iter().copied().map(cell)).join(DIVIDER);
+            let paid = budget
+                .check_time()
+                .and_then(|()| account.charge(ROW_BYTES + key.len() + name.len()));
+            paid.map_err(|limit| {
+                limit_message(limit, &format!("while reading `{}`", source.name()))
+            })?;
+            let own = rows.entry(key).or_default();
+            if let Some((_, _, earlier)) =
+                own.first().filter(|it| weights.is_none() && it.0 != name)
+            {
+                return Err(misread(
+                    &source,
+                    line,
+                    format!("line {earlier} gives another move for the same decision"),
+                )
+                .help("delete one, or add a column `weight` for a mix"));
+            }
+            own.push((name, weight, line));
+        }
+        Ok(Self {
+            name: source.name().to_owned(),
+            columns: columns(program),
+            has_lines,
+            has_players,
+            rows,
+            _account: account,
+        })
+    }
+
+    fn key(&self, program: &Program, turn: &Turn, seat: &Seat) -> String {
+        let (rule, mut cells) =
+            (program.rule(turn.position.rule), vec![String::new(); self.columns.len()]);
+        let ids = Vec::from_iter(seat.seen.iter().map(|it| it.0));
+        let fields = rule
+            .fields
+            .iter()
+            .zip(&turn.position.fields)
+            .map(|(field, value)| (field.name.to_string(), value, &field.ty));
+        let seen = seat.seen.iter().enumerate().map(|(place, (id, value))| {
+            (seen_name(rule, &ids[..=place]), value, &turn.local(*id).ty)
+        });
+        for (name, value, ty) in fields.chain(seen) {
+            let column =
+                self.columns.iter().position(|it| *it == name).expect("each name has a column");
+            cells[column] = plain(&Datum::of(value, ty).to_string());
+        }
+        cells.insert(0, rule.name.to_string());
+        cells.extend(self.has_lines.then(|| {
+            program.source.line_and_column(turn.decision(seat.fork).span.start).0.to_string()
+        }));
+        cells
+            .extend(self.has_players.then(|| {
+                plain(&player(program, turn, (seat.fork, seat.side)).unwrap_or_default())
+            }));
+        cells.join(DIVIDER)
+    }
+
+    /// What is played at this `seat` of `turn`, which has its names.
+    pub fn play(&self, program: &Program, turn: &Turn, seat: &Seat) -> Result<Play, Diagnostic> {
+        let names = Vec::from_iter(turn.tape.each_branch(seat.fork).map(|it| turn.move_name(it)));
+        let at = |mistake: Diagnostic| {
+            let legal = listing(names.iter().map(String::as_str), "and");
+            mistake
+                .note(format!("at {}", turn.place_seeing(&seat.seen)))
+                .note(format!("the legal moves there: {legal}"))
+        };
+        let Some(entries) = self.rows.get(&self.key(program, turn, seat)) else {
+            let missing = Diagnostic::new(format!(
+                "`{}` has no move for a decision that play comes to",
+                self.name
+            ));
+            return if names.len() == 1 { Ok(Play::Move(0)) } else { Err(at(missing)) };
+        };
+        let mut weights = vec![Fraction::ZERO; names.len()];
+        for (name, weight, line) in entries {
+            let illegal = || {
+                Diagnostic::new(format!(
+                    "line {line} of `{}` plays `{name}`, which is not legal",
+                    self.name
+                ))
+            };
+            let place =
+                names.iter().position(|it| plain(it) == *name).ok_or_else(|| at(illegal()))?;
+            if entries.len() == 1 {
+                return Ok(Play::Move(place));
+            }
+            weights[place] += weight;
+        }
+        Ok(Play::Mix(weights))
+    }
+}
