@@ -108,19 +108,23 @@ pub fn moves_of(
     chooser: Option<String>,
     most: usize,
 ) -> String {
+    let unseen = if decision.chooser.is_some() { " unseen" } else { "" };
+    let chooser = chooser.map(|name| format!(", {name} chooses{unseen}")).unwrap_or_default();
+    let table = move_table(program, decision, value_heading(program), most);
+    format!("\nAt {}{chooser}:\n{table}", decision.place)
+}
+
+/// The best `most` moves of `decision`, with their values under `heading`.
+pub fn move_table(program: &Program, decision: &Decision, heading: String, most: usize) -> String {
     let is_hidden = decision.chooser.is_some();
     let ranked = ranked(decision);
     let last_heading = if is_hidden { "Play" } else { "" }.to_owned();
-    let mut rows =
-        vec![["Move".to_owned(), value_heading(program), "Cost".to_owned(), last_heading]];
+    let mut rows = vec![["Move".to_owned(), heading, "Cost".to_owned(), last_heading]];
     rows.extend(ranked.iter().take(most).map(|each| {
         let share = if is_hidden { share(each) } else { String::new() };
         [each.name.clone(), short(program, &each.bounds), cost(program, decision, each), share]
     }));
-    let unseen = if is_hidden { " unseen" } else { "" };
-    let chooser = chooser.map(|name| format!(", {name} chooses{unseen}"));
-    let mut text = format!("\nAt {}{}:\n", decision.place, chooser.unwrap_or_default());
-    text += &table(&rows, "  ");
+    let mut text = table(&rows, "  ");
     if let Some(others @ 1..) = ranked.len().checked_sub(most) {
         text +=
             &format!("  and {} more: `--json` lists them all\n", with_separators(others as u64));

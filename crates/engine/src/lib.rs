@@ -46,7 +46,7 @@ pub use question::moves::ranked_moves;
 pub use question::roles::Player;
 pub use report::results;
 pub use report::{number, wording};
-pub use session::{Event, Next, Outcome, Prompt, Reckoning, Seating, Session};
+pub use session::{Event, Names, Next, Outcome, Prompt, Reckoning, Reply, Seating, Session};
 pub use solution::{Keep, Options, Solution, Strategy, refine};
 pub use study::{
     Comparison, Cumulative, Datum, Distribution, Length, Mistake, Policy, Results, Rolled, Row,

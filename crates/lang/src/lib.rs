@@ -12,6 +12,7 @@ pub mod enclosure;
 mod fault;
 mod input;
 mod interpret;
+pub mod label;
 pub mod limits;
 mod loading;
 pub mod outcomes;

@@ -9,6 +9,7 @@ use bestchance_solver::{Account, Fraction, Objective, Owner};
 
 use crate::enclosure::Enclosed;
 use crate::fault::FaultKind;
+use crate::label::Label;
 use crate::property::Property;
 use crate::source::{Source, Span};
 use crate::types::{Collection, Name, Type};
@@ -284,6 +285,8 @@ pub struct Expr {
     pub span: Span,
     /// Whether evaluating it may roll.
     pub rolls: bool,
+    /// What the rules say of it for people at a table.
+    pub label: Option<Box<Label>>,
 }
 
 /// What an expression does.

@@ -191,7 +191,7 @@ impl Term {
             Head::Roll(roll) => ExprKind::Roll(*roll, operands),
             Head::Call(function) => ExprKind::Call(*function, operands),
         };
-        Expr { kind, ty: self.ty.clone(), span: self.span, rolls }
+        Expr { kind, ty: self.ty.clone(), span: self.span, rolls, label: None }
     }
 }
 

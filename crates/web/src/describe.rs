@@ -1,7 +1,7 @@
 //! Describes parameters and fields, so that the page can make forms for them.
 
 use bestchance_engine::{
-    Outline, Player, Players, Program, Question, Source, Type, Value as Datum,
+    Fraction, Names, Outline, Player, Players, Program, Question, Source, Type, Value as Datum,
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -14,10 +14,10 @@ const MOST_IN_ALL: usize = 50_000;
 /// A parameter. One that is too large has no type or value.
 #[derive(Clone, Serialize)]
 pub struct Parameter {
-    name: String,
+    pub name: String,
     comment: Option<String>,
     r#type: Option<Shape>,
-    value: Option<Value>,
+    pub value: Option<Value>,
 }
 
 /// A type, as far as its form depends on it.
@@ -87,9 +87,9 @@ pub fn parameters(program: &Program) -> Vec<Parameter> {
 }
 
 /// What the one or two players are called.
-pub fn players(program: &Program) -> Vec<String> {
+pub fn players(program: &Program, names: &Names) -> Vec<String> {
     let count = if program.players == Players::One { 1 } else { 2 };
-    [Player::First, Player::Second][..count].iter().map(|it| it.name(program).to_owned()).collect()
+    [Player::First, Player::Second][..count].iter().map(|it| names.player(*it).to_owned()).collect()
 }
 
 pub fn positions(program: &Program) -> Vec<Kind> {
@@ -133,6 +133,17 @@ pub fn place(program: &Program, place: &str) -> Option<Place> {
         value: given.source.text()[given.span.start..given.span.end].to_owned(),
     });
     Some(Place { name: rule.name.to_string(), fields: fields.collect(), seen: seen.collect() })
+}
+
+/// `number` with a point, if a few decimals give it exactly.
+fn decimal(number: &Fraction) -> Option<String> {
+    const MOST_DECIMALS: u32 = 6;
+    let scaled = number * Fraction::from(10_u32.pow(MOST_DECIMALS));
+    let whole = i64::try_from(scaled.numerator()).ok().filter(|_| scaled.is_int())?;
+    let (unit, width) = (10_u64.pow(MOST_DECIMALS), MOST_DECIMALS as usize);
+    let (sign, size) = (if whole < 0 { "-" } else { "" }, whole.unsigned_abs());
+    let text = format!("{sign}{}.{:0width$}", size / unit, size % unit);
+    Some(text.trim_end_matches('0').trim_end_matches('.').to_owned())
 }
 
 struct Form<'a> {
@@ -200,6 +211,7 @@ impl Form<'_> {
                 return items.map(|(place, item)| self.value(item, ty.part(place))).collect();
             }
             (Datum::Text(text), _) => text.to_string(),
+            (Datum::Fraction(number), _) => decimal(number).unwrap_or_else(|| value.show(ty)),
             _ => value.show(ty),
         };
         self.spend(text.len() / BYTES_PER_BOX)?;

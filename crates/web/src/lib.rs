@@ -6,6 +6,7 @@
 //! This crate is internal: its API may change in any release.
 
 mod assets;
+mod blame;
 mod connections;
 mod context;
 mod describe;

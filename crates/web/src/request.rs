@@ -32,8 +32,12 @@ impl Game {
         Source::file(RULES, &self.rules)
     }
 
-    pub fn sets_parameters(&self) -> bool {
-        !self.parameters.is_empty()
+    pub fn parameters(&self) -> &Map<String, Value> {
+        &self.parameters
+    }
+
+    pub fn with_parameters(&self, parameters: Map<String, Value>) -> Self {
+        Self { rules: self.rules.clone(), parameters }
     }
 
     fn settings(&self) -> Result<Vec<Setting>, Diagnostic> {

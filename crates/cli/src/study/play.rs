@@ -7,8 +7,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, IsTerminal, Write};
 
 use bestchance_engine::{
-    Budget, Diagnostic, Failure, Options, Player, Players, Prompt, Question, Seating, Session,
-    Source, Strategy, printable,
+    Budget, Diagnostic, Failure, Names, Options, Player, Players, Prompt, Question, Seating,
+    Session, Source, Strategy, printable,
 };
 use clap::Args;
 
@@ -19,7 +19,7 @@ use crate::output::written;
 use crate::progress;
 
 const HELP: &str = "\
-Enter a move, such as `attack(stack=3)`, `attack 3` or `a 3`, or the result of a roll. Or:
+Enter a move, such as `attack(stack=3)`, `attack 3` or `a 3`, or a roll, such as `6 6 5` or `665`. Or:
   auto             Play the best move, or roll, this once. On a terminal, Enter does the same.
   undo             Take back the last entry.
   outcomes [MOVE]  List what can come of a move, or of the roll or the moves that begin this turn.
@@ -39,7 +39,7 @@ pub struct Play {
     /// The same seed gives the same rolls [default: a new one each time]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The side that you play: its name, first or second [default: first]
+    /// The side that you play: its name or label, first or second [default: first]
     #[arg(long, value_name = "NAME")]
     side: Option<String>,
     /// Begin at this position
@@ -67,16 +67,17 @@ impl Play {
             return Err(Diagnostic::new("this game has one player, and so no opponent").into());
         }
         let Question { position, seen } = question(&program, self.at.as_deref())?;
+        let names = Names::of(&program, budget);
         let seating = Seating {
             start: position,
-            user: self.side.as_ref().map_or(Ok(Player::First), |it| Player::named(&program, it))?,
+            user: self.side.as_ref().map_or(Ok(Player::First), |it| names.find(&program, it))?,
             plays_opponent: self.opponent,
             rolls: self.roll,
             seed: self.seed.unwrap_or_else(|| RandomState::new().hash_one(())),
         };
         let options = Options { precision: loaded.usual_precision(), ..Options::default() };
         let (mut strategy, narrator) =
-            (loaded.strategy(options, budget)?, Narrator::new(program, seating.user));
+            (loaded.strategy(options, budget)?, Narrator::new(program, names, seating.user));
         let session = Session::seeing(&mut strategy, seating, seen)?;
         let mut console =
             Console { strategy, session, narrator, is_typed: io::stdin().is_terminal() };

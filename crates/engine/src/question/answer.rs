@@ -1,7 +1,7 @@
 //! The answer to a question: a value, and the moves that are open with theirs.
 
-use bestchance_lang::Diagnostic;
 use bestchance_lang::program::Chooser;
+use bestchance_lang::{Diagnostic, Name, Type, Value};
 use bestchance_solver::{
     Arithmetic, Bounds, Enclosing, Factored, Fraction, Precision, Side, Worth,
 };
@@ -98,6 +98,8 @@ pub struct Decision {
 pub struct Move {
     /// Its name, such as `attack(stack=10)`.
     pub name: String,
+    /// The name, the value and the type of each of its arguments.
+    pub arguments: Vec<(Name, Value, Type)>,
     /// The value if it is played, and the best moves after it. A hidden move is valued against
     /// the other player's mix.
     pub bounds: Bounds,

@@ -49,6 +49,7 @@ pub fn ranked_moves<A: Enclosing>(
         let total = worth.finite().map(|value| arithmetic.add(value, &scored));
         Move {
             name,
+            arguments: Vec::new(),
             bounds: total
                 .as_ref()
                 .map_or_else(|| worth.bounds(arithmetic), |it| arithmetic.bounds(it)),

@@ -222,7 +222,8 @@ impl<'a, A: Number> QuerySolver<'a, A> {
         let names = turn.tape.branches(fork).into_iter().map(|branch| turn.move_name(branch));
         let mut moves =
             ranked_moves(self.solver.arithmetic(), names, &menu, scored, chooser.is_some());
-        for each in &mut moves {
+        for (each, branch) in moves.iter_mut().zip(turn.tape.branches(fork)) {
+            each.arguments = turn.arguments(branch);
             each.bounds = as_written(self.game.program(), each.bounds.clone());
         }
         let Menu { side, is_on_cycle, .. } = menu;

@@ -244,6 +244,15 @@ impl Turn {
         LegalMove { name: name.clone(), arguments: arguments.collect() }
     }
 
+    /// The name, the value and the type of each argument of that move.
+    pub fn arguments(&self, node: NodeId) -> Vec<(Name, Value, Type)> {
+        let each = self.remarks(node).skip(1).map_while(|remark| match remark {
+            Remark::Argument(id, value) => Some((self.local(*id), value.clone())),
+            _ => None,
+        });
+        each.map(|(local, value)| (local.name.clone(), value, local.ty.clone())).collect()
+    }
+
     fn remarks(&self, node: NodeId) -> impl Iterator<Item = &Remark> {
         let first = self.notes.partition_point(|note| note.node < node);
         self.notes[first..].iter().take_while(move |it| it.node == node).map(|it| &it.remark)

@@ -1,6 +1,7 @@
 //! Answers in words, which every face of the product puts alike.
 
 use bestchance_lang::program::{Players, Program};
+use bestchance_lang::{Type, label};
 use bestchance_solver::{Bounds, Endless, Measure, Owner, Side};
 
 use super::number;
@@ -24,7 +25,11 @@ pub fn title(program: &Program) -> String {
 
 /// The same for the value as `player` sees it.
 pub fn title_for(program: &Program, player: Player) -> String {
-    let (own, other) = (player.name(program), player.other().name(program));
+    title_naming(program, player, [player, player.other()].map(|it| it.name(program)))
+}
+
+/// The same, with these names for `player` and for the other.
+pub fn title_naming(program: &Program, player: Player, [own, other]: [&str; 2]) -> String {
     let draws = match (program.grades_draws(), program.can_draw()) {
         (true, _) => ", with a draw as its worth",
         (false, true) => ", with a draw as half",
@@ -59,10 +64,15 @@ pub fn why_infinite(program: &Program, bounds: &Bounds) -> Option<&'static str> 
 
 /// The heading of a column of values.
 pub fn value_heading(program: &Program) -> String {
+    value_heading_naming(program, Player::First.name(program))
+}
+
+/// The same, with this name for the `first` player.
+pub fn value_heading_naming(program: &Program, first: &str) -> String {
     match (program.objective.measure, &program.players) {
         (Measure::Chance, _) if program.property.is_some() => "Probability".to_owned(),
         (Measure::Score, _) if program.property.is_some() => "Reward".to_owned(),
-        (Measure::Chance, Players::Sides([(first, _), _])) => format!("{first} wins"),
+        (Measure::Chance, Players::Sides(_)) => format!("{first} wins"),
         (Measure::Chance, _) => "Chance".to_owned(),
         (Measure::Score, _) => "Score".to_owned(),
     }
@@ -131,6 +141,20 @@ pub fn chooser(program: &Program, decision: &Decision) -> Option<String> {
 /// How often the strategy plays a move.
 pub fn share(one: &Move) -> String {
     format!("{} %", number::chance(&Bounds::of_doubles(one.weight, one.weight), 2, SHARE_DIGITS))
+}
+
+/// A move as a player says it: "fill full house", or "move from 3". An argument keeps its name if it is
+/// a number, or one of several.
+pub fn spoken(one: &Move) -> String {
+    let action = one.name.split('(').next().unwrap_or_default().replace('_', " ");
+    let each = one.arguments.iter().map(|(name, value, ty)| {
+        let value = label::spoken(value, ty);
+        match one.arguments.len() > 1 || ty.is_number() || *ty == Type::Bool {
+            true => format!(" {} {value}", name.replace('_', " ")),
+            false => format!(" {value}"),
+        }
+    });
+    action + &each.collect::<String>()
 }
 
 /// The move to play, or the mix of them.

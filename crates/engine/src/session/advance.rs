@@ -1,13 +1,17 @@
 //! Takes a session forward: by a move, by a roll, and on to the next thing that the user must enter.
 
-use bestchance_lang::program::{DecisionId, Position};
+use bestchance_lang::label::spoken;
+use bestchance_lang::program::{DecisionId, Players, Position, Statement};
 use bestchance_lang::{Ending, LegalMove, MidTurn, Played, Program, Question, Value};
-use bestchance_solver::Side;
+use bestchance_solver::{Budget, Fraction, Side};
 
-use super::replay::{Entry, Reached, replay};
+use super::deferral::Deferral;
+use super::draw::Draw;
+use super::replay::{Entry, Reached, Record};
 use super::{Event, Prompt, Request, Session, State};
 use crate::question::attempt::Failure;
 use crate::question::roles::Player;
+use crate::report::wording;
 use crate::solution::Strategy;
 use crate::study::sample::sample;
 
@@ -15,9 +19,17 @@ use crate::study::sample::sample;
 const MOST_IDLE_TURNS: usize = 1000;
 
 impl Session {
-    pub(super) fn begin_turn(&mut self, program: &Program, position: Position) {
-        self.events
-            .push(Event::Turn { position: program.show(&position), seated: self.state.seated });
+    fn begin_turn(&mut self, program: &Program, position: Position, budget: &Budget) {
+        let seated = self.state.seated;
+        let label = self.names.position(&position, seated == self.user, budget);
+        let is_blank_start =
+            self.events.is_empty() && position == program.starts[0] && position.fields.is_empty();
+        let label = label.or_else(|| is_blank_start.then(|| "A new game.".to_owned()));
+        self.events.push(Event::Turn { position: program.show(&position), label, seated });
+        // Where both choose at once, the turn and its rolls belong to neither.
+        let is_own = program.players == Players::Two
+            && !has_hidden_choice(program, &program.rule(position.rule).body);
+        self.state.roller = is_own.then_some(seated);
         self.state.position = position;
         self.state.mid_turn = None;
         self.state.entries.clear();
@@ -29,7 +41,7 @@ impl Session {
         strategy: &mut Strategy,
         place: &Question,
     ) -> Result<(), Failure> {
-        self.begin_turn(strategy.program(), place.position.clone());
+        self.begin_turn(strategy.program(), place.position.clone(), strategy.budget());
         if place.seen.is_empty() {
             return Ok(());
         }
@@ -51,22 +63,24 @@ impl Session {
         (self.state.request, self.state.prompt) = (Request::Nothing, Prompt::Paused);
         while turns < MOST_IDLE_TURNS {
             strategy.budget().check_time()?;
-            let is_users = match replay(
-                &program,
-                &self.state.position,
-                self.state.mid_turn.as_ref(),
-                &self.state.entries,
-                strategy.budget(),
-            )? {
-                Reached::End(played) => {
-                    turns += 1;
-                    self.end_turn(&program, played)
-                }
-                Reached::Draw(draw) => {
-                    (self.state.prompt, self.state.request) = (draw.prompt(), Request::Draw(draw));
+            let is_users = match self.replay(strategy.budget())? {
+                None => {
+                    let deferral = self.state.deferral.as_ref().expect("only that holds play up");
+                    self.state.prompt = deferral.draw.prompt(None);
+                    self.state.request = Request::Deferred(deferral.draw.clone().into());
                     !self.state.rolls
                 }
-                Reached::Move(id, seen, legal) => {
+                Some(Reached::End(played)) => {
+                    turns += 1;
+                    self.end_turn(&program, played, strategy.budget())
+                }
+                Some(Reached::Draw(draw)) if self.defer(&draw) => false,
+                Some(Reached::Draw(draw)) => {
+                    self.state.prompt = draw.prompt(self.state.roller);
+                    self.state.request = Request::Draw(draw);
+                    !self.state.rolls
+                }
+                Some(Reached::Move(id, seen, legal)) => {
                     let player = self.ask_for_move(strategy, (id, &seen), legal)?;
                     player == self.user || !self.state.plays_opponent
                 }
@@ -79,6 +93,30 @@ impl Session {
         Ok(())
     }
 
+    /// How far the turn gets, or none if that takes the roll that has waited.
+    fn replay(&mut self, budget: &Budget) -> Result<Option<Reached>, Failure> {
+        let State { position, mid_turn, entries, deferral, seated, .. } = &mut self.state;
+        let record = Record { position, mid_turn: mid_turn.as_ref(), entries };
+        let Some(deferral) = deferral else {
+            return self.replayer.replay(record, None, budget).map(Some);
+        };
+        let each =
+            deferral.scores.iter().map(|it| self.replayer.replay(record, Some(&it.0), budget));
+        let reached = each.collect::<Result<_, _>>()?;
+        Ok(deferral.merge(reached, if *seated == Player::First { 1 } else { -1 }))
+    }
+
+    /// Lets `draw` wait for the end of the game, and tells whether it does. Only one roll can wait.
+    fn defer(&mut self, draw: &Draw) -> bool {
+        let State { deferral, entries, .. } = &mut self.state;
+        if deferral.is_none() {
+            *deferral = Deferral::of(draw);
+        }
+        let waits = deferral.as_ref().is_some_and(|it| it.draw == *draw);
+        entries.extend(waits.then_some(Entry::Deferred));
+        waits
+    }
+
     /// Sets the prompt for a decision, and tells whose it is.
     fn ask_for_move(
         &mut self,
@@ -86,8 +124,10 @@ impl Session {
         (id, seen): (DecisionId, &[Value]),
         legal: Vec<LegalMove>,
     ) -> Result<Player, Failure> {
-        strategy.reach(&[Question::about(self.state.position.clone())])?;
-        let turn = strategy.turn(&strategy.game().key(&self.state.position), true)?;
+        let question = Question::about(self.state.position.clone());
+        strategy.reach(std::slice::from_ref(&question))?;
+        // A position that is shown in place of the solver's may need more room in a key.
+        let turn = strategy.first_turn(&question)?;
         let seats = turn.seats();
         let seat = turn.seat_of(&seats, id, seen);
         let mut decision = strategy.decision(&turn, seat.node, &turn.place_seeing(&seat.seen))?;
@@ -97,7 +137,16 @@ impl Session {
         let is_swapped = self.state.seated == Player::Second;
         let player = Player::of(seat.side, strategy.program()).swapped(is_swapped);
         self.state.request = Request::Move { node: seat.node, side: seat.side, legal };
-        self.state.prompt = Prompt::Move { player, decision };
+        let has_news = self.state.mid_turn.is_some() || !self.state.entries.is_empty();
+        let seen = seat.seen.iter().filter(|_| has_news).map(|(id, value)| {
+            let local = turn.local(*id);
+            format!("{} {}", local.name.replace('_', " "), spoken(value, &local.ty))
+        });
+        self.state.prompt = Prompt::Move { player, decision, seen: seen.collect() };
+        if strategy.program().players != Players::One {
+            self.state.roller =
+                strategy.program().decisions[id.0].chooser.is_none().then_some(player);
+        }
         Ok(player)
     }
 
@@ -105,7 +154,7 @@ impl Session {
     pub(super) fn answer_request(&mut self) {
         let State { request, prompt, random, .. } = &mut self.state;
         match (request, prompt) {
-            (Request::Draw(draw), _) => {
+            (Request::Draw(draw) | Request::Deferred(draw), _) => {
                 let value = draw.sample(random);
                 self.make_draw(value, false);
             }
@@ -120,18 +169,24 @@ impl Session {
     pub(super) fn make_move(&mut self, place: usize, is_entered: bool) {
         let state = &mut self.state;
         state.request = Request::Nothing;
-        let Prompt::Move { player, decision } =
+        let Prompt::Move { player, decision, .. } =
             std::mem::replace(&mut state.prompt, Prompt::Paused)
         else {
             unreachable!("a move has been asked for")
         };
         let made = &decision.moves[place];
-        let mistake = (!made.best).then(|| (made.cost.clone(), decision.played().name.clone()));
+        let mistake = (!made.best).then(|| (made.cost.clone(), wording::spoken(decision.played())));
         if let Some((cost, _)) = &mistake {
             state.ledger.add_mistake(player, cost);
         }
         state.entries.push(Entry::Move(place));
-        let event = Event::Move { player, name: made.name.clone(), mistake, is_entered };
+        let event = Event::Move {
+            player,
+            name: made.name.clone(),
+            words: wording::spoken(made),
+            mistake,
+            is_entered,
+        };
         match decision.chooser.is_some() && decision.side == Side::Maximiser {
             true => state.withheld = Some(event),
             false => self.events.extend(state.withheld.take().into_iter().chain([event])),
@@ -139,24 +194,47 @@ impl Session {
     }
 
     pub(super) fn make_draw(&mut self, value: Value, is_entered: bool) {
-        self.state.prompt = Prompt::Paused;
-        if let Request::Draw(draw) = std::mem::replace(&mut self.state.request, Request::Nothing) {
-            self.events.push(Event::Roll {
-                result: draw.show(&value),
-                text: draw.text,
-                is_entered,
-            });
-            self.state.entries.push(Entry::Draw(value));
+        let state = &mut self.state;
+        state.prompt = Prompt::Paused;
+        let (draw, player, deferral) = match std::mem::replace(&mut state.request, Request::Nothing)
+        {
+            Request::Draw(draw) => (draw, state.roller, None),
+            Request::Deferred(draw) => (draw, None, state.deferral.take()),
+            _ => return,
+        };
+        let result = draw.show(&value);
+        self.events.push(Event::Roll {
+            player,
+            label: draw.label,
+            text: draw.text,
+            result,
+            is_entered,
+        });
+        let Some(deferral) = deferral else { return state.entries.push(Entry::Draw(value)) };
+        for entry in state.entries.iter_mut().filter(|it| matches!(it, Entry::Deferred)) {
+            *entry = Entry::Draw(value.clone());
+        }
+        if let Some((_, score)) = deferral.scores.into_iter().find(|it| it.0 == value) {
+            self.add_score(Player::First, score);
+        }
+    }
+
+    fn add_score(&mut self, player: Player, score: Fraction) {
+        if !score.is_zero() {
+            let (gain, total) = self.state.ledger.add_score(player, score);
+            self.events.push(Event::Score { gain, total });
         }
     }
 
     /// Tells whether the game is over.
-    fn end_turn(&mut self, program: &Program, Played { score, ending }: Played) -> bool {
+    fn end_turn(
+        &mut self,
+        program: &Program,
+        Played { score, ending }: Played,
+        budget: &Budget,
+    ) -> bool {
+        self.add_score(self.state.seated, score);
         let State { ledger, seated, prompt, .. } = &mut self.state;
-        if !score.is_zero() {
-            let (gain, total) = ledger.add_score(*seated, score);
-            self.events.push(Event::Score { gain, total });
-        }
         let next = match ending {
             Ending::Goto(next) => next,
             Ending::Pass(next) => {
@@ -168,7 +246,14 @@ impl Session {
                 return true;
             }
         };
-        self.begin_turn(program, next);
+        self.begin_turn(program, next, budget);
         false
     }
+}
+
+fn has_hidden_choice(program: &Program, block: &[Statement]) -> bool {
+    block.iter().any(|statement| {
+        matches!(statement, Statement::Choose(it) if program.decisions[it.decision.0].chooser.is_some())
+            || statement.blocks().into_iter().any(|inner| has_hidden_choice(program, inner))
+    })
 }

@@ -31,15 +31,25 @@ pub enum Prompt {
         player: Player,
         /// The moves, with their values as `solve` gives them.
         decision: Decision,
+        /// The named rolls and the moves' arguments of this turn that the player has seen, as in "prize 3".
+        seen: Vec<String>,
     },
     /// The result of a roll.
     Roll {
+        /// Whose, in a game for two where that is clear.
+        player: Option<Player>,
+        /// What the rules call it, such as "the defender's dice".
+        label: Option<String>,
+        /// Further lines that the rules have for it.
+        detail: Option<String>,
         /// The roll as the rules write it, such as `dice(attackers, 6)`.
         text: String,
         /// The line of the rules that it stands in.
         line: String,
         /// What may be entered, such as "3 dice from 1 to 6".
         expected: String,
+        /// An entry for each result, if those are few.
+        choices: Vec<String>,
     },
     /// Leave to go on, after very many turns with nothing to enter. Play may be endless.
     Paused,
@@ -54,6 +64,8 @@ pub enum Event {
     Turn {
         /// At this position, as `--at` names it.
         position: String,
+        /// The same as the rules put it to the user, perhaps on several lines.
+        label: Option<String>,
         /// The player in the first seat, whose value a value is.
         seated: Player,
     },
@@ -63,13 +75,19 @@ pub enum Event {
         player: Player,
         /// Its name.
         name: String,
-        /// What it gave up, and the move to play instead, if it is proved worse than that.
+        /// The same as a player says it.
+        words: String,
+        /// What it gave up, and the words of the move to play instead, if it is proved worse than that.
         mistake: Option<(Bounds, String)>,
         /// Whether it was entered, and not left to the session.
         is_entered: bool,
     },
     /// Something was rolled.
     Roll {
+        /// By whom, in a game for two where that is clear.
+        player: Option<Player>,
+        /// What the rules call it.
+        label: Option<String>,
         /// The roll as the rules write it.
         text: String,
         /// Its result.

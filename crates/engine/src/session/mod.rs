@@ -4,12 +4,18 @@
 //! something that has not been entered yet. So all that there is to undo is plain data.
 
 mod advance;
+mod deferral;
 mod dialogue;
 mod draw;
 mod ledger;
+mod names;
 mod outcomes;
+mod reading;
 mod replay;
+mod replies;
 mod spelling;
+
+use std::sync::Arc;
 
 use bestchance_lang::program::Position;
 use bestchance_lang::{Diagnostic, Given, LegalMove, MidTurn, Name, Program, Question};
@@ -17,12 +23,15 @@ use bestchance_solver::{Bounds, NodeId, Side};
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
 
+use self::deferral::Deferral;
 pub use self::dialogue::{Event, Prompt, Seating};
 use self::draw::Draw;
 use self::ledger::Ledger;
 pub use self::ledger::Reckoning;
+pub use self::names::Names;
 pub use self::outcomes::{Next, Outcome};
-use self::replay::Entry;
+use self::replay::{Entry, Replayer};
+pub use self::replies::Reply;
 use crate::question::attempt::Failure;
 use crate::question::roles::Player;
 use crate::solution::Strategy;
@@ -30,8 +39,14 @@ use crate::solution::Strategy;
 /// What the interpreter has asked for.
 #[derive(Clone)]
 enum Request {
-    Move { node: NodeId, side: Side, legal: Vec<LegalMove> },
-    Draw(Draw),
+    Move {
+        node: NodeId,
+        side: Side,
+        legal: Vec<LegalMove>,
+    },
+    Draw(Box<Draw>),
+    /// The roll that has waited.
+    Deferred(Box<Draw>),
     Nothing,
 }
 
@@ -43,6 +58,9 @@ struct State {
     mid_turn: Option<MidTurn>,
     /// What has been entered in this turn.
     entries: Vec<Entry>,
+    /// Whose rolls are made now, in a game for two where that is clear.
+    roller: Option<Player>,
+    deferral: Option<Deferral>,
     ledger: Ledger,
     /// The first of two hidden moves, which is not told before the second is made.
     withheld: Option<Event>,
@@ -57,6 +75,8 @@ struct State {
 #[derive(Clone)]
 pub struct Session {
     user: Player,
+    names: Arc<Names>,
+    replayer: Replayer,
     state: State,
     events: Vec<Event>,
     /// The state before each of the user's entries, and the number of events then.
@@ -82,6 +102,8 @@ impl Session {
             seated: Player::First,
             mid_turn: None,
             entries: Vec::new(),
+            roller: None,
+            deferral: None,
             ledger: Ledger::new(strategy.program(), seating.user, value),
             withheld: None,
             plays_opponent: seating.plays_opponent,
@@ -90,8 +112,14 @@ impl Session {
             request: Request::Nothing,
             prompt: Prompt::Paused,
         };
-        let mut session =
-            Self { user: seating.user, state, events: Vec::new(), history: Vec::new() };
+        let mut session = Self {
+            user: seating.user,
+            names: Names::of(strategy.program(), strategy.budget()).into(),
+            replayer: Replayer::new(strategy.program().clone()),
+            state,
+            events: Vec::new(),
+            history: Vec::new(),
+        };
         session.begin_at(strategy, &start)?;
         session.play_on(strategy)?;
         Ok(session)
@@ -100,6 +128,24 @@ impl Session {
     /// What the session waits for.
     pub fn prompt(&self) -> &Prompt {
         &self.state.prompt
+    }
+
+    /// The player whom the session speaks to.
+    pub fn user(&self) -> Player {
+        self.user
+    }
+
+    /// What the rules call things.
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// The present position as the rules put it to the user, if they have a label for it.
+    pub fn label(&self) -> Option<&str> {
+        self.events.iter().rev().find_map(|event| match event {
+            Event::Turn { label, .. } => Some(label.as_deref()),
+            _ => None,
+        })?
     }
 
     /// All that has happened, without what was undone.
@@ -131,11 +177,12 @@ impl Session {
                     session.make_move(spelling::find_move(rest, decision, legal)?, true);
                     return session.play_on(strategy);
                 }
-                (Request::Draw(_), _) => {}
+                (Request::Draw(_) | Request::Deferred(_), _) => {}
                 (_, prompt) => return Err(nothing_to_enter(prompt)),
             }
-            while let Request::Draw(draw) = &session.state.request {
-                session.make_draw(draw.read(&mut rest)?, true);
+            while let Request::Draw(draw) | Request::Deferred(draw) = &session.state.request {
+                let value = draw.read(&mut rest, &strategy.program().source, strategy.budget())?;
+                session.make_draw(value, true);
                 session.play_on(strategy)?;
                 if rest.is_empty() {
                     return Ok(());
@@ -199,6 +246,7 @@ impl Session {
     ) -> Result<Vec<Outcome>, Failure> {
         let State { position, seated, request, prompt, .. } = &self.state;
         if !matches!(request, Request::Move { .. }) {
+            strategy.first_turn(&Question::about(position.clone()))?;
             strategy.reach(&[Question::about(position.clone())])?;
         }
         let key = strategy.game().key(position);

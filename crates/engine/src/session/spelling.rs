@@ -1,8 +1,9 @@
-//! Reads moves as people type them: `attack(stack=10)`, `attack 10` or `a 10`.
+//! Reads moves as people type them: `attack(stack=10)`, `attack 10`, `a 10`, `keep 665` or `large straight`.
 
 use bestchance_lang::{Diagnostic, LegalMove, listing, suggest};
 
 use crate::question::answer::Decision;
+use crate::report::wording::spoken;
 
 /// Takes the first word or number off `text`, in lower case. Brackets, commas and quotes only
 /// divide words.
@@ -21,6 +22,27 @@ pub(super) fn words(mut text: &str) -> Vec<String> {
     std::iter::from_fn(|| next_word(&mut text)).collect()
 }
 
+/// `words`, with each run of digits as single ones.
+fn digits(words: Vec<String>) -> Vec<String> {
+    let split = |word: String| match word.chars().all(|it| it.is_ascii_digit()) {
+        true => word.chars().map(String::from).collect(),
+        false => vec![word],
+    };
+    words.into_iter().flat_map(split).collect()
+}
+
+/// `words` with no gaps but those between numbers, so that `full house` is `full_house`.
+fn run_together(words: &[String]) -> String {
+    let mut text = String::new();
+    for word in words {
+        if text.ends_with(char::is_numeric) && !word.starts_with(char::is_alphabetic) {
+            text.push(' ');
+        }
+        text.extend(word.chars().filter(|&letter| letter != '_'));
+    }
+    text
+}
+
 /// The place of the one move of `decision` that `text` can mean.
 pub(super) fn find_move(
     text: &str,
@@ -32,6 +54,10 @@ pub(super) fn find_move(
         return Ok(place);
     }
     let given = words(text);
+    let said = Vec::from_iter(decision.moves.iter().map(spoken));
+    if let [only] = Vec::from_iter((0..said.len()).filter(|&it| words(&said[it]) == given))[..] {
+        return Ok(only);
+    }
     let values = |words: &[String]| -> Vec<String> {
         words.iter().filter(|word| !word.ends_with('=')).cloned().collect()
     };
@@ -53,11 +79,23 @@ pub(super) fn find_move(
             1 => name == head && rest.is_empty(),
             2 => is_short && (is_same || rest.is_empty()),
             3 => is_short && arguments == 1 && sorted(values(rest)) == sorted(values(tail)),
-            _ => head.starts_with(char::is_alphabetic) && given == values(tail),
+            4 => head.starts_with(char::is_alphabetic) && given == values(tail),
+            5 => is_short && arguments == 1 && sorted(digits(values(rest))) == sorted(values(tail)),
+            6 => run_together(&values(&given)) == run_together(&values(own)),
+            _ => {
+                // The arguments in words, or the start of them, with or without the move's name.
+                let own = run_together(&values(tail));
+                let begins = |typed: &[String]| match run_together(&values(typed)) {
+                    typed if !typed.starts_with(char::is_alphabetic) => false,
+                    typed if looseness == 7 => own == typed,
+                    typed => own.starts_with(&typed),
+                };
+                begins(&given) || is_short && begins(rest)
+            }
         }
     };
     let spelled: Vec<_> = names().map(words).collect();
-    for looseness in 0..5 {
+    for looseness in 0..9 {
         let is_it = |&place: &usize| fits(looseness, &spelled[place], legal[place].arguments.len());
         match (0..spelled.len()).filter(is_it).collect::<Vec<_>>()[..] {
             [] => {}
@@ -70,6 +108,6 @@ pub(super) fn find_move(
         }
     }
     Err(Diagnostic::new(format!("`{text}` is not a legal move here"))
-        .note(format!("expected {}", listing(names(), "or")))
+        .note(format!("expected {}", listing(said.iter().map(String::as_str), "or")))
         .maybe_help(suggest(text, names())))
 }

@@ -4,12 +4,12 @@ use bestchance_engine::{
 
 use crate::support::*;
 
-fn seating(strategy: &Strategy) -> Seating {
+pub fn seating(strategy: &Strategy) -> Seating {
     let start = strategy.program().starts[0].clone();
     Seating { start, user: Player::First, plays_opponent: false, rolls: false, seed: 1 }
 }
 
-fn after(strategy: &mut Strategy, entries: &[&str]) -> Session {
+pub fn after(strategy: &mut Strategy, entries: &[&str]) -> Session {
     let mut session = Session::new(strategy, seating(strategy)).unwrap();
     for entry in entries {
         session.enter(strategy, entry).unwrap_or_else(|failure| panic!("{}", failure.diagnostic));
@@ -17,14 +17,14 @@ fn after(strategy: &mut Strategy, entries: &[&str]) -> Session {
     session
 }
 
-fn place(session: &Session) -> (Player, &str) {
-    let Prompt::Move { player, decision } = session.prompt() else {
+pub fn place(session: &Session) -> (Player, &str) {
+    let Prompt::Move { player, decision, .. } = session.prompt() else {
         panic!("{:?}", session.prompt())
     };
     (*player, &decision.place)
 }
 
-fn reckoning(session: &Session) -> &Reckoning {
+pub fn reckoning(session: &Session) -> &Reckoning {
     let Prompt::Over(reckoning) = session.prompt() else { panic!("{:?}", session.prompt()) };
     reckoning
 }

@@ -173,7 +173,9 @@ impl Checker<'_> {
             }
             _ => match numbers(items, name)? {
                 // The sum of many dice has few outcomes, where their bag has many.
-                Expr { kind: ExprKind::Roll(Roll::Dice, operands), .. } => Expr {
+                Expr { kind: ExprKind::Roll(Roll::Dice, operands), label, .. } => Expr {
+                    // Only the label of a single draw suits the sum as well as the bag.
+                    label: label.filter(|_| !operands.iter().any(|it| it.rolls)),
                     kind: ExprKind::Roll(Roll::Total, operands),
                     ty: item,
                     span,

@@ -15,7 +15,7 @@ use crate::types::{Collection, Type};
 use crate::value::Value;
 
 pub(super) fn literal(value: Value, ty: Type, span: Span) -> Expr {
-    Expr { kind: ExprKind::Literal(value), ty, span, rolls: false }
+    Expr { kind: ExprKind::Literal(value), ty, span, rolls: false, label: None }
 }
 
 pub(super) fn int(value: i64, span: Span) -> Expr {
@@ -23,12 +23,12 @@ pub(super) fn int(value: i64, span: Span) -> Expr {
 }
 
 pub(super) fn local(id: LocalId, ty: Type, span: Span) -> Expr {
-    Expr { kind: ExprKind::Local(id), ty, span, rolls: false }
+    Expr { kind: ExprKind::Local(id), ty, span, rolls: false, label: None }
 }
 
 /// An expression that rolls if one of its operands does.
 pub(super) fn compose(kind: ExprKind, ty: Type, span: Span) -> Expr {
-    let mut expr = Expr { kind, ty, span, rolls: false };
+    let mut expr = Expr { kind, ty, span, rolls: false, label: None };
     let rolls = expr.operands().any(|operand| operand.rolls);
     expr.rolls = rolls;
     expr
@@ -234,6 +234,7 @@ impl Checker<'_> {
                 record(parts.collect::<Checked<_>>()?, span)?
             }
             Written::Counts(piles) => self.counts(piles, span)?,
+            Written::Labelled(inner, label) => self.labelled(inner, label)?,
             Written::Keyed(_) => {
                 return Err(Diagnostic::at(span, "only the built-in `min` and `max` take a `by`")
                     .help("write `max(x for x in xs by x.cost)`"));
@@ -250,7 +251,7 @@ impl Checker<'_> {
 
     pub(super) fn roll(&mut self, roll: Roll, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
         self.scope.events += 1;
-        Expr { kind: ExprKind::Roll(roll, operands), ty, span, rolls: true }
+        Expr { kind: ExprKind::Roll(roll, operands), ty, span, rolls: true, label: None }
     }
 
     /// What `name` means. One such as `D6` or `d20kh1` is dice, unless the author has declared it.

@@ -60,7 +60,7 @@ impl Checker<'_> {
         let rolls = function.rolls || arguments.iter().any(|argument| argument.rolls);
         let ty = function.result.clone();
         self.scope.events += usize::from(function.rolls);
-        Ok(Expr { kind: ExprKind::Call(id, arguments), ty, span, rolls })
+        Ok(Expr { kind: ExprKind::Call(id, arguments), ty, span, rolls, label: None })
     }
 
     fn instantiate(&mut self, declared: &ast::Function, types: &[Type]) -> Checked<FunctionId> {

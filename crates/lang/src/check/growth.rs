@@ -250,6 +250,7 @@ impl<'a> Analysis<'a> {
                 Growth { is_whole: false, ..Growth::sized(value.to_f64().value()) }
             }
             ExprKind::Text(_) => Growth::SMALL,
+            ExprKind::Labelled(inner, _) => self.expr(inner),
             ExprKind::Dice(dice) => self.notation(dice, expr.span),
             ExprKind::Name(name) => {
                 match (self.names.iter().rfind(|it| it.0 == name), dice_named(name)) {

@@ -14,6 +14,7 @@ mod expression;
 mod function;
 mod global;
 mod growth;
+mod label;
 mod names;
 mod operator;
 mod outline;
@@ -36,6 +37,7 @@ use self::dice::Explosions;
 use self::function::Instances;
 use self::global::Resolution;
 pub use self::growth::CutOff;
+pub(crate) use self::label::captions;
 use self::names::Names;
 pub use self::roll::{CheckedRoll, check_roll};
 use self::scope::Scope;
@@ -119,6 +121,7 @@ struct Checker<'a> {
     ledger: Ledger,
     /// Set where a roll is checked on its own, and its exploding dice stop at a given depth.
     explosions: Option<Explosions>,
+    is_in_label: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -149,6 +152,7 @@ impl<'a> Checker<'a> {
                 + limits::STEPS_PER_GIVEN * settings.iter().map(|it| it.value.size()).sum::<u64>(),
             ledger: Ledger::new(budget),
             explosions: None,
+            is_in_label: false,
         })
     }
 
@@ -162,6 +166,7 @@ impl<'a> Checker<'a> {
         let rules = (0..file.positions.len()).map(|index| self.rule(index));
         let mut rules = rules.collect::<Checked<Vec<_>>>()?;
         let start = self.start(&mut rules)?;
+        self.captions()?;
         self.check_unused_functions()?;
         let rolls = rules.len() > file.positions.len();
         let format = file.input.as_ref().map(|input| self.input_format(input, &parameters, rolls));

@@ -12,7 +12,7 @@ use crate::source::Span;
 use crate::syntax::ast;
 use crate::types::{Name, Type};
 
-fn add_names<'e>(expr: &'e ast::Expr, names: &mut BTreeSet<&'e Name>) {
+pub(super) fn add_names<'e>(expr: &'e ast::Expr, names: &mut BTreeSet<&'e Name>) {
     if let ast::ExprKind::Name(name) = &expr.kind {
         names.insert(name);
     }

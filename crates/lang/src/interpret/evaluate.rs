@@ -71,6 +71,16 @@ pub(crate) fn constant(
     })
 }
 
+/// What `function` returns, which is one of `functions`.
+pub(crate) fn call(
+    functions: &[Function],
+    function: &Function,
+    arguments: Vec<Value>,
+    oracle: &mut dyn Oracle,
+) -> Run<Value> {
+    Machine::new(functions, oracle).call(function, arguments)
+}
+
 impl<'a> Machine<'a> {
     /// A machine for turns, which only `oracle` can stop.
     pub fn new(functions: &'a [Function], oracle: &'a mut dyn Oracle) -> Self {
@@ -116,6 +126,11 @@ impl<'a> Machine<'a> {
 
     pub fn evaluate(&mut self, expr: &Expr, locals: &mut [Value]) -> Run<Value> {
         self.spend(1, expr.span)?;
+        if let Some(label) = &expr.label
+            && let Some(given) = self.oracle.labelled(expr, label, locals)
+        {
+            return given;
+        }
         match &expr.kind {
             ExprKind::Literal(value) => Ok(value.clone()),
             ExprKind::Local(local) => Ok(locals[local.0].clone()),

@@ -12,7 +12,7 @@ mod unfold;
 
 use bestchance_solver::Fraction;
 
-pub(crate) use evaluate::constant;
+pub(crate) use evaluate::{call, constant};
 pub use game::Interpreted;
 pub use operation::apply;
 pub use turn::resume::{MidTurn, resume_turn};
@@ -20,6 +20,7 @@ pub use turn::{admit, play_turn};
 pub use unfold::{Step, Unfolder};
 
 use crate::fault::Fault;
+use crate::label::Label;
 use crate::program::{DecisionId, Expr, FunctionId, Position, Roll};
 use crate::source::Span;
 use crate::types::Name;
@@ -84,6 +85,19 @@ pub trait Oracle {
     fn draw(&mut self, _expr: &Expr, _operands: &[Value]) -> Option<Result<Value, Interrupt>> {
         None
     }
+
+    /// The value of `expr`, which has `label` and sees these `locals`, or `None` to have it evaluated.
+    fn labelled(
+        &mut self,
+        _expr: &Expr,
+        _label: &Label,
+        _locals: &[Value],
+    ) -> Option<Result<Value, Interrupt>> {
+        None
+    }
+
+    /// Tells that only the fields of the next position are left to evaluate.
+    fn note_goto(&mut self) {}
 
     /// Shows the locals of the turn, just before each [`choose`](Self::choose).
     fn look(&mut self, _decision: DecisionId, _locals: &[Value]) {}

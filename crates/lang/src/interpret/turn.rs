@@ -138,6 +138,7 @@ impl<'a> Turn<'a> {
     }
 
     fn goto(&mut self, goto: &Goto) -> Run<Ending> {
+        self.machine.oracle.note_goto();
         let fields = self.machine.all(&goto.fields, &mut self.locals)?;
         let declared = &self.program.rule(goto.rule).fields;
         for ((field, value), expr) in declared.iter().zip(&fields).zip(&goto.fields) {

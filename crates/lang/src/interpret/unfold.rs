@@ -11,6 +11,7 @@ use bestchance_solver::{Account, Budget, Fraction, Halt, Limit, fraction_bytes};
 use super::evaluate::Machine;
 use super::{Chosen, Ending, Handful, Interrupt, LegalMove, Oracle, Played, Throw, play_turn};
 use crate::fault::Fault;
+use crate::label::Formula;
 use crate::program::{DecisionId, Position, Program, Roll};
 use crate::source::Span;
 use crate::types::Collection;
@@ -45,6 +46,10 @@ struct Distribution {
 /// Unfolds the turns of one program.
 pub struct Unfolder {
     program: Arc<Program>,
+    /// The label whose functions are called, in place of the program's.
+    formula: Option<Arc<Formula>>,
+    /// How many more runs of functions it may make.
+    runs_left: u64,
     known: HashMap<Handful, Arc<Distribution>>,
     account: Account,
 }
@@ -68,7 +73,25 @@ struct Odometer<'a> {
 impl Unfolder {
     /// An unfolder that remembers nothing yet.
     pub fn new(program: Arc<Program>, budget: &Budget) -> Self {
-        Self { program, known: HashMap::new(), account: budget.account() }
+        let (known, account) = (HashMap::new(), budget.account());
+        Self { program, formula: None, runs_left: u64::MAX, known, account }
+    }
+
+    /// The results of `formula` for `arguments`, in order and with their chances. There are none if it can go
+    /// wrong, or takes more than `most_runs` or than `budget` allows.
+    pub fn results(
+        program: Arc<Program>,
+        (formula, arguments): (&Arc<Formula>, &[Value]),
+        most_runs: u64,
+        budget: &Budget,
+    ) -> Option<Vec<(Value, Fraction)>> {
+        let mut unfolder = Self {
+            formula: Some(formula.clone()),
+            runs_left: most_runs,
+            ..Self::new(program, budget)
+        };
+        let tally = unfolder.call(formula.functions.len() - 1, arguments).ok()?;
+        Some(tally.chances.into_iter().collect())
     }
 
     /// The turn at `position`, which `account` pays for.
@@ -113,9 +136,12 @@ impl Unfolder {
 
     fn call(&mut self, function: usize, arguments: &[Value]) -> Result<Tally, Halt<Fault>> {
         let (program, mut tally) = (self.program.clone(), Tally::new(self.account.budget()));
-        let functions = &program.functions;
+        let formula = self.formula.clone();
+        let functions = formula.as_ref().map_or(&program.functions, |it| &it.functions);
         let (mut odometer, mut forks) = (Odometer::new(self), Vec::new());
         loop {
+            let runs_left = &mut odometer.unfolder.runs_left;
+            *runs_left = runs_left.checked_sub(1).ok_or(Limit::Time)?;
             let result = odometer.run(|oracle| {
                 Machine::new(functions, oracle).call(&functions[function], arguments.to_vec())
             })?;

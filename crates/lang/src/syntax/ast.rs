@@ -15,6 +15,7 @@ pub struct Ident {
 pub struct File {
     pub players: Option<(usize, Span)>,
     pub sides: Option<[Ident; 2]>,
+    pub side_labels: [Option<Template>; 2],
     pub goal: Option<Goal>,
     pub globals: Vec<Global>,
     pub requires: Vec<Require>,
@@ -98,6 +99,7 @@ pub struct Position {
     pub fields: Vec<Field>,
     /// What follows `worth`.
     pub worth: Option<Expr>,
+    pub label: Option<Template>,
     pub body: Vec<Statement>,
 }
 
@@ -222,6 +224,21 @@ pub enum ExprKind {
     Generator(Vec<Clause>, Box<Expr>),
     /// A generator with a `by`, as a generator of the pairs of each item and its key.
     Keyed(Box<Expr>),
+    Labelled(Box<Expr>, Box<Label>),
+}
+
+#[derive(Debug)]
+pub enum Label {
+    Roll { text: Template, names: Option<Expr>, is_at_end: bool },
+    ShownAs(Expr),
+}
+
+/// A text with expressions in it. It has one more of `texts` than of `values`.
+#[derive(Debug)]
+pub struct Template {
+    pub texts: Vec<String>,
+    pub values: Vec<Expr>,
+    pub span: Span,
 }
 
 /// The sum of some like dice, in players' notation.
@@ -315,6 +332,12 @@ impl ExprKind {
             | Self::Not(operand)
             | Self::Part(operand, _)
             | Self::Keyed(operand) => vec![operand],
+            Self::Labelled(inner, label) => match &**label {
+                Label::Roll { text, names, .. } => {
+                    [&**inner].into_iter().chain(&text.values).chain(names).collect()
+                }
+                Label::ShownAs(other) => vec![inner, other],
+            },
             Self::Counts(piles) => piles.iter().flatten().collect(),
             Self::Binary(_, pair) | Self::Index(pair) => pair.iter().collect(),
             Self::If(parts) => parts.iter().collect(),

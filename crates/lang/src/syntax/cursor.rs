@@ -36,12 +36,18 @@ impl<'a> Parser<'a> {
                 "this text is larger than the limit of {most} MiB"
             )));
         }
-        let tokens = tokens(text)?;
+        let tokens = tokens(text, (0..text.len()).into())?;
         // Wherever a name is declared, something other than `%` follows it.
         let is_d_a_name = tokens.iter().any(|(_, span)| {
             matches!(&text[span.start..span.end], "d" | "D") && !text[span.end..].starts_with('%')
         });
         Ok(Self { text, tokens, at: 0, depth: 0, is_d_a_name, unfolded: 0 })
+    }
+
+    /// A parser for the part of this text at `span`, which lies within one token.
+    pub(super) fn within(&self, span: Span) -> Parsed<Self> {
+        let tokens = tokens(self.text, span)?;
+        Ok(Self { tokens, at: 0, unfolded: 0, ..*self })
     }
 
     /// The kind and the spelling of the token `distance` ahead.
@@ -210,12 +216,7 @@ impl<'a> Parser<'a> {
         if self.token() != Token::Text {
             return Err(self.expected(what));
         }
-        let text = serde_json::from_str(&self.spelling().replace('\t', "\\t"));
-        let span = self.advance();
-        text.map_err(|_| {
-            Diagnostic::at(span, "this text has a bad escape or a control character")
-                .help("write `\\\\` for a backslash and `\\\"` for a quote")
-        })
+        unescaped(self.spelling(), self.advance())
     }
 
     /// The items after the bracket at `open`, up to and with `close`. A last comma is allowed.
@@ -250,6 +251,14 @@ impl<'a> Parser<'a> {
         self.depth -= 1;
         result
     }
+}
+
+/// The text that `quoted` spells. It is written at `span`.
+pub(super) fn unescaped(quoted: &str, span: Span) -> Parsed<String> {
+    serde_json::from_str(&quoted.replace('\t', "\\t")).map_err(|_| {
+        Diagnostic::at(span, "this text has a bad escape or a control character")
+            .help("write `\\\\` for a backslash and `\\\"` for a quote")
+    })
 }
 
 impl Diagnostic {

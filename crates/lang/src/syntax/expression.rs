@@ -30,6 +30,12 @@ pub fn node(kind: ExprKind, span: Span) -> Parsed<Expr> {
 
 impl Parser<'_> {
     pub(super) fn expr(&mut self) -> Parsed<Expr> {
+        let expr = self.unlabelled()?;
+        self.labelled(expr)
+    }
+
+    /// An expression that leaves any label after it to what holds it.
+    pub(super) fn unlabelled(&mut self) -> Parsed<Expr> {
         self.tighter_than(Level::Any)
     }
 

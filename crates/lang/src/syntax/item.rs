@@ -2,7 +2,7 @@
 
 use super::ast::{
     Definition, Entry, Expr, ExprKind, Field, File, Function, Global, Goal, Ident, Input, Length,
-    Operator, Position, Require, Table, WordSet,
+    Operator, Position, Require, Table, Template, WordSet,
 };
 use super::cursor::{Parsed, Parser};
 use super::expression::node;
@@ -54,7 +54,9 @@ impl Parser<'_> {
         let span = self.advance();
         match keyword {
             "players" => set_once(&mut file.players, self.player_count()?, keyword, span)?,
-            "sides" => set_once(&mut file.sides, self.sides()?, keyword, span)?,
+            "sides" => {
+                set_once(&mut file.sides, self.sides(&mut file.side_labels)?, keyword, span)?
+            }
             "goal" => set_once(&mut file.goal, self.goal()?, keyword, span)?,
             "start" => set_once(&mut file.start, self.target()?, keyword, span)?,
             "input" => set_once(&mut file.input, self.input()?, keyword, span)?,
@@ -75,10 +77,13 @@ impl Parser<'_> {
         }
     }
 
-    fn sides(&mut self) -> Parsed<[Ident; 2]> {
+    fn sides(&mut self, labels: &mut [Option<Template>; 2]) -> Parsed<[Ident; 2]> {
         let first = self.side()?;
+        labels[0] = self.label()?;
         self.expect(",")?;
-        Ok([first, self.side()?])
+        let second = self.side()?;
+        labels[1] = self.label()?;
+        Ok([first, second])
     }
 
     fn side(&mut self) -> Parsed<Ident> {
@@ -225,8 +230,8 @@ impl Parser<'_> {
         let name = self.name("a name for the position")?;
         let fields =
             if self.eat("(") { self.list(self.previous(), ")", Self::field)? } else { Vec::new() };
-        let worth = if self.eat_on_any_line("worth") { Some(self.expr()?) } else { None };
-        Ok(Position { name, fields, worth, body: self.block()? })
+        let worth = if self.eat_on_any_line("worth") { Some(self.unlabelled()?) } else { None };
+        Ok(Position { name, fields, worth, label: self.label()?, body: self.block()? })
     }
 
     fn field(&mut self) -> Parsed<Field> {

@@ -28,11 +28,12 @@ pub enum Token {
     End,
 }
 
-/// The tokens of `text`, closed by `End`. Line ends inside `( )` and `[ ]` are left out.
-pub fn tokens(text: &str) -> Result<Vec<(Token, Span)>, Diagnostic> {
+/// The tokens of this `part` of `text`, closed by `End`. Line ends inside `( )` and `[ ]` are left out.
+pub fn tokens(text: &str, part: Span) -> Result<Vec<(Token, Span)>, Diagnostic> {
     let mut tokens: Vec<(Token, Span)> = Vec::new();
     let mut open = Vec::new();
-    for (token, range) in Token::lexer(text).spanned() {
+    for (token, range) in Token::lexer(&text[part.start..part.end]).spanned() {
+        let range = part.start + range.start..part.start + range.end;
         let Ok(token) = token else { return Err(stray_character(text, range.start)) };
         match &text[range.clone()] {
             bracket @ ("(" | "[" | "{") => open.push(bracket),
@@ -43,7 +44,7 @@ pub fn tokens(text: &str) -> Result<Vec<(Token, Span)>, Diagnostic> {
         tokens.push((token, range.into()));
     }
     let last = tokens.iter().rfind(|(token, _)| *token != Token::LineEnd);
-    let end = last.map_or(0, |(_, span)| span.end);
+    let end = last.map_or(part.start, |(_, span)| span.end);
     tokens.push((Token::End, Span { start: end, end }));
     Ok(tokens)
 }

@@ -2,12 +2,12 @@
 //!
 //! ```text
 //! file       = { item }     items, statements and heads without a block end at a line end or ";"
-//! item       = "players" number | "sides" name "," name
+//! item       = "players" number | "sides" name [label] "," name [label]
 //!            | "goal" ("win" | ("highest" | "lowest") "score")
 //!            | ("param" | "const") name "=" expr | "require" expr "," text
 //!            | "words" name "{" { name [","] } "}" | "table" name "{" header { row } "}"
 //!            | "fn" name "(" names ")" block
-//!            | "position" name ["(" fields ")"] ["worth" range] block
+//!            | "position" name ["(" fields ")"] ["worth" range] [label] block
 //!            | "start" target | "input" ["cases"] "{" { entry [","] } "}"
 //! entry      = name { "[" (number | name [("+" | "-") number]) "]" } [":" "letters"]
 //! field      = name [":" (range | "bool" | name | ("bag" | "list") "[" expr "]" ["of" range]
@@ -25,7 +25,9 @@
 //! head       = name ["(" pattern "in" expr {"," ...} ")"] ["if" expr]
 //! target     = name ["(" exprs ")"]
 //! pattern    = name | "(" pattern "," patterns ")"
-//! expr       = operands joined by, from loose to tight:
+//! label      = "as" text          in which "{" expr "}" stands for a value
+//! expr       = plain [label ["naming" expr] ["at" "end"] | "shown" "as" expr]
+//! plain      = operands joined by, from loose to tight:
 //!              or; and; not; == != < <= > >= in, not in; to; + -; * / // %; unary -; ^
 //! operand    = primary { "[" expr "]" | "." name }
 //! primary    = number | dice | text | name | name "(" (exprs | generator) ")"
@@ -44,6 +46,7 @@ mod cursor;
 mod dice;
 mod expression;
 mod item;
+mod label;
 mod lexer;
 mod statement;
 mod strategy;

@@ -58,6 +58,8 @@ export interface Valued {
 
 export interface Move extends Valued {
   name: string;
+  /** As a player says it. */
+  words: string;
   best: boolean;
   weight: number;
   cost: string;
@@ -100,6 +102,8 @@ export interface Explanation {
 
 export interface Answer extends Valued, Decision, Goal {
   first_choice: Place | null;
+  /** Whether the other side may have replies to its moves. */
+  has_replies: boolean;
   range: string;
   note?: string;
   cut_off?: string;
@@ -109,6 +113,13 @@ export interface Answer extends Valued, Decision, Goal {
   explanation?: Explanation;
   positions: number;
   seconds: number;
+}
+
+/** A decision of one side that follows a move of the other. */
+export interface Reply extends Decision {
+  after: string;
+  chance: Valued;
+  label: string | null;
 }
 
 export interface Field {
@@ -148,6 +159,13 @@ export interface Table extends Goal {
   y: Axis | null;
   /** A row along `x` for each value of `y`. */
   cells: Cell[];
+  seconds?: number;
+}
+
+/** The values that the ranges of a sweep stand for. */
+export interface Axes extends Goal {
+  across: string[];
+  up: string[] | null;
 }
 
 export interface Distribution {
@@ -199,25 +217,49 @@ export interface Seating extends Delegation {
 /** A move, the result of a roll, null to leave either to the server, or a change of its part. */
 export type Entry = string | null | Delegation;
 
+/** A position of a game at the table. */
+export interface Scene {
+  place: string;
+  /** As the rules put it to the user. */
+  label: string | null;
+  /** Whether the fields in `place` are as the opponent sees them. */
+  is_theirs: boolean;
+}
+
+interface Roll {
+  kind: "roll";
+  /** Such as "Your roll". */
+  whose: string | null;
+  /** What the rules call it, and how they write it. */
+  label: string | null;
+  roll: string;
+}
+
 /** The values of moves are the user's, whoever is to move. */
 export type Prompt =
-  | ({ kind: "move"; player: string } & Decision)
-  | { kind: "roll"; roll: string; line: string; expected: string }
+  | ({ kind: "move"; whose: string; seen: string[] } & Decision)
+  | (Roll & { detail: string | null; line: string; expected: string; choices: string[] })
   | { kind: "paused" }
   | Reckoning;
 
 export type Happening =
-  | { kind: "turn"; place: string }
-  | { kind: "move"; player: string; name: string; cost: Valued | null; better: string | null }
-  | { kind: "roll"; roll: string; result: string }
+  | ({ kind: "turn" } & Scene)
+  | {
+      kind: "move";
+      subject: string;
+      is_users: boolean;
+      words: string;
+      cost: Valued | null;
+      better: string | null;
+    }
+  | (Roll & { result: string })
   | { kind: "score"; gain: string; total: string }
   | { kind: "gap"; events: number };
 
-export interface Session extends Goal {
+export interface Session extends Goal, Scene {
   /** How many of the entries were made. `rejected` says what is wrong with the next. */
   accepted: number;
   rejected: Mistake | null;
-  place: string;
   prompt: Prompt;
   events: Happening[];
   players: string[];
@@ -231,6 +273,8 @@ export interface Failure {
   /** From a check: the form with its defaults, if only the given parameters are wrong. */
   parameters?: Parameter[];
   defaults?: Parameter[];
+  /** From a check: the paths of the values that the mistake is due to. */
+  blamed?: string[];
 }
 
 export interface Progress {
@@ -250,7 +294,9 @@ export interface Progress {
 export interface Results {
   check: Checked;
   solve: Answer;
+  replies: { replies: Reply[]; is_all: boolean };
   map: Table;
+  axes: Axes;
   sweep: Table;
   stats: Stats;
   dice: Distribution;

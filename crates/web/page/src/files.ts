@@ -4,6 +4,7 @@
 import type { Values } from "./api";
 import { parseValues } from "./datum";
 import type { Named } from "./sheet";
+import { fileStem, heading, UNNAMED } from "./words";
 
 /** The most that a rules file may hold, as in the language. */
 export const MOST_BYTES = 1 << 20;
@@ -28,11 +29,35 @@ async function readText(file: File): Promise<Read<string>> {
   return { name, content, warning: content.includes("\ufffd") ? warning : undefined };
 }
 
+/** What the command reads and the page does not: by the ending of its name, or else by its text. */
+const FOREIGN: [ending: RegExp, text: RegExp, sentence: string][] = [
+  [
+    /\.(prism|nm|pm|sm|smg|csg|props|pctl|csl)$/i,
+    /^[ \t]*(dtmc|ctmc|mdp|smg|csg|endmodule)[ \t]*(\/\/.*)?\r?$/m,
+    "is for PRISM, which the page does not read. Use the command: bestchance solve.",
+  ],
+  [
+    /\.toml$/i,
+    /^([ \t]*(#.*)?\r?\n)*[ \t]*(\[+[a-zA-Z_][\w.]*\]|\w+[ \t]*=)/,
+    "is TOML, and the page reads values only as JSON. The command reads both, with --params.",
+  ],
+];
+
+function refuseForeign({ name, content }: Read<string>): void {
+  const hasRules = /\.game$/i.test(name) || /^[ \t]*position[ \t]+\w/m.test(content);
+  const start = content.slice(0, 1 << 14);
+  const found = FOREIGN.find(
+    ([ending, text]) => !hasRules && (ending.test(name) || text.test(start)),
+  );
+  if (found) throw new Error(`${name} ${found[2]}`);
+}
+
 /** Reads rules, a parameter file in JSON, or one of each. Throws a sentence for the user. */
 export async function readFiles(
   files: File[],
 ): Promise<{ rules?: Read<string>; values?: Read<Values> }> {
   const texts = await Promise.all(files.map(readText));
+  texts.forEach(refuseForeign);
   const isJson = ({ name, content }: Read<string>): boolean =>
     /\.json$/i.test(name) || /^\s*\{/.test(content);
   const [rules, ...moreRules] = texts.filter((it) => !isJson(it));
@@ -58,12 +83,16 @@ function download(name: string, text: string): string {
   return name;
 }
 
+function stem(game: Named): string {
+  return game.name === UNNAMED ? fileStem(heading(game)[0]) : game.name;
+}
+
 /** Gives the name of the file. */
-export function saveRules({ name, rules }: Named): string {
-  return download(`${name}.game`, rules);
+export function saveRules(game: Named): string {
+  return download(`${stem(game)}.game`, game.rules);
 }
 
 /** Writes a file that `--params` reads too, and gives its name. */
-export function saveValues({ name, parameters }: Named): string {
-  return download(`${name}.json`, `${JSON.stringify(parameters, null, 2)}\n`);
+export function saveValues(game: Named): string {
+  return download(`${stem(game)}.json`, `${JSON.stringify(game.parameters, null, 2)}\n`);
 }

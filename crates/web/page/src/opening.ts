@@ -6,6 +6,7 @@ import { linked } from "./link";
 import { allValues, hasValues, isEqual, isSameSetup } from "./sheet";
 import type { Named, Sheet } from "./sheet";
 import { asNewDraft, drafts, lastOpen, open, setupOf, stored } from "./sheets";
+import { UNNAMED } from "./words";
 
 export interface Opening {
   sheet: Sheet;
@@ -14,7 +15,7 @@ export interface Opening {
 }
 
 export const STARTER: Named = {
-  name: "eleven",
+  name: UNNAMED,
   parameters: {},
   rules: `# Eleven: roll as often as you dare without passing the limit. Then beat two dice.
 param limit = 11

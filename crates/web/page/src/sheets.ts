@@ -95,6 +95,7 @@ export function open(sheet: Sheet, step: Step = { name: "opening another version
 /**
  * Stores the change of the open sheet from `before` to `after`. It becomes a new draft if it edits
  * the rules of a built-in game, or if it and another tab have both changed the rules or the values.
+ * A draft that is edited back into the setup of its built-in game is that setup again.
  */
 export function change(before: Sheet, after: Sheet, step?: Step): Written {
   const theirs = stored(before) ?? before;
@@ -109,7 +110,13 @@ export function change(before: Sheet, after: Sheet, step?: Step): Written {
     const boxes = { ...theirs.boxes, ...after.boxes };
     merged = { ...(isTheirs ? theirs : sheet), match, boxes, changed: sheet.changed };
   }
-  const isStored = put(merged, step);
+  let isStored = put(merged, step);
+  const setup = recall("localStorage", SETUP + sheet.name);
+  if (before.draft && before.rules !== after.rules && isSheet(setup) && isSameSetup(setup, sheet)) {
+    store("localStorage", keyOf(sheet), null);
+    sheet = { ...sheet, draft: undefined };
+    isStored = put(sheet, step) && isStored;
+  }
   markOpen(sheet);
   return { sheet, isStored };
 }

@@ -1,8 +1,11 @@
 // Names and numbers, as the page shows them.
 
-import type { Datum } from "./api";
+import type { Datum, Move } from "./api";
 
 const MOST_LETTERS = 36;
+export const MOST_IN_TITLE = 50;
+/** The name of a new game, until it gets a title of its own. */
+export const UNNAMED = "eleven";
 
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
@@ -29,6 +32,35 @@ export function heading({ name, rules }: { name: string; rules: string }): [stri
   const summary = /^#+[ \t]*(.{0,300})/.exec(rules)?.[1] ?? "";
   const [, title, rest] = /^([^:]{1,50}): (.*)/.exec(summary) ?? [];
   return [title ?? label(name), capitalised(rest ?? summary)];
+}
+
+/** `rules` with `title` in their first line. */
+export function retitled(rules: string, title: string): string {
+  const [first, summary] = /^#+[ \t]*(?:[^:\n]{1,50}: )?(.*)/.exec(rules) ?? [];
+  return `# ${title}: ${summary ?? "\n"}${rules.slice(first?.length)}`;
+}
+
+/** A title as the name of a file, without its ending. */
+export function fileStem(title: string): string {
+  const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu);
+  return words?.join("_") ?? "game";
+}
+
+export function share(weight: number): string {
+  const rounded = Number((weight * 100).toPrecision(4));
+  return rounded === 100 && weight < 1 ? "almost 100 %" : `${rounded} %`;
+}
+
+/** The move to play, or the mix of them. */
+export function advice(moves: Move[], form: "name" | "words" = "words"): string {
+  const played = moves.filter((move) => move.weight > 0);
+  const each = played.map((it) => (it.weight < 1 ? `${it[form]} ${share(it.weight)}` : it[form]));
+  return each.join(", ");
+}
+
+/** The bounds of a value, such as "between 0.1 and 0.2", unless they are one number. */
+export function bounded(range: string): string {
+  return range.replace(/^between (\S+) and \1$/, "exactly $1");
 }
 
 /** `red.moves[0].power` as "red moves 1 power". */

@@ -18,8 +18,8 @@ import { Overrides } from "./views/overrides";
 import { Parameters } from "./views/parameters";
 import { Play } from "./views/play";
 import { Panel, Tabs } from "./views/tabs";
+import { Title } from "./views/title";
 import type { View } from "./views/view";
-import { heading } from "./words";
 
 const SETUP = ["Parameters", "Rules"] as const;
 const DETAILS = ["Moves", "Map", "Sweep", "Outcomes", "Play"] as const;
@@ -85,14 +85,17 @@ export function Workspace({ sheet, isBuiltIn, onChange }: Props): JSX.Element {
     isReady: details === name && check.phase === "done",
   });
   const mistake = (check.failure ?? solve.failure)?.error;
-  const [title, about] = heading(sheet);
+  const blamed = check.failure?.blamed;
+  const show = (name: typeof details): void => {
+    setDetails(name);
+    document.getElementById(`tab-${name}`)?.focus({ preventScroll: true });
+    // The view must be drawn first, or the page may be too short to scroll to it.
+    requestAnimationFrame(() => document.querySelector(".details")?.scrollIntoView());
+  };
   return (
     <main class={setup === "Rules" ? "writing" : undefined}>
       <div class="side">
-        <div class="about">
-          <h1>{title}</h1>
-          {about && <p>{about}</p>}
-        </div>
+        <Title sheet={sheet} onChange={onChange} />
         <section class="setup" aria-label="Game">
           <Tabs
             label="Game"
@@ -108,7 +111,7 @@ export function Workspace({ sheet, isBuiltIn, onChange }: Props): JSX.Element {
               form={form.current}
               defaults={defaults.current}
               sheet={sheet}
-              mistake={check.failure?.error}
+              failure={check.failure}
               isRefused={isRefused.current}
               onChange={onChange}
             />
@@ -136,9 +139,11 @@ export function Workspace({ sheet, isBuiltIn, onChange }: Props): JSX.Element {
       <div class="side results">
         <Headline
           game={game}
-          job={solve}
+          job={{ ...solve, failure: solve.failure && { ...solve.failure, blamed } }}
           at={at}
-          onStart={() => open(undefined)}
+          closed={visit?.at}
+          onOpen={open}
+          onShow={show}
           onRetry={() => {
             check.retry();
             solve.retry();
@@ -148,7 +153,7 @@ export function Workspace({ sheet, isBuiltIn, onChange }: Props): JSX.Element {
           <Tabs label="Details" names={DETAILS} chosen={details} onChoose={setDetails} />
           <BoxesContext.Provider value={boxes}>
             <Panel name="Moves" chosen={details}>
-              <Moves job={solve} onOpen={open} />
+              <Moves game={game} at={at} job={solve} isShown={details === "Moves"} onOpen={open} />
             </Panel>
             <Panel name="Map" chosen={details}>
               <MapView {...view("Map")} opened={solve} onOpen={open} />

@@ -59,3 +59,11 @@ test("a type that is added to a fighter is a new one", async ({ page }) => {
   await box(page, "blue types 2").selectOption("normal");
   await expect(answer(page)).toContainText("must differ");
 });
+
+test("the distribution has a table of its numbers", async ({ page }) => {
+  await page.goto('/#game=last_throw&parameters={"throws":"2"}');
+  const panel = await tab(page, "Outcomes");
+  await panel.getByText("The numbers").click();
+  const last = panel.getByRole("table", { name: "Chances" }).getByRole("row").last();
+  await expect(last.getByRole("cell")).toHaveText(["25 %", "25 %", "100 %"]);
+});

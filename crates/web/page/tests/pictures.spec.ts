@@ -1,6 +1,18 @@
 import { expect } from "@playwright/test";
 import type { Locator } from "@playwright/test";
-import { answer, box, button, doubleClick, link, settled, tab, test, value } from "./support";
+import {
+  answer,
+  box,
+  button,
+  COIN,
+  doubleClick,
+  link,
+  RUNAWAY,
+  settled,
+  tab,
+  test,
+  value,
+} from "./support";
 
 /** Clicks the cell at `column` and `row` of a square map, counted from the bottom left. */
 async function pick(panel: Locator, column: number, row: number, size: number): Promise<void> {
@@ -88,7 +100,7 @@ test.describe("with little memory", () => {
       link(`param size = 2
     require size != 1, "one is too few"
     require size != 4, "four is unlucky"
-    position p(n) { if size == 3 and chance(1/2) { goto p(n + 1) }; win }
+    position p(n: 0 to 99999999) { if size == 3 and n < 99999999 and chance(0.999999) { goto p(n + 1) }; win }
     start p(0)`),
     );
     const panel = await tab(page, "Sweep");
@@ -121,4 +133,75 @@ test("a double click on a map opens one cell, and moves nothing", async ({ page 
   );
   await expect(answer(page)).toContainText(`At turn(me=${me}, you=${you}, pot=0)`);
   expect(await surface.boundingBox()).toEqual(place);
+});
+
+test("the map follows the open position, marks it, and reads it out in sight", async ({ page }) => {
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.goto('/#game=pig&parameters={"target":"20"}');
+  await page.getByLabel("Another position").fill("turn(3, 8, 5)");
+  await page.keyboard.press("Enter");
+  const panel = await tab(page, "Map");
+  await expect(box(page, "pot")).toHaveValue("5");
+  const readout = panel.locator("figcaption");
+  await expect(readout).toContainText(`me = 3, you = 8: ${await value(page).innerText()}`);
+  await expect(readout).toBeInViewport({ ratio: 1 });
+  await expect(panel.locator(".picked")).toHaveCount(1);
+  await pick(panel, 20, 0, 21);
+  await expect(readout).toContainText("In a later step");
+});
+
+test("a map of another kind of position begins like the game, and takes a bare set", async ({
+  page,
+}) => {
+  await page.goto('/#game=shut_the_box&parameters={"tiles":"4"}');
+  const panel = await tab(page, "Map");
+  const open = panel.getByRole("textbox", { name: "open" });
+  await expect(open).toHaveValue("[1, 2, 3, 4]");
+  await open.fill("1,2,3");
+  await open.blur();
+  await pick(panel, 5, 0, 12);
+  await expect(answer(page)).toContainText("rolled(open=[1,2,3], total=6)");
+  await expect(value(page)).toHaveText("100 %");
+});
+
+test("a sweep shows what is finished, and goes on behind another tab", async ({ page }) => {
+  await page.goto(link(`param size = 1\n${RUNAWAY.replace("if slow", "if size < 3 or slow")}`));
+  const panel = await tab(page, "Sweep");
+  let sweeps = 0;
+  page.on("request", (request) => (sweeps += Number(request.url().endsWith("/api/sweep"))));
+  await panel.getByLabel("Over").fill("size=1, 3");
+  await button(page, "Draw").click();
+  await expect(panel.locator("[aria-label=dot] circle")).toHaveCount(1);
+  await expect(panel).toContainText("1 of 2 games");
+  await tab(page, "Moves");
+  await tab(page, "Sweep");
+  await button(page, "Cancel").click();
+  await expect(panel.locator("[aria-label=dot] circle")).toHaveCount(1);
+  expect(sweeps).toBe(2);
+
+  await panel.getByLabel("Over").fill("1 to x");
+  await expect(panel.locator("figure")).toBeHidden();
+  await button(page, "Draw").click();
+  await expect(panel.getByRole("alert")).toContainText("as in 1 to 20");
+});
+
+test("many curves differ in colour, and long words do not overlap", async ({ page }) => {
+  const words = Array.from({ length: 12 }, (_, place) => `a_rather_long_word_${place}`);
+  await page.goto(
+    link(`words w { ${words.join()} }\nparam n = 1\nparam word = ${words[0] ?? ""}\n${COIN}`),
+  );
+  const panel = await tab(page, "Sweep");
+  await box(page, "Vary").selectOption("word");
+  await panel.getByLabel("Over").fill(words.join(", "));
+  await box(page, "A curve for each").selectOption("n");
+  await panel.getByLabel("Among").fill("1 to 10");
+  await button(page, "Draw").click();
+  const labels = panel.locator("[aria-label='x-axis tick label'] text");
+  await expect(labels).toHaveCount(12);
+  const [one, next] = [await labels.nth(0).boundingBox(), await labels.nth(1).boundingBox()];
+  expect(Number(one?.x) + Number(one?.width)).toBeLessThan(Number(next?.x));
+  const colours = await panel
+    .locator(".legend i")
+    .evaluateAll((all) => all.map((it) => it.style.background));
+  expect(new Set(colours).size).toBe(10);
 });

@@ -4,8 +4,10 @@ import {
   box,
   button,
   doubleClick,
+  enter,
   link,
   notice,
+  now,
   restore,
   settled,
   tab,
@@ -13,22 +15,10 @@ import {
   value,
 } from "./support";
 
-function now(panel: Locator): Locator {
-  return panel.getByRole("region", { name: "Now" });
-}
-
-async function enter(panel: Locator, ...texts: string[]): Promise<void> {
-  for (const text of texts) {
-    await settled(panel);
-    await box(panel.page(), "Move or roll").fill(text);
-    await panel.page().keyboard.press("Enter");
-  }
-}
-
 test("real dice get advice, a mistake is priced, and an undo takes it back", async ({ page }) => {
   await page.goto('/#game=last_throw&parameters={"throws":"2"}');
   const panel = await tab(page, "Play");
-  await expect(now(panel)).toContainText("Roll a number from 1 to 6");
+  await expect(now(panel)).toContainText("A number from 1 to 6");
   await enter(panel, "7");
   await expect(panel.getByRole("alert")).toContainText("expected a number from 1 to 6");
   await enter(panel, "2");
@@ -43,9 +33,9 @@ test("real dice get advice, a mistake is priced, and an undo takes it back", asy
 
   await button(page, "Undo").click();
   await button(page, "Play the best move").click();
-  await expect(now(panel)).toContainText("Roll a number");
+  await expect(now(panel)).toContainText("Enter the die");
   await enter(panel, "6");
-  await expect(panel.getByRole("listitem").filter({ hasText: "gives" })).toHaveText([/2$/, /6$/]);
+  await expect(panel.getByRole("listitem").filter({ hasText: "The die" })).toHaveText([/2$/, /6$/]);
 });
 
 test("the page can roll, and play the opponent, to the end", async ({ page }) => {
@@ -57,12 +47,12 @@ test("the page can roll, and play the opponent, to the end", async ({ page }) =>
   for (;;) {
     await settled(panel);
     if ((await next.innerText()) === "Play again") break;
-    await expect(panel.getByRole("heading")).toHaveText("The second player to move");
+    await expect(panel.getByRole("heading")).toHaveText("Your move");
     await next.click();
   }
   await expect(panel.getByRole("heading")).toHaveText(/^You (win|lose)\.$/);
   await expect(panel).toContainText(/Your mistakes cost\s*0 points/);
-  await expect(panel).toContainText("The first player plays roll");
+  await expect(panel).toContainText("The opponent plays roll");
 });
 
 /** Pig to 20, with 5 in the pot and a move to make. */
@@ -70,7 +60,7 @@ async function beginPig(page: Page): Promise<Locator> {
   await page.goto('/#game=pig&parameters={"target":"20"}');
   const panel = await tab(page, "Play");
   await enter(panel, "roll", "5");
-  await expect(now(panel)).toContainText("pot=5");
+  await expect(now(panel)).toContainText("pot is 5");
   return panel;
 }
 
@@ -80,7 +70,7 @@ test("a game stays through the map, other settings, other values and a reload", 
   const panel = await beginPig(page);
   const stays = async (): Promise<void> => {
     await settled(panel);
-    await expect(now(panel)).toContainText("turn(me=0, you=0, pot=5)");
+    await expect(now(panel)).toContainText("You have 0, and the opponent 0. The pot is 5.");
   };
   await (await tab(page, "Map")).getByRole("application").click();
   await expect(button(page, "Back to the start")).toBeVisible();
@@ -99,7 +89,7 @@ test("a game stays through the map, other settings, other values and a reload", 
   await stays();
   await expect(box(page, "Dice")).toHaveValue("rolled");
   await enter(panel, "hold");
-  await expect(now(panel)).toContainText("The second player to move");
+  await expect(now(panel)).toContainText("The opponent's move");
 });
 
 test("a restart and a change of sides can be undone, also after a reload", async ({ page }) => {
@@ -110,16 +100,16 @@ test("a restart and a change of sides can be undone, also after a reload", async
   ];
   for (const restart of restarts) {
     await restart();
-    await expect(now(panel)).not.toContainText("pot=5");
+    await expect(now(panel)).not.toContainText("pot is 5");
     await notice(page).getByRole("button", { name: "Undo" }).click();
-    await expect(now(panel)).toContainText("pot=5");
+    await expect(now(panel)).toContainText("pot is 5");
   }
   await button(page, "Restart").click();
   await enter(panel, "roll", "2");
-  await expect(now(panel)).toContainText("pot=2");
+  await expect(now(panel)).toContainText("pot is 2");
   await page.reload();
   await restore(page, "Before a new game in Play");
-  await expect(now(panel)).toContainText("pot=5");
+  await expect(now(panel)).toContainText("pot is 5");
 });
 
 test("a refused entry stays in its box, to be mended", async ({ page }) => {
@@ -129,7 +119,7 @@ test("a refused entry stays in its box, to be mended", async ({ page }) => {
   await expect(box(page, "Move or roll")).toHaveValue("holdd");
   await page.keyboard.press("Backspace");
   await page.keyboard.press("Enter");
-  await expect(panel).toContainText("plays hold");
+  await expect(panel).toContainText("You play hold");
   await expect(box(page, "Move or roll")).toHaveValue("");
 });
 
@@ -138,7 +128,7 @@ test("play begins after the roll that is open", async ({ page }) => {
   await button(page, "throwing(left=2) die=6").click();
   await expect(value(page)).toHaveText("6");
   const panel = await tab(page, "Play");
-  await expect(now(panel)).toContainText("At throwing(left=2) die=6");
+  await expect(now(panel)).toContainText("Your move, with die 6");
   await button(page, "keep").click();
   await expect(now(panel)).toContainText("Your score is 6.");
   await expect(now(panel).getByRole("definition")).toHaveText(["6", "0", "0"]);
@@ -181,7 +171,7 @@ test("the second player's table and log both give that player's score", async ({
   await expect(panel).toContainText("You score -1, which makes -1");
   await enter(panel, "bid 1");
   // The second player's 2 is sure to take the prize of 2.
-  await expect(now(panel)).toContainText("The second player to move");
+  await expect(now(panel)).toContainText("Your hidden move");
   await expect(now(panel).getByRole("columnheader").nth(1)).toHaveText("Your score");
   await expect(now(panel).getByRole("cell").first()).toHaveText("2");
   await enter(panel, "bid 2");

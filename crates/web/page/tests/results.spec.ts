@@ -94,7 +94,7 @@ test("the keyboard reaches the gallery, the tabs and the editor, and leaves it",
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Eleven");
   await expect(button(page, "Games")).toBeFocused();
   await expect(page.getByText("Show the exact fraction")).toBeVisible();
-  await press(...Array<string>(8).fill("Tab"));
+  await press(...Array<string>(9).fill("Tab"));
   await expect(page.getByRole("textbox", { name: "Rules" })).toBeFocused();
   await press("Tab");
   await expect(button(page, "Show the exact fraction")).toBeFocused();

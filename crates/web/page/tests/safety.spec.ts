@@ -17,7 +17,7 @@ test("a long solve shows progress, and every cancel frees its worker", async ({ 
   // One round more than the server has workers.
   for (let round = 0; round < 4; round++) {
     await admitted(page, page.getByRole("progressbar"));
-    await expect(page.getByText(/positions? · \d+ MiB/)).toBeVisible();
+    await expect(page.getByText(/^(exploring|solving)(: [1-9].*)? · \d+ MiB/)).toBeVisible();
     await button(page, "Cancel").click();
     await expect(page.getByText("Cancelled.")).toBeVisible();
     await button(page, "Try again").click();

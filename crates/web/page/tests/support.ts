@@ -39,7 +39,9 @@ start toss
 `;
 
 export const RUNAWAY = `fn slow(n) { return sum((n + i) * i % 7 for i in 1 to 20000) }
-position count(n) { if slow(n) < 0 or chance(1/2) { win } else { goto count(n + 1) } }
+position count(n: 0 to 99999999) {
+    if slow(n) < 0 or n == 99999999 or chance(1/2) { win } else { goto count(n + 1) }
+}
 start count(0)`;
 
 /** The address of a link, made without the page's own code. */
@@ -109,5 +111,18 @@ export async function doubleClick(page: Page, effect: () => Promise<void>): Prom
     await page.mouse.down({ clickCount });
     await page.mouse.up({ clickCount });
     if (clickCount === 1) await effect();
+  }
+}
+
+export function now(panel: Locator): Locator {
+  return panel.getByRole("region", { name: "Now" });
+}
+
+/** Types each of `texts` into Play. */
+export async function enter(panel: Locator, ...texts: string[]): Promise<void> {
+  for (const text of texts) {
+    await settled(panel);
+    await box(panel.page(), "Move or roll").fill(text);
+    await panel.page().keyboard.press("Enter");
   }
 }

@@ -1,9 +1,10 @@
 //! `/api/check`: reads the rules without solving them, and describes their parameters and positions.
 
 use bestchance_engine::results::Status;
-use bestchance_engine::{Failure, load};
+use bestchance_engine::{Cause, Failure, Names, load};
 use serde::{Deserialize, Serialize};
 
+use crate::blame::blamed;
 use crate::context::{JobContext, Reuse};
 use crate::describe::{self, Kind, Parameter};
 use crate::job::Job;
@@ -39,6 +40,8 @@ enum Finding {
         /// The defaults, because a wrong parameter can only be mended in a form.
         #[serde(skip_serializing_if = "Option::is_none")]
         parameters: Option<Vec<Parameter>>,
+        /// The paths of the values that the mistake is due to.
+        blamed: Vec<String>,
     },
 }
 
@@ -51,20 +54,29 @@ impl Job for Check {
 
     fn run(self, context: &mut JobContext) -> Result<Reply, Failure> {
         let loaded = context.game.load(&context.budget);
-        let with_defaults = match context.game.sets_parameters() {
-            true => load(&context.game.source(), &[], &context.budget).ok(),
-            false => loaded.as_ref().ok().cloned(),
+        let with_defaults = match context.game.parameters().is_empty() {
+            true => loaded.as_ref().ok().cloned(),
+            false => load(&context.game.source(), &[], &context.budget).ok(),
         };
         let defaults = with_defaults.map(|program| describe::parameters(&program));
         let finding = match loaded {
-            Ok(program) => Finding::Valid {
-                status: Status::Ok,
-                parameters: describe::parameters(&program),
-                positions: describe::positions(&program),
-                players: describe::players(&program),
-                objective: Objective::of(&program),
-            },
+            Ok(program) => {
+                let names = Names::of(&program, &context.budget);
+                Finding::Valid {
+                    status: Status::Ok,
+                    parameters: describe::parameters(&program),
+                    positions: describe::positions(&program),
+                    players: describe::players(&program, &names),
+                    objective: Objective::named(&program, &names),
+                }
+            }
             Err(mistake) => Finding::Invalid {
+                blamed: match (&defaults, mistake.cause) {
+                    (Some(defaults), Cause::Mistake) => {
+                        blamed(context.game, defaults, &mistake, &context.budget)
+                    }
+                    _ => Vec::new(),
+                },
                 failed: Failure::from(mistake).into(),
                 parameters: defaults.clone(),
             },

@@ -27,7 +27,7 @@ impl Job for Dice {
     }
 
     fn run(self, context: &mut JobContext) -> Result<Reply, Failure> {
-        if context.game.sets_parameters() {
+        if !context.game.parameters().is_empty() {
             return Err(Diagnostic::new("a roll has no parameters").into());
         }
         let rolled = roll(&context.game.source(), Options::default(), &context.budget)?;

@@ -1,15 +1,19 @@
 //! The work that each route asks of the engine. A job's fields are its request's own keys.
 
+mod axes;
 mod check;
 mod dice;
 mod play;
+mod replies;
 mod solve;
 mod stats;
 mod tables;
 
+pub use self::axes::Axes;
 pub use self::check::Check;
 pub use self::dice::Dice;
 pub use self::play::Play;
+pub use self::replies::Replies;
 pub use self::solve::Solve;
 pub use self::stats::Stats;
 pub use self::tables::{Map, Sweep};

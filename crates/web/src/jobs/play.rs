@@ -2,13 +2,15 @@
 //! remember nothing, and an undo is a shorter list.
 
 use bestchance_engine::results::Status;
-use bestchance_engine::{Cause, Diagnostic, Failure, Player, Question, Seating, Session, Strategy};
+use bestchance_engine::{
+    Cause, Diagnostic, Failure, Names, Player, Question, Seating, Session, Strategy,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::context::{CachedSession, JobContext, Reuse};
 use crate::describe;
 use crate::job::{Job, question};
-use crate::reply::{LogEntry, Mistake, Objective, ShownPrompt, log};
+use crate::reply::{LogEntry, Mistake, Objective, Scene, ShownPrompt, log};
 use crate::request::Entry;
 
 /// The entries are limited because the session keeps a state for each, to undo to.
@@ -36,7 +38,8 @@ pub struct Reply {
     accepted: usize,
     /// What is wrong with the next entry, if there is one.
     rejected: Option<Mistake>,
-    place: String,
+    #[serde(flatten)]
+    scene: Scene,
     prompt: ShownPrompt,
     events: Vec<LogEntry>,
     players: Vec<String>,
@@ -56,13 +59,15 @@ impl Job for Play {
             let message = format!("a game may have {MOST_ENTRIES} entries");
             return Err(Diagnostic::new(message).into());
         }
+        let budget = context.budget.clone();
         let cached = context.solution()?;
         let (strategy, latest) = (&mut cached.strategy, cached.played.take());
         let program = strategy.program().clone();
         let Question { position, seen } = question(&program, self.at.as_deref())?;
+        let names = Names::of(&program, &budget);
         let seating = Seating {
             start: position,
-            user: self.side.as_ref().map_or(Ok(Player::First), |it| Player::named(&program, it))?,
+            user: self.side.as_ref().map_or(Ok(Player::First), |it| names.find(&program, it))?,
             plays_opponent: self.plays_opponent,
             rolls: self.rolls,
             seed: self.seed,
@@ -84,11 +89,11 @@ impl Job for Play {
             status: Status::Ok,
             accepted: entries.len(),
             rejected,
-            place: program.show(session.position().0),
+            scene: Scene::of(&program, session),
             prompt: ShownPrompt::new(&program, session),
-            events: log(&program, session.events()),
-            players: describe::players(&program),
-            objective: Objective::of(&program),
+            events: log(&program, session),
+            players: describe::players(&program, &names),
+            objective: Objective::named(&program, &names),
         })
     }
 }

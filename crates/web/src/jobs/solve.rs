@@ -3,7 +3,7 @@
 use bestchance_engine::results::Status;
 use bestchance_engine::wording::{HEADLINE_DIGITS, why_infinite};
 use bestchance_engine::{
-    Answer, Bounds, Failure, LineWork, Options, Program, Question, Solution, number,
+    Answer, Bounds, Failure, LineWork, Names, Options, Players, Program, Question, Solution, number,
 };
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,8 @@ pub struct Reply {
     explanation: Option<Explained>,
     /// The fields of the first place where there is a choice.
     first_choice: Option<describe::Place>,
+    /// Whether `/api/replies` may have some.
+    has_replies: bool,
     #[serde(flatten)]
     value: Shown,
     #[serde(flatten)]
@@ -58,8 +60,8 @@ struct Explained {
 }
 
 impl Reply {
-    fn new(program: &Program, question: &Question, answer: &Answer) -> Self {
-        let decision = |it| Decision::new(program, it, &Bounds::clone);
+    fn new(program: &Program, names: &Names, question: &Question, answer: &Answer) -> Self {
+        let decision = |it| Decision::new(program, names, it, &Bounds::clone);
         let (place, moves, chooser, others) = match answer.decision.as_ref().map(decision) {
             Some(it) => (it.place, it.moves, Some(it.chooser), Some(it.others)),
             None => (program.show(&question.position), Vec::new(), None, None),
@@ -69,6 +71,8 @@ impl Reply {
             status: Status::Solved,
             range: number::range(&answer.bounds, HEADLINE_DIGITS),
             first_choice: describe::place(program, first.map_or(&place, |it| &it.place)),
+            has_replies: matches!(program.players, Players::Sides(_))
+                && answer.decision.as_ref().is_some_and(|it| it.chooser.is_none()),
             place,
             moves,
             after_rolling: answer.after_rolling.iter().map(decision).collect(),
@@ -82,7 +86,7 @@ impl Reply {
                 .as_ref()
                 .map(|it| Explained { facts: it.facts(), lines: it.lines.clone() }),
             value: Shown::value(program, &answer.bounds),
-            objective: Objective::of(program),
+            objective: Objective::named(program, names),
             chooser,
             others,
         }
@@ -107,6 +111,6 @@ impl Job for Solve {
             Some(cached) => cached.strategy.ask(&question)?,
             None => Solution::new(&program, options, &context.budget)?.ask(&question)?,
         };
-        Ok(Reply::new(&program, &question, &answer))
+        Ok(Reply::new(&program, &Names::of(&program, &context.budget), &question, &answer))
     }
 }

@@ -1,6 +1,6 @@
 //! The moves that are open at a decision.
 
-use bestchance_engine::{self as engine, Bounds, Program, wording};
+use bestchance_engine::{self as engine, Bounds, Names, Player, Players, Program, wording};
 use serde::Serialize;
 
 use super::value::Shown;
@@ -32,6 +32,8 @@ pub struct Chooser {
 #[derive(Serialize)]
 pub struct ShownMove {
     name: String,
+    /// As a player says it.
+    words: String,
     best: bool,
     weight: f64,
     cost: String,
@@ -54,18 +56,26 @@ struct Opponent {
 }
 
 impl Decision {
-    pub fn new(program: &Program, decision: &engine::Decision, viewpoint: &Viewpoint) -> Self {
+    pub fn new(
+        program: &Program,
+        names: &Names,
+        decision: &engine::Decision,
+        viewpoint: &Viewpoint,
+    ) -> Self {
+        let chooser = |decision| {
+            let name = wording::chooser(program, decision)?;
+            let side =
+                Player::named(program, &name).ok().filter(|_| program.players != Players::Two);
+            Some(side.map_or(name, |it| names.player(it).to_owned()))
+        };
         let left_out = decision.with_opponent().map(|it| it.moves.len().saturating_sub(MOST_MOVES));
         let opponent = decision.opponent.as_ref().map(|opponent| Opponent {
-            opponent: wording::chooser(program, opponent),
+            opponent: chooser(opponent),
             opponent_moves: moves(program, opponent, viewpoint),
         });
         Self {
             place: decision.place.clone(),
-            chooser: Chooser {
-                chooser: wording::chooser(program, decision),
-                hidden: decision.chooser.is_some(),
-            },
+            chooser: Chooser { chooser: chooser(decision), hidden: decision.chooser.is_some() },
             moves: moves(program, decision, viewpoint),
             others: OtherMoves { moves_left_out: left_out.sum(), opponent },
         }
@@ -75,6 +85,7 @@ impl Decision {
 fn moves(program: &Program, decision: &engine::Decision, viewpoint: &Viewpoint) -> Vec<ShownMove> {
     let each = wording::ranked(decision).into_iter().take(MOST_MOVES).map(|each| ShownMove {
         name: each.name.clone(),
+        words: wording::spoken(each),
         best: each.best,
         weight: each.weight,
         cost: wording::cost(program, decision, each),

@@ -10,5 +10,5 @@ mod value;
 pub use self::decision::{Chooser, Decision, OtherMoves, ShownMove};
 pub use self::failure::{Brief, Failed, Mistake};
 pub use self::histogram::Histogram;
-pub use self::session::{LogEntry, ShownPrompt, log};
+pub use self::session::{LogEntry, Scene, ShownPrompt, log};
 pub use self::value::{Objective, Shown};

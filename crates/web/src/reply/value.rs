@@ -1,6 +1,6 @@
 //! Values with their text, and what a game's values mean.
 
-use bestchance_engine::{Bounds, Figure, Measure, Program, wording};
+use bestchance_engine::{Bounds, Figure, Measure, Names, Player, Program, wording};
 use serde::Serialize;
 
 /// What the game's values mean.
@@ -15,6 +15,17 @@ impl Objective {
     pub fn of(program: &Program) -> Self {
         let measure = if program.objective.measure == Measure::Chance { "chance" } else { "score" };
         Self { title: wording::title(program), heading: wording::value_heading(program), measure }
+    }
+
+    /// The same, with the sides under their labels.
+    pub fn named(program: &Program, names: &Names) -> Self {
+        let sides = [Player::First, Player::Second].map(|it| names.player(it));
+        let title = wording::title_naming(program, Player::First, sides);
+        Self {
+            title,
+            heading: wording::value_heading_naming(program, sides[0]),
+            ..Self::of(program)
+        }
     }
 }
 

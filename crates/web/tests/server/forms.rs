@@ -26,7 +26,7 @@ fn a_form_has_the_authors_comments_and_order() {
                 {"name": "aim", "type": {"kind": "fraction"}},
                 {"name": "at", "type": {"kind": "sequence", "item": {"kind": "tuple", "items": pair}}},
             ]},
-            "value": {"name": "A # B", "aim": "1/10", "at": [["right", true]]},
+            "value": {"name": "A # B", "aim": "0.1", "at": [["right", true]]},
         },
         {
             "name": "none",

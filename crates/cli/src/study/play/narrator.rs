@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use bestchance_engine::wording::{difference, percentage, short};
+use bestchance_engine::wording::{difference, percentage, short, spoken, value_heading};
 use bestchance_engine::{
-    Bounds, Event, Figure, Fraction, Measure, Next, Outcome, Player, Players, Program, Prompt,
-    Reckoning, Session, with_separators,
+    Bounds, Event, Figure, Fraction, Measure, Names, Next, Outcome, Player, Players, Program,
+    Prompt, Reckoning, Session, with_separators,
 };
 
-use crate::plain::{moves_of, table, without_empty_columns};
+use crate::plain::{move_table, table, without_empty_columns};
 
 /// The most rolls that are listed for one outcome.
 const MOST_WAYS: usize = 3;
@@ -17,6 +17,7 @@ const MOST_EVENTS: usize = 200;
 
 pub(super) struct Narrator {
     program: Arc<Program>,
+    names: Names,
     user: Player,
     /// How many events have been told.
     told: usize,
@@ -24,18 +25,33 @@ pub(super) struct Narrator {
     is_placed: bool,
 }
 
-/// `text`, which a player's name or a phrase begins, as the start of a sentence.
-fn sentence(text: String) -> String {
-    text.strip_prefix("the ").map_or(text.clone(), |rest| format!("The {rest}"))
+/// `text` as the start of a sentence.
+fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 impl Narrator {
-    pub fn new(program: Arc<Program>, user: Player) -> Self {
-        Self { program, user, told: 0, is_placed: false }
+    pub fn new(program: Arc<Program>, names: Names, user: Player) -> Self {
+        Self { program, names, user, told: 0, is_placed: false }
     }
 
     fn name(&self, player: Player) -> &str {
-        player.name(&self.program)
+        match self.program.players {
+            Players::Sides(_) => self.names.player(player),
+            _ if player == self.user => "you",
+            _ => "the opponent",
+        }
+    }
+
+    fn whose(&self, thing: &str, player: Player) -> String {
+        sentence(&self.names.whose(thing, player, self.user))
+    }
+
+    /// `player` as the subject of `verb`.
+    fn does(&self, player: Player, verb: &str) -> String {
+        let ending = if player == self.user { "" } else { "s" };
+        sentence(&format!("{} {verb}{ending}", self.names.subject(player, self.user)))
     }
 
     /// What has happened since the last call, and what the session waits for now.
@@ -60,54 +76,82 @@ impl Narrator {
 
     fn event(&self, event: &Event) -> Option<String> {
         Some(match event {
-            Event::Move { name, mistake: Some((cost, best)), .. } => {
-                format!("{name} gives up {}: {best} was best.\n", difference(&self.program, cost))
+            Event::Move { player, words: name, mistake: Some((cost, best)), .. } => {
+                let made = match *player == self.user {
+                    true => name.clone(),
+                    false => format!("{} {name}, which", self.does(*player, "play")),
+                };
+                let cost = difference(&self.program, cost);
+                format!("{made} gives up {cost}: {best} was best.\n")
             }
-            Event::Move { player, name, is_entered: false, .. } => {
-                sentence(format!("{} plays {name}.\n", self.name(*player)))
+            Event::Move { player, words: name, is_entered: false, .. } => {
+                format!("{} {name}.\n", self.does(*player, "play"))
             }
-            Event::Roll { text, result, is_entered: false } => format!("Rolled {text}: {result}\n"),
-            Event::Score { gain, total } if self.program.players == Players::One => {
-                format!("Scored {gain}, for a total of {total}.\n")
+            Event::Roll { player, label, text, result, is_entered: false } => {
+                let roll = label.clone().unwrap_or_else(|| format!("`{text}`"));
+                match player {
+                    Some(it) => {
+                        format!("{}, {roll}: {result}\n", self.whose("roll", *it))
+                    }
+                    None => format!("{}: {result}\n", sentence(&roll)),
+                }
             }
-            Event::Score { gain, total } => {
-                format!("Scored {gain} for {}, for a total of {total}.\n", self.name(self.user))
-            }
+            Event::Score { gain, total } => format!("You score {gain}, for a total of {total}.\n"),
             _ => return None,
         })
     }
 
+    /// The position, from the user's side if the rules have a label for it.
+    fn scene(&self, session: &Session) -> String {
+        let (position, seated) = session.position();
+        let is_theirs = self.program.players == Players::Two && seated != self.user;
+        let view = if is_theirs { ", as the opponent sees it" } else { "" };
+        match session.label() {
+            Some(label) => format!("\n{label}\n"),
+            None => format!("\nAt {}{view}.\n", self.program.show(position)),
+        }
+    }
+
     fn prompt(&mut self, session: &Session) -> String {
-        let (program, (position, seated)) = (&self.program, session.position());
-        let (is_placed, position) =
-            (std::mem::replace(&mut self.is_placed, true), program.show(position));
+        let is_placed = std::mem::replace(&mut self.is_placed, true);
+        let scene = if is_placed { String::new() } else { self.scene(session) };
+        let (program, position) = (&self.program, self.program.show(session.position().0));
         match session.prompt() {
-            Prompt::Move { player, decision } => {
-                let name = (program.players != Players::One).then(|| self.name(*player).to_owned());
-                let mut text = moves_of(program, decision, name, usize::MAX);
-                // Scores are told as the user's, so a table with the other sign says whose it is.
-                let is_opposite =
-                    program.objective.measure == Measure::Score && self.user != seated;
-                if is_opposite || program.players == Players::Two && *player != seated {
-                    text += &format!("  The values are those of {}.\n", self.name(seated));
-                }
-                text
-            }
-            Prompt::Roll { text, line, expected } => {
-                let place = match program.players {
-                    _ if is_placed => String::new(),
-                    Players::Two => {
-                        format!("\nAt {position}, with {} to move:\n", self.name(seated))
-                    }
-                    _ => format!("\nAt {position}:\n"),
+            Prompt::Move { player, decision, seen } => {
+                let thing = if decision.chooser.is_some() { "hidden move" } else { "move" };
+                let whose = self.whose(thing, *player);
+                let seen = if seen.is_empty() {
+                    String::new()
+                } else {
+                    format!(", with {}", seen.join("; "))
                 };
-                let context = if line == text { String::new() } else { format!(" in `{line}`") };
-                format!("{place}Roll {text}{context}: {expected}\n")
+                let mut decision = decision.clone();
+                for each in &mut decision.moves {
+                    each.name = spoken(each);
+                    each.bounds = session.for_user(program, &each.bounds);
+                }
+                let heading = match (&program.players, program.objective.measure) {
+                    (Players::One, _) => value_heading(program),
+                    (_, Measure::Chance) => "Your chance".to_owned(),
+                    (_, Measure::Score) => "Your score".to_owned(),
+                };
+                let table = move_table(program, &decision, heading, usize::MAX);
+                format!("{scene}{whose}{seen}:\n{table}")
+            }
+            Prompt::Roll { player, label, detail, text, line, expected, .. } => {
+                let whose = player.map(|it| self.whose("roll", it) + ". ");
+                let roll = match label {
+                    Some(label) => label.clone(),
+                    None if line == text => format!("`{text}`"),
+                    None => format!("`{text}` in `{line}`"),
+                };
+                let detail = detail.as_ref().map(|it| format!("{it}\n")).unwrap_or_default();
+                format!("{scene}{detail}{}Enter {roll}: {expected}\n", whose.unwrap_or_default())
             }
             Prompt::Paused => {
                 format!("\nPlay has come to {position}, and may never end. `auto` goes on.\n")
             }
-            Prompt::Over(reckoning) => self.reckoning(reckoning, &position),
+            Prompt::Over(reckoning) => self.reckoning(reckoning),
         }
     }
 
@@ -119,7 +163,10 @@ impl Narrator {
                 ["a loss", "a win"][usize::from(payoff.is_one())].to_owned()
             }
             _ if payoff.is_int() => {
-                format!("{} wins", self.name(if payoff.is_one() { player } else { player.other() }))
+                match self.name(if payoff.is_one() { player } else { player.other() }) {
+                    "you" if self.program.players == Players::Two => "you win".to_owned(),
+                    name => format!("{name} wins"),
+                }
             }
             _ if self.program.grades_draws() => {
                 format!("a draw, worth {payoff} to {}", self.name(player))
@@ -128,7 +175,7 @@ impl Narrator {
         }
     }
 
-    fn reckoning(&self, reckoning: &Reckoning, position: &str) -> String {
+    fn reckoning(&self, reckoning: &Reckoning) -> String {
         let (program, is_alone) = (&self.program, self.program.players == Players::One);
         let result = match program.objective.measure {
             Measure::Score => format!("a score of {}", reckoning.result),
@@ -151,7 +198,7 @@ impl Narrator {
         }
         let whose =
             if is_alone { String::new() } else { format!(" For {}:", self.name(self.user)) };
-        format!("\nThe game ends at {position}: {result}.{whose}\n{}", table(&rows, "  "))
+        format!("\nThe game is over: {result}.{whose}\n{}", table(&rows, "  "))
     }
 
     pub fn outcomes(&self, session: &Session, outcomes: &[Outcome]) -> String {

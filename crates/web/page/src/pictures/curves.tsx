@@ -3,9 +3,10 @@
 import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import type { Table } from "../api";
-import { Chart, COLOURS, drawable, Legend, tick } from "./chart";
+import { Chart, COLOURS, drawable, Legend, MARGIN, tick } from "./chart";
 
 const MOST_DOTS = 60;
+const LETTER_PIXELS = 8;
 
 /** A decimal or a fraction as a number, or else NaN. */
 function numeric(text: string): number {
@@ -13,12 +14,19 @@ function numeric(text: string): number {
   return Number(above) / Number(below);
 }
 
+/** More curves than there are colours get shades in their order, from blue through green to red. */
+function colourOf(place: number, count: number): string {
+  if (count <= COLOURS.length) return COLOURS[place] ?? "";
+  const share = place / (count - 1);
+  return `hsl(${(260 * (1 - share)).toFixed(2)}, 65%, ${place % 2 ? 58 : 40}%)`;
+}
+
 export function Curves({ table }: { table: Table }): JSX.Element {
   const { x, y, cells, measure, title } = table;
   const isNumeric = x.values.every((text) => Number.isFinite(numeric(text)));
   const series = (y?.values ?? [""]).map((value, row): [string, string] => [
     y ? `${y.name} = ${value}` : title,
-    COLOURS[row % COLOURS.length] ?? "",
+    colourOf(row, y?.values.length ?? 1),
   ]);
   const points = cells.map((cell, place) => {
     const [own = "", row] = [
@@ -38,15 +46,30 @@ export function Curves({ table }: { table: Table }): JSX.Element {
   });
   if (isNumeric) points.sort((a, b) => Number(a.x) - Number(b.x));
   const isWhole = x.values.every((text) => /^-?\d+$/.test(text));
+  const longest = x.values.reduce((most, text) => Math.max(most, text.length), 0) * LETTER_PIXELS;
+  const room = (width: number): number => width - MARGIN.marginLeft - MARGIN.marginRight;
+  // Words that would run into each other stand upright, and the rest are left out.
+  const rise = (width: number): number =>
+    !isNumeric && longest * x.values.length > room(width) ? Math.min(longest, 140) : 0;
+  const step = (width: number): number =>
+    Math.ceil((x.values.length * 2 * LETTER_PIXELS) / room(width));
   const draw = (width: number): Plot.PlotOptions => ({
-    height: Math.min(360, width * 0.75),
+    height: Math.min(360, width * 0.75) + rise(width),
+    marginBottom: MARGIN.marginBottom + rise(width),
     x: isNumeric
       ? {
           label: x.name,
           tickFormat: (it: number) => (isWhole && it % 1 ? "" : String(it)),
           tickSize: 0,
         }
-      : { label: x.name, type: "point", domain: x.values, tickSize: 0 },
+      : {
+          label: x.name,
+          type: "point",
+          domain: x.values,
+          tickSize: 0,
+          tickRotate: rise(width) ? -90 : 0,
+          ticks: x.values.filter((_, place) => place % step(width) === 0),
+        },
     y: {
       label: title,
       grid: true,

@@ -4,8 +4,8 @@ import * as Plot from "@observablehq/plot";
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Axis, Cell, Table } from "../api";
-import { share } from "../views/moves";
 import { Sentence } from "../views/status";
+import { share } from "../words";
 import { Chart, COLOURS, drawable, Legend, MARGIN, tick } from "./chart";
 
 export type Shown = "move" | "value";
@@ -67,6 +67,13 @@ function scale({ name, values }: Axis, pixels: number): Plot.ScaleOptions {
   };
 }
 
+/** A field that a message names is that of a later position, though it may share a name with an axis. */
+function whyBlank(message: string): string {
+  return /^(no decision|several decisions)/.test(message)
+    ? message
+    : `no answer, as play from here breaks the rules. In a later step, ${message}`;
+}
+
 function Readout({ table: { x, y, cells }, place }: { table: Table; place: number }): JSX.Element {
   const [cell, width] = [cells[place], x.values.length];
   const up = y ? `, ${y.name} = ${y.values[Math.floor(place / width)] ?? ""}` : "";
@@ -74,7 +81,7 @@ function Readout({ table: { x, y, cells }, place }: { table: Table; place: numbe
     <>
       {`${x.name} = ${x.values[place % width] ?? ""}${up}: `}
       {cell?.error ? (
-        <Sentence text={cell.error.message} />
+        <Sentence text={whyBlank(cell.error.message)} />
       ) : (
         <>
           <b>{cell?.text}</b>
@@ -189,6 +196,13 @@ export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
   const { marginTop, marginRight, marginBottom, marginLeft } = MARGIN;
   return (
     <figure>
+      <figcaption class="readout" aria-live="polite">
+        {read === undefined ? (
+          "Click a cell to open its position."
+        ) : (
+          <Readout table={table} place={read} />
+        )}
+      </figcaption>
       {legend && <Legend entries={legend} />}
       {ends && (
         <div class="ramp">
@@ -219,13 +233,6 @@ export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
           {cursor !== undefined && marker("cursor", cursor)}
         </div>
       </div>
-      <figcaption aria-live="polite">
-        {read === undefined ? (
-          "Click a cell to open its position."
-        ) : (
-          <Readout table={table} place={read} />
-        )}
-      </figcaption>
     </figure>
   );
 }

@@ -69,13 +69,26 @@ export function MapView({ game, at, checked, isReady, opened, onOpen }: Props): 
   const [chosen, setChosen] = useState<{ kind?: string; x?: string; y?: string }>({});
   const [moved, setMoved] = useState(new Map<string, string>());
   const [asked, setAsked] = useState<Shown>();
-  const [clicked, setClicked] = useState(0);
+  const [clicked, setClicked] = useState<{ cell: number; at?: string }>();
 
-  // The sliders start at the game's first choice, and stay there when a cell is opened.
-  const start = useRef<{ subject: string; place?: Place | null } | undefined>(undefined);
+  // The sliders start at the first choice of the open position, and stay when a cell is opened.
+  const start = useRef<{ subject: string; at?: string; place?: Place | null } | undefined>(
+    undefined,
+  );
   const subject = JSON.stringify(game);
-  if (opened.phase === "done" && start.current?.subject !== subject) {
-    start.current = { subject, place: opened.result?.first_choice };
+  if (opened.phase === "done") {
+    const isOwn = at !== undefined && at === clicked?.at;
+    const hasJumped = start.current?.at !== at && !isOwn;
+    const isKept = start.current?.subject === subject && !hasJumped;
+    start.current = {
+      subject,
+      at,
+      place: isKept ? start.current?.place : opened.result?.first_choice,
+    };
+    if (hasJumped && at !== undefined) {
+      setMoved(new Map());
+      setChosen({ ...chosen, kind: undefined });
+    }
   }
   const origin = start.current?.place;
   const isCurrent = isReady && start.current?.subject === subject;
@@ -83,7 +96,7 @@ export function MapView({ game, at, checked, isReady, opened, onOpen }: Props): 
   const { kinds, slice } = useMemo(() => {
     const all = (checked?.positions ?? []).map((kind) => ({
       name: kind.name,
-      knobs: knobsOf(kind, origin),
+      knobs: knobsOf(kind, checked?.positions ?? [], origin),
     }));
     const usable = all.filter(({ knobs }) => knobs.some(canVary));
     const named = (name?: string): (typeof all)[number] | undefined =>
@@ -134,10 +147,27 @@ export function MapView({ game, at, checked, isReady, opened, onOpen }: Props): 
     return placeAt(drawn, table.x.values[cell % width], table.y?.values[Math.floor(cell / width)]);
   };
   const pick = (cell: number): void => {
-    setClicked(cell);
+    setClicked({ cell, at: placeOf(cell) });
     onOpen(placeOf(cell));
   };
-  const picked = at && placeOf(clicked) === at ? clicked : undefined;
+  // Until a slider moves, the open position lies in the slice, where its own values are on the axes.
+  const isInSlice =
+    drawn?.kind === origin?.name &&
+    drawn?.knobs.every(({ name, initial }) => (drawn.settings.get(name) ?? initial) === initial);
+  const [column = -1, row = 0] = [
+    table?.x.values.indexOf(drawn?.x.knob.initial ?? ""),
+    table?.y?.values.indexOf(drawn?.y?.knob.initial ?? ""),
+  ];
+  const own =
+    isInSlice && column >= 0 && row >= 0 ? row * (table?.x.values.length ?? 0) + column : undefined;
+  const isClicked = at !== undefined && at === clicked?.at;
+  const picked = !at
+    ? undefined
+    : isClicked
+      ? placeOf(clicked.cell) === at
+        ? clicked.cell
+        : undefined
+      : own;
   const moves = table ? bestMoves(table).length : 0;
   const shown = asked ?? (moves >= 2 && moves <= COLOURS.length ? "move" : "value");
   const axes = slice.knobs.filter(canVary).map(({ name }): [string, string] => [name, name]);

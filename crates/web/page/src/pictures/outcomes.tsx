@@ -1,7 +1,8 @@
 // How a game ends under best play: its results, its length, and the spread of a score or a field.
 
 import type { JSX } from "preact";
-import type { Checked, Stats } from "../api";
+import { useState } from "preact/hooks";
+import type { Checked, Distribution, Stats } from "../api";
 import { useBoxes } from "../boxes";
 import { useJob } from "../job";
 import { Sentence, Status } from "../views/status";
@@ -9,6 +10,7 @@ import { Frame, Hint, Tiles } from "../views/view";
 import type { View } from "../views/view";
 import { capitalised } from "../words";
 import { Bars } from "./bars";
+import { Chances } from "./chances";
 
 function Figures({ stats, players }: { stats: Stats; players: string[] }): JSX.Element {
   const { results, endless, distribution } = stats;
@@ -26,6 +28,17 @@ function Figures({ stats, players }: { stats: Stats; players: string[] }): JSX.E
         ["Median", distribution?.median?.text],
       ]}
     />
+  );
+}
+
+/** The rows may be thousands, so they are made only when they are looked at. */
+function Numbers({ outcomes }: Distribution): JSX.Element {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>The numbers</summary>
+      {isOpen && <Chances outcomes={outcomes} />}
+    </details>
   );
 }
 
@@ -112,6 +125,7 @@ export function Outcomes({ game, at, checked, isReady }: View): JSX.Element {
       <Status job={job} />
       {stats && <Figures stats={stats} players={checked.players} />}
       {stats?.distribution?.outcomes[0] && <Bars {...stats.distribution} />}
+      {stats?.distribution?.outcomes[0] && <Numbers {...stats.distribution} />}
       {stats?.distribution?.note && (
         <p role="note">
           <Sentence text={stats.distribution.note} />

@@ -1,6 +1,7 @@
 // A slice of a game: one kind of position, with one or two of its numbers varied and the rest fixed.
 
 import type { Field, Place, PositionKind, Table } from "../api";
+import { isEqual } from "../sheet";
 
 /** The most values on an axis. A longer range is sampled in even steps. */
 const MOST_VALUES = 128;
@@ -9,13 +10,13 @@ const MOST_ITEMS = 16;
 /** How far a field without a range is shown, at least. */
 const OPEN_RANGE = 20;
 
-/** One thing about a position that can be set: a field, an item of one, or a roll that was seen. */
+/** One thing about a position that can be set: a field, one or all of its items, or a roll that was seen. */
 export interface Knob {
   /** As it is shown, such as `theirs[0]`. */
   name: string;
   /** The field or the roll that it belongs to. */
   owner: string;
-  role: "field" | "item" | "seen";
+  role: "field" | "item" | "items" | "seen";
   initial: string;
   /** Its least and greatest number, or place among `words`. Without these it is typed. */
   range?: [number, number];
@@ -48,15 +49,23 @@ function rangeOf({ range, words }: Field, initial: string): [number, number] | u
     : undefined;
 }
 
-/** The knobs of `kind`. They start as in `origin` if that is of this kind, and else at their least. */
-export function knobsOf(kind: PositionKind, origin?: Place | null): Knob[] {
+/** The items of the field of `origin` that is declared just as `field` is. */
+function itemsLike(field: Field, origin: Place, kinds: PositionKind[]): string[] | undefined {
+  const fields = kinds.find(({ name }) => name === origin.name)?.fields ?? [];
+  return origin.fields[fields.findIndex((it) => isEqual(it, field))];
+}
+
+/** The knobs of `kind`, which is one of `kinds`. They start as in `origin`, and else at their least. */
+export function knobsOf(kind: PositionKind, kinds: PositionKind[], origin?: Place | null): Knob[] {
   const own = origin?.name === kind.name ? origin : undefined;
-  const fields = kind.fields.flatMap((field, place): Knob[] => {
+  const fields = kind.fields.flatMap((field): Knob[] => {
     const { name, sequence, length, words } = field;
     const least = words?.[0] ?? field.range?.[0] ?? "0";
-    const items = own?.fields[place] ?? Array<string>(sequence ? (length ?? 0) : 1).fill(least);
+    const items =
+      (origin && itemsLike(field, origin, kinds)) ??
+      Array<string>(sequence ? (length ?? 0) : 1).fill(least);
     if (sequence && (!length || length > MOST_ITEMS)) {
-      return [{ name, owner: name, role: "field", initial: `[${items.join(", ")}]` }];
+      return [{ name, owner: name, role: "items", initial: `[${items.join(", ")}]` }];
     }
     return items.map((initial, index) => ({
       name: sequence ? `${name}[${index}]` : name,
@@ -104,7 +113,9 @@ function spelled(
     const onAxis = knob === x.knob ? across : knob === y?.knob ? up : undefined;
     return onAxis ?? settings.get(knob.name) ?? knob.initial;
   });
-  return own[0]?.role === "item" ? `[${items.join(", ")}]` : items.join();
+  const [role, text] = [own[0]?.role, items.join(", ")];
+  const isBare = role === "items" && !/^\s*[[{]/.test(text) && !text.includes(" to ");
+  return role === "item" || isBare ? `[${text}]` : text;
 }
 
 /** The position with the axes at these values, as `at` takes it. */

@@ -1,22 +1,32 @@
 // The value as one parameter varies, with a curve for each value of another.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { Cell, Table } from "../api";
+import { useRef, useState } from "preact/hooks";
+import type { Cell, Game, Table } from "../api";
 import { useBoxes } from "../boxes";
 import { leaves } from "../datum";
 import type { Leaf } from "../datum";
-import { useJob } from "../job";
+import { isEqual } from "../sheet";
 import { Sentence, Status } from "../views/status";
 import { Frame, Hint, Select } from "../views/view";
 import type { View } from "../views/view";
 import { counted, spoken } from "../words";
 import { Curves } from "./curves";
+import { useSweep } from "./sweeping";
+import type { Range, Ranges } from "./sweeping";
 
 const POINTS = 25;
 const CURVES = 3;
 /** The most games that are named beside one reason. */
 const MOST_NAMED = 6;
+
+const FORMS = "Write values as in `1 to 20`, `0 to 1 by 0.1` or `2, 4, 8`";
+
+/** The values that are typed for `name`, perhaps after that name, as the command takes them. */
+function range(name: string, typed: string): Range {
+  const [first = "", ...rest] = typed.split("=");
+  return { name, text: rest.length > 0 && first.trim() === name ? rest.join("=") : typed };
+}
 
 /** About `count` values around the present one, as `bestchance sweep` takes them. */
 function suggestion({ type, value }: Leaf, count: number): string {
@@ -101,8 +111,11 @@ export function SweepView({ game, checked, isReady }: View): JSX.Element {
   const [curves, setCurves] = useState("");
   const boxes = useBoxes();
   // A sweep is many solves, so the first waits to be asked for. After that it follows the game.
-  const [drawn, setDrawn] = useState<{ x: string; y?: string }>();
-  const job = useJob("sweep", game, isReady && drawn ? drawn : null);
+  const [drawn, setDrawn] = useState<Ranges>();
+  // Behind another tab it goes on, but does not begin again for another game.
+  const swept = useRef<Game>(game);
+  if (isReady) swept.current = game;
+  const job = useSweep(game, isEqual(swept.current, game) ? drawn : undefined);
   if (!checked) return <Hint>A sweep can be drawn once the rules can be read.</Hint>;
 
   const all = checked.parameters
@@ -122,6 +135,14 @@ export function SweepView({ game, checked, isReady }: View): JSX.Element {
     y && (boxes.text(`Among ${y.path}`) ?? suggestion(y, CURVES)),
   ];
 
+  const typed: Ranges = { x: range(x.path, xs), y: y && range(y.path, ys ?? "") };
+  const table = isEqual(typed, drawn) ? job.result : undefined;
+  const failure = job.failure && {
+    ...job.failure,
+    error: { ...job.failure.error, line: undefined },
+  };
+  if (failure?.error.help?.startsWith("write values")) failure.error.help = FORMS;
+
   const options = (leaves: Leaf[]): [string, string][] =>
     leaves.map(({ path }) => [path, spoken(path)]);
   const values = (label: string, path: string, value: string): JSX.Element => (
@@ -135,12 +156,12 @@ export function SweepView({ game, checked, isReady }: View): JSX.Element {
     </label>
   );
   return (
-    <Frame job={job}>
+    <Frame job={job} isPartial>
       <form
         class="controls"
         onSubmit={(event) => {
           event.preventDefault();
-          setDrawn({ x: `${x.path}=${xs}`, y: y && `${y.path}=${ys ?? ""}` });
+          setDrawn(typed);
           if (job.phase !== "done") job.retry();
         }}
       >
@@ -159,15 +180,15 @@ export function SweepView({ game, checked, isReady }: View): JSX.Element {
           Draw
         </button>
       </form>
-      <Status job={job} />
-      {!drawn && (
+      <Status job={{ ...job, failure }} />
+      {!isEqual(typed, drawn) && (
         <p class="hint">
-          <Sentence text="The game is solved once for each value. Write them as in `1 to 20`, `0 to 1 by 0.1` or `2, 4, 8`." />
+          <Sentence text={`Draw solves the game once for each value. ${FORMS}.`} />
         </p>
       )}
-      {job.result && <Curves table={job.result} />}
-      {job.result && <Failures table={job.result} />}
-      {job.result && <Numbers table={job.result} />}
+      {table && <Curves table={table} />}
+      {table && <Failures table={table} />}
+      {table && <Numbers table={table} />}
     </Frame>
   );
 }

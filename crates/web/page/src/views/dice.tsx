@@ -2,9 +2,9 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Distribution } from "../api";
 import { useJob } from "../job";
 import { Bars } from "../pictures/bars";
+import { Chances } from "../pictures/chances";
 import { recall, store } from "../storage";
 import { Dialog } from "./dialog";
 import { Sentence, Status } from "./status";
@@ -12,32 +12,6 @@ import { Frame, Tiles } from "./view";
 
 const EXAMPLES = ["4d6kh3", "2d20kl1", "2d6+1", "d6!", "4dF", "count(x >= 5 for x in dice(8, 6))"];
 const MOST_ROWS = 500;
-
-function Chances({ outcomes }: Pick<Distribution, "outcomes">): JSX.Element {
-  const isNumeric = outcomes.every(({ at_least }) => at_least);
-  const headings = ["Result", "Chance", ...(isNumeric ? ["At least", "At most"] : [])];
-  return (
-    <div class="table">
-      <table aria-label="Chances">
-        <thead>
-          <tr>
-            {headings.map((heading) => (
-              <th scope="col">{heading}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {outcomes.map(({ name, chance, at_least, at_most }) => (
-            <tr key={name}>
-              <th scope="row">{name}</th>
-              {[chance, at_least, at_most].map((figure) => figure && <td>{figure.text}</td>)}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
-  );
-}
 
 function Roll(): JSX.Element {
   const [text, setText] = useState(() => {

@@ -18,6 +18,18 @@ interface Props {
   onClose: () => void;
 }
 
+/** What tells a draft of a built-in game from the others: its first line that the game lacks. */
+function edit({ name, rules }: Sheet, games: BuiltIn[]): string | undefined {
+  const original = games.find((game) => game.name === name)?.rules;
+  if (original === undefined || original === rules) return undefined;
+  if (heading({ name, rules })[0] !== heading({ name, rules: original })[0]) return undefined;
+  const [own, usual] = [rules.split("\n"), original.split("\n")];
+  const known = new Set(usual);
+  const added = own.findIndex((line) => !known.has(line));
+  if (added >= 0) return `Line ${added + 1}: ${own[added]?.trim().slice(0, 80) ?? ""}`;
+  return `Changed from line ${usual.findIndex((line, place) => line !== own[place]) + 1 || own.length}`;
+}
+
 export function Gallery({ games, current, onOpen, onClose }: Props): JSX.Element {
   const [own, setOwn] = useState(drafts);
   const remove = (sheet: Sheet): void => {
@@ -31,6 +43,7 @@ export function Gallery({ games, current, onOpen, onClose }: Props): JSX.Element
       <Card
         key={keyOf(sheet)}
         sheet={sheet}
+        caption={edit(sheet, games)}
         time={sheet.draft ? sheet.changed : undefined}
         isOpen={isOpen}
         onOpen={() => {

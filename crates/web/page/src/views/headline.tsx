@@ -3,27 +3,39 @@
 import type { JSX } from "preact";
 import type { Answer } from "../api";
 import type { Job } from "../job";
-import { capitalised, counted, duration } from "../words";
+import { advice, bounded, capitalised, counted, duration } from "../words";
 import { Explanation, Fraction } from "./further";
 import type { Asked } from "./further";
 import { Sentence, Status } from "./status";
 
 interface Props extends Asked {
   job: Job<Answer>;
-  onStart: () => void;
+  /** A position that was open until the game changed. */
+  closed?: string;
+  onOpen: (at?: string) => void;
+  /** Brings a view of the details into sight. */
+  onShow: (view: "Moves" | "Play") => void;
   onRetry: () => void;
 }
 
-export function Headline({ game, at, job, onStart, onRetry }: Props): JSX.Element {
+export function Headline({ game, at, job, closed, onOpen, onShow, onRetry }: Props): JSX.Element {
   const answer = job.result;
   return (
     <section class="headline card" aria-label="Answer" aria-busy={job.phase === "running"}>
       {/* The line is always there, so that opening a position moves nothing under the pointer. */}
-      {!at && <p class="visiting hint roomy">At the start</p>}
+      {!at && !closed && <p class="visiting hint roomy">At the start</p>}
+      {!at && closed && (
+        <p class="visiting hint">
+          At the start, as the game has changed.{" "}
+          <button type="button" class="link" title={closed} onClick={() => onOpen(closed)}>
+            Reopen the position
+          </button>
+        </p>
+      )}
       {at && (
         <p class="visiting">
           At <code title={at}>{at}</code>{" "}
-          <button type="button" class="link" onClick={onStart}>
+          <button type="button" class="link" onClick={() => onOpen()}>
             Back to the start
           </button>
         </p>
@@ -39,9 +51,25 @@ export function Headline({ game, at, job, onStart, onRetry }: Props): JSX.Elemen
               <div style={{ width: `${Number(answer.value) * 100}%` }} />
             </div>
           )}
+          <p class="shortcuts">
+            <button type="button" class="link" onClick={() => onShow("Moves")}>
+              <span>
+                {answer.moves.length > 0 ? (
+                  <>
+                    {capitalised(answer.chooser ?? "best")}: {advice(answer.moves)}
+                  </>
+                ) : (
+                  "See the moves"
+                )}
+              </span>
+            </button>
+            <button type="button" class="link" onClick={() => onShow("Play")}>
+              Play a game
+            </button>
+          </p>
           <div class="facts">
             <span>
-              {answer.note ? `That is because ${answer.note}.` : capitalised(answer.range)}
+              {answer.note ? `That is because ${answer.note}.` : capitalised(bounded(answer.range))}
             </span>
             <span class="roomy">
               {counted(answer.positions, "position")} in {duration(answer.seconds)}

@@ -3,13 +3,14 @@
 import type { JSX } from "preact";
 import type { Happening } from "../api";
 import { capitalised, counted } from "../words";
+import { Position } from "./scene";
 
-function Line({ event, isDuel }: { event: Happening; isDuel: boolean }): JSX.Element {
+function Line({ event }: { event: Happening }): JSX.Element {
   switch (event.kind) {
     case "turn":
       return (
         <li class="log-turn">
-          <code>{event.place}</code>
+          <Position {...event} />
         </li>
       );
     case "gap":
@@ -17,7 +18,17 @@ function Line({ event, isDuel }: { event: Happening; isDuel: boolean }): JSX.Ele
     case "roll":
       return (
         <li>
-          <code>{event.roll}</code> gives <b>{event.result}</b>
+          {event.whose && `${event.whose}, `}
+          {event.label ? (
+            event.whose ? (
+              event.label
+            ) : (
+              capitalised(event.label)
+            )
+          ) : (
+            <code>{event.roll}</code>
+          )}
+          : <b>{event.result}</b>
         </li>
       );
     case "score":
@@ -29,13 +40,11 @@ function Line({ event, isDuel }: { event: Happening; isDuel: boolean }): JSX.Ele
     case "move":
       return (
         <li>
-          {isDuel ? `${capitalised(event.player)} plays ` : "You play "}
-          <b>
-            <code>{event.name}</code>
-          </b>
+          {`${capitalised(event.subject)} ${event.is_users ? "play" : "plays"} `}
+          <b>{event.words}</b>
           {event.cost && (
             <span class="log-mistake">
-              , {event.cost.text} worse than <code>{event.better}</code>
+              , {event.cost.text} worse than {event.better}
             </span>
           )}
         </li>
@@ -44,7 +53,7 @@ function Line({ event, isDuel }: { event: Happening; isDuel: boolean }): JSX.Ele
 }
 
 /** Scores are the user's. The mistakes are listed again by themselves, as a log can be long. */
-export function Log({ events, isDuel }: { events: Happening[]; isDuel: boolean }): JSX.Element {
+export function Log({ events }: { events: Happening[] }): JSX.Element {
   let turn: Happening | undefined;
   const mistakes = events.flatMap((event) => {
     if (event.kind === "turn") turn = event;
@@ -54,7 +63,7 @@ export function Log({ events, isDuel }: { events: Happening[]; isDuel: boolean }
     <div class="log" tabIndex={0} role="group" aria-label={name}>
       <ol>
         {lines.map((event) => (
-          <Line event={event} isDuel={isDuel} />
+          <Line event={event} />
         ))}
       </ol>
     </div>

@@ -5,19 +5,16 @@ import { useState } from "preact/hooks";
 import type { Answer, Decision, Goal, Move } from "../api";
 import { useBoxes } from "../boxes";
 import type { Job } from "../job";
-import { counted } from "../words";
+import { advice, counted, share } from "../words";
+import type { Asked } from "./further";
+import { Replies } from "./replies";
 
 const FIRST_ROWS = 12;
-
-export function share(weight: number): string {
-  const rounded = Number((weight * 100).toPrecision(4));
-  return rounded === 100 && weight < 1 ? "almost 100 %" : `${rounded} %`;
-}
 
 interface TableProps {
   moves: Move[];
   goal: Goal;
-  caption: JSX.Element | string;
+  caption?: JSX.Element;
   /** Whether both players choose at once, so that a strategy mixes its moves. */
   isHidden: boolean;
   /** Makes each move a button. */
@@ -32,10 +29,10 @@ export function MoveTable({ moves, goal, caption, isHidden, onPick }: TableProps
       <th scope="row">
         {onPick ? (
           <button type="button" onClick={() => onPick(move)}>
-            <code>{move.name}</code>
+            {move.words}
           </button>
         ) : (
-          <code>{move.name}</code>
+          <code>{move.name.split(/(?<=[(=])/).flatMap((piece) => [piece, <wbr />])}</code>
         )}
       </th>
       {goal.measure === "chance" && (
@@ -55,7 +52,7 @@ export function MoveTable({ moves, goal, caption, isHidden, onPick }: TableProps
   return (
     <div class="table">
       <table>
-        <caption>{caption}</caption>
+        {caption && <caption>{caption}</caption>}
         <thead>
           <tr>
             <th>Move</th>
@@ -102,13 +99,6 @@ function Choice({ decision, goal }: { decision: Decision; goal: Goal }): JSX.Ele
   );
 }
 
-/** The move to play, or the mix of them. */
-function advice(moves: Move[]): string {
-  const played = moves.filter((move) => move.weight > 0);
-  const each = played.map(({ name, weight }) => (weight < 1 ? `${name} ${share(weight)}` : name));
-  return each.join(", ");
-}
-
 interface AnswerProps {
   answer: Answer;
   onOpen: (at: string) => void;
@@ -136,7 +126,7 @@ function AfterRolling({ answer, onOpen }: AnswerProps): JSX.Element {
               </th>
               <td class="words">
                 {chooser && `${chooser}: `}
-                <code>{advice(moves)}</code>
+                <code>{advice(moves, "name")}</code>
               </td>
               <td>{moves.find((move) => move.weight > 0)?.text}</td>
             </tr>
@@ -150,8 +140,9 @@ function AfterRolling({ answer, onOpen }: AnswerProps): JSX.Element {
   );
 }
 
-interface Props {
+interface Props extends Asked {
   job: Job<Answer>;
+  isShown: boolean;
   onOpen: (at?: string) => void;
 }
 
@@ -162,7 +153,7 @@ export function Choices({ answer, onOpen }: AnswerProps): JSX.Element {
   return <p class="hint">There is nothing to choose here.</p>;
 }
 
-export function Moves({ job, onOpen }: Props): JSX.Element {
+export function Moves({ game, at, job, isShown, onOpen }: Props): JSX.Element {
   const boxes = useBoxes();
   const typed = boxes.text("at") ?? "";
   const answer = job.result;
@@ -172,6 +163,15 @@ export function Moves({ job, onOpen }: Props): JSX.Element {
         <Choices answer={answer} onOpen={onOpen} />
       ) : (
         <p class="hint">The moves appear here once the game is solved.</p>
+      )}
+      {answer?.has_replies && (
+        <Replies
+          game={game}
+          at={at}
+          answer={answer}
+          isReady={isShown && job.phase === "done"}
+          onOpen={onOpen}
+        />
       )}
       <form
         class="controls ask"

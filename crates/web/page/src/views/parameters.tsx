@@ -1,7 +1,7 @@
 // The form that is made from the types of the rules' parameters.
 
 import type { JSX } from "preact";
-import type { Datum, Mistake, Parameter, Type } from "../api";
+import type { Datum, Failure, Parameter, Type } from "../api";
 import { blank, fits, nextItem, part } from "../datum";
 import { saveValues } from "../files";
 import { withoutValue, withValue } from "../sheet";
@@ -15,8 +15,8 @@ interface InputProps {
   path: string;
   type: Type;
   value: Datum;
-  /** The text of the server's complaint, which names the paths that are wrong. */
-  complaint: string;
+  /** The paths of the values that the server refuses. */
+  blamed: string[];
   /** `step` is for a change that is more than typing. */
   onChange: (value: Datum, step?: Step) => void;
 }
@@ -26,8 +26,8 @@ function isCompound(type: Type): boolean {
 }
 
 function Input(props: InputProps): JSX.Element {
-  const { path, type, value, complaint, onChange } = props;
-  const isBlamed = [`\`${path}\``, ` ${path} = `].some((mention) => complaint.includes(mention));
+  const { path, type, value, blamed, onChange } = props;
+  const isBlamed = blamed.includes(path);
   const common = { id: `set-${path}`, "aria-label": spoken(path), "aria-invalid": isBlamed };
   switch (type.kind) {
     case "bool":
@@ -73,7 +73,7 @@ function Input(props: InputProps): JSX.Element {
 }
 
 function Parts(props: InputProps & { parts: { name: string; type: Type }[] }): JSX.Element {
-  const { path, parts, complaint, onChange } = props;
+  const { path, parts, blamed, onChange } = props;
   const record = props.value as Record<string, Datum>;
   return (
     <div class="parts" role="group" aria-label={spoken(path)}>
@@ -84,7 +84,7 @@ function Parts(props: InputProps & { parts: { name: string; type: Type }[] }): J
             path={`${path}.${name}`}
             type={type}
             value={part(record, name) ?? blank(type)}
-            complaint={complaint}
+            blamed={blamed}
             onChange={(value, step) => onChange({ ...record, [name]: value }, step)}
           />
         </div>
@@ -96,7 +96,7 @@ function Parts(props: InputProps & { parts: { name: string; type: Type }[] }): J
 function Items(
   props: InputProps & { typeOf: (place: number) => Type; canResize: boolean },
 ): JSX.Element {
-  const { path, typeOf, canResize, complaint, onChange } = props;
+  const { path, typeOf, canResize, blamed, onChange } = props;
   const items = props.value as Datum[];
   const addition = `add-${path}`;
   const remove = (place: number): void => {
@@ -112,7 +112,7 @@ function Items(
             path={`${path}[${place}]`}
             type={typeOf(place)}
             value={item}
-            complaint={complaint}
+            blamed={blamed}
             onChange={(value, step) => onChange(items.with(place, value), step)}
           />
           {canResize && (
@@ -159,7 +159,7 @@ interface Props {
   /** The parameters as the rules alone give them. */
   defaults?: Parameter[];
   sheet: Sheet;
-  mistake?: Mistake;
+  failure?: Failure;
   /** Whether the latest finished check failed. */
   isRefused: boolean;
   onChange: Change;
@@ -169,11 +169,11 @@ export function Parameters({
   form,
   defaults,
   sheet,
-  mistake,
+  failure,
   isRefused,
   onChange,
 }: Props): JSX.Element {
-  if (!form) return <p class="hint">{mistake && "The form appears once the rules can be read."}</p>;
+  if (!form) return <p class="hint">{failure && "The form appears once the rules can be read."}</p>;
   if (form.length === 0) {
     const text = "These rules have no parameters. A line such as `param lives = 3` adds one.";
     return (
@@ -182,7 +182,7 @@ export function Parameters({
       </p>
     );
   }
-  const complaint = ["", mistake?.message, ...(mistake?.notes ?? [])].join(" ");
+  const blamed = failure?.blamed ?? [];
   const entry = ({ name, comment, ...described }: Parameter): JSX.Element => {
     const own = part(sheet.parameters, name);
     const isTooLarge = !described.type || defaults?.find((it) => it.name === name)?.type === null;
@@ -192,13 +192,21 @@ export function Parameters({
     const type: Type = isPlainText || !described.type ? { kind: "text" } : described.type;
     const given = isPlainText ? spelled(own) : own;
     const Control = type.kind === "integer" ? Stepper : Input;
-    const reset = (): void =>
+    const reset = ({ currentTarget }: { currentTarget: HTMLElement }): void => {
+      // The button goes, and a box would bring up a phone's keyboard.
+      currentTarget.closest<HTMLElement>(".parameter")?.focus({ preventScroll: true });
       onChange((sheet) => withoutValue(sheet, name), {
         name: `resetting ${spoken(name)}`,
         notice: `${label(name)} is back at its default.`,
       });
+    };
     return (
-      <div key={name} class={isCompound(type) ? "parameter compound" : "parameter"}>
+      <div
+        key={name}
+        tabIndex={-1}
+        class={isCompound(type) ? "parameter compound" : "parameter"}
+        data-blamed={isCompound(type) && blamed.includes(name) ? "" : undefined}
+      >
         <div class="parameter-name">
           <label for={isCompound(type) ? undefined : `set-${name}`}>{label(name)}</label>
           {own !== undefined && (
@@ -217,7 +225,7 @@ export function Parameters({
           path={name}
           type={type}
           value={fits(type, given) ? given : (described.value ?? "")}
-          complaint={complaint}
+          blamed={blamed}
           onChange={(value, step = { name: "changing values" }) =>
             onChange((sheet) => withValue(sheet, [name, value], defaults), step)
           }

@@ -1,7 +1,7 @@
 // A game at the table, with advice at every move.
 
 import type { JSX } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Delegation, Entry, Reckoning, Seating, Session } from "../api";
 import { useJob } from "../job";
 import { isEqual } from "../sheet";
@@ -9,6 +9,7 @@ import type { Change, Match, Step } from "../sheet";
 import { capitalised } from "../words";
 import { Log } from "./log";
 import { MoveTable } from "./moves";
+import { Lines, Position } from "./scene";
 import { Problem, Sentence, Status } from "./status";
 import { Frame, Hint, Select, Tiles } from "./view";
 import type { View } from "./view";
@@ -60,26 +61,50 @@ function Now({ session, isDuel, onEnter }: NowProps): JSX.Element {
     case "roll":
       return (
         <>
-          <h3>
-            Roll <Sentence text={prompt.expected} />
-          </h3>
-          <p class="hint">
-            At <code>{session.place}</code>, for <code>{prompt.line}</code>
+          <p class="scene">
+            <Position {...session} />
           </p>
+          <h3>
+            {prompt.whose && `${capitalised(prompt.whose)}. `}
+            Enter {prompt.label ?? <code>{prompt.roll}</code>}
+          </h3>
+          {prompt.detail && (
+            <p class="scene">
+              <Lines text={prompt.detail} />
+            </p>
+          )}
+          <p class="hint">
+            <Sentence text={capitalised(prompt.expected)} />
+            {!prompt.label && prompt.line !== prompt.roll && (
+              <>
+                , for <code>{prompt.line}</code>
+              </>
+            )}
+          </p>
+          {prompt.choices.length > 0 && (
+            <div class="choices" role="group" aria-label="Results">
+              {prompt.choices.map((result) => (
+                <button key={result} type="button" onClick={() => onEnter(result)}>
+                  {result}
+                </button>
+              ))}
+            </div>
+          )}
         </>
       );
     case "move":
       return (
         <>
-          <h3>{isDuel ? `${capitalised(prompt.player)} to move` : "Your move"}</h3>
+          <p class="scene">
+            <Position {...session} />
+          </p>
+          <h3>
+            {capitalised(prompt.whose)}
+            {prompt.seen.length > 0 && `, with ${prompt.seen.join("; ")}`}
+          </h3>
           <MoveTable
             moves={prompt.moves}
             goal={isDuel ? { ...session, heading: `Your ${session.measure}` } : session}
-            caption={
-              <>
-                At <code>{prompt.place}</code>
-              </>
-            }
             isHidden={prompt.hidden}
             onPick={(move) => onEnter(move.name)}
           />
@@ -107,7 +132,20 @@ export function Play({ game, at, checked, isReady, kept, onChange }: Props): JSX
   const job = useJob("play", { rules, parameters }, isReady ? question : null, { patient: true });
   const session = job.result;
 
+  // A step may remove or disable the control that took it. The focus then goes to what comes next.
+  const now = useRef<HTMLElement>(null);
+  const hasStepped = useRef(false);
+  useLayoutEffect(() => {
+    if (!hasStepped.current || job.phase !== "done") return;
+    hasStepped.current = false;
+    const focused = document.activeElement;
+    const isLost = !focused || focused.matches("body, :disabled, [hidden]");
+    if (isLost) now.current?.focus({ preventScroll: true });
+    now.current?.firstElementChild?.scrollIntoView({ block: "nearest" });
+  }, [job.phase, session]);
+
   const keep = (match: Match, step: Step): void => {
+    hasStepped.current = true;
     setTrial(undefined);
     onChange((sheet) => ({ ...sheet, match }), step);
   };
@@ -140,13 +178,18 @@ export function Play({ game, at, checked, isReady, kept, onChange }: Props): JSX
     keep(after(entry), { name: "playing on" });
     setTyped("");
   };
+  // After a refusal, it is the refused entry that the user means to take back.
+  const undo = (): void => {
+    if (tried) setTrial(undefined);
+    else keep({ ...match, entries: made.slice(0, -1) }, { name: "taking back a step in Play" });
+  };
   const [first = "", second] = session?.players ?? checked.players;
   const isDuel = second !== undefined;
   const isSameGame = match.rules === game.rules && isEqual(match.parameters, game.parameters);
   const kind = session?.prompt.kind;
   return (
     <Frame job={job}>
-      <div class="controls">
+      <div class="controls seating">
         <Select
           label="Dice"
           value={seating.rolls ? "rolled" : "real"}
@@ -179,16 +222,6 @@ export function Play({ game, at, checked, isReady, kept, onChange }: Props): JSX
           </>
         )}
         <span class="grow spacer" />
-        <button
-          type="button"
-          data-repeats
-          onClick={() =>
-            keep({ ...match, entries: made.slice(0, -1) }, { name: "taking back a step in Play" })
-          }
-          disabled={made.length === 0}
-        >
-          Undo
-        </button>
         <button type="button" onClick={() => restart()}>
           Restart
         </button>
@@ -206,9 +239,14 @@ export function Play({ game, at, checked, isReady, kept, onChange }: Props): JSX
         </p>
       )}
       <Status job={job} />
+      {!session && job.phase !== "running" && made.length > 0 && (
+        <button type="button" class="link" onClick={undo}>
+          Take back the last step
+        </button>
+      )}
       {session && kind && (
         <>
-          <section class="now" aria-label="Now" aria-live="polite">
+          <section ref={now} tabIndex={-1} class="now" aria-label="Now" aria-live="polite">
             <Now session={session} isDuel={isDuel} onEnter={enter} />
           </section>
           {session.rejected && <Problem failure={{ status: "error", error: session.rejected }} />}
@@ -223,7 +261,7 @@ export function Play({ game, at, checked, isReady, kept, onChange }: Props): JSX
               type="text"
               class="grow"
               aria-label="Move or roll"
-              placeholder={kind === "roll" ? "What the dice show" : "Pick a move, or type it"}
+              placeholder={kind === "roll" ? "The result" : "Pick a move, or type it"}
               hidden={kind === "over" || kind === "paused"}
               autocomplete="off"
               autocapitalize="off"
@@ -240,8 +278,16 @@ export function Play({ game, at, checked, isReady, kept, onChange }: Props): JSX
             >
               {AUTOMATIC[kind]}
             </button>
+            <button
+              type="button"
+              data-repeats
+              onClick={undo}
+              disabled={made.length === 0 && !tried}
+            >
+              Undo
+            </button>
           </form>
-          <Log events={session.events} isDuel={isDuel} />
+          <Log events={session.events} />
         </>
       )}
     </Frame>

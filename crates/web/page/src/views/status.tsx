@@ -3,10 +3,17 @@
 import type { JSX } from "preact";
 import type { Failure, Progress } from "../api";
 import type { Job } from "../job";
-import { capitalised, counted, duration } from "../words";
+import { bounded, capitalised, counted, duration, spoken } from "../words";
 
+const MOST_BLAMED = 4;
 /** Follows a remedy that names an option, as the page has no place for one. */
 const OPTIONS = ". That is an option of `bestchance serve`.";
+
+/** `help` without the remedies that take an option which neither the page nor its server has. */
+function usable(help = ""): string {
+  const remedies = help.split(", or ");
+  return remedies.filter((it) => !/`--(?!timeout|max-memory|threads)/.test(it)).join(", or ");
+}
 
 /** A message, with what it has between backticks set as code. */
 export function Sentence({ text }: { text: string }): JSX.Element {
@@ -15,14 +22,22 @@ export function Sentence({ text }: { text: string }): JSX.Element {
 }
 
 export function Problem({ failure }: { failure: Failure }): JSX.Element {
-  const { message, notes = [], help, line } = failure.error;
+  const { blamed = [], error } = failure;
+  const [isOfValues, help] = [blamed.length > 0, usable(error.help)];
+  // The form counts items from 1, and has no use for the text that it is sent as.
+  const message = error.message.replace(/`(\S+\[\d+\]\S*)`/g, (whole, path: string) =>
+    isOfValues ? spoken(path) : whole,
+  );
+  const notes = error.notes?.filter((note) => !isOfValues || !note.includes(" = ")) ?? [];
+  const line = isOfValues ? undefined : error.line;
   return (
     <div class={`problem ${failure.status}`} role="alert">
       <p class="problem-message">
         <Sentence text={capitalised(message)} />
         {line && <small> line {line}</small>}
       </p>
-      {failure.range && <p>So far, the value is {failure.range}.</p>}
+      {isOfValues && <p>See {blamed.slice(0, MOST_BLAMED).map(spoken).join(", ")}.</p>}
+      {failure.range && <p>So far, the value is {bounded(failure.range)}.</p>}
       {notes.map((note) => (
         <p>
           <Sentence text={note} />
@@ -50,7 +65,9 @@ function Running({
   const facts = [
     cells
       ? `${cells[0]} of ${counted(cells[1], "game")}`
-      : `${phase}: ${done}${counted(total ?? positions, "position")}`,
+      : (total ?? positions) === 0
+        ? phase
+        : `${phase}: ${done}${counted(total ?? positions, "position")}`,
     `${Math.round(bytes / 2 ** 20)} MiB`,
     left === null || cells ? duration(seconds) : `about ${duration(left)} left`,
   ];

@@ -22,11 +22,21 @@ export function Hint({ children }: { children: ComponentChildren }): JSX.Element
   );
 }
 
+interface FrameProps {
+  job: Job<unknown>;
+  /** Whether what is shown while the job runs is a part of its result. */
+  isPartial?: boolean;
+  children: ComponentChildren;
+}
+
 /** The frame of a view, which fades what it shows while that is out of date. */
-export function Frame(props: { job: Job<unknown>; children: ComponentChildren }): JSX.Element {
+export function Frame(props: FrameProps): JSX.Element {
   const { phase, result } = props.job;
   return (
-    <div class="view" aria-busy={phase === "running" || (phase === "idle" && !!result)}>
+    <div
+      class={props.isPartial ? "view partial" : "view"}
+      aria-busy={phase === "running" || (phase === "idle" && !!result)}
+    >
       {props.children}
     </div>
   );
