@@ -68,6 +68,7 @@ pub fn all(limits: Limits) -> io::Result<Router> {
         .route("/api/axes", checks.route::<jobs::Axes>())
         .route("/api/solve", solves.route::<jobs::Solve>())
         .route("/api/replies", solves.route::<jobs::Replies>())
+        .route("/api/card", solves.route::<jobs::Card>())
         .route("/api/dice", solves.route::<jobs::Dice>())
         .route("/api/map", solves.route::<jobs::Map>())
         .route("/api/sweep", solves.route::<jobs::Sweep>())

@@ -360,6 +360,14 @@ fn questions() -> Vec<Case> {
             200.0,
         )
         .agreement(Agreement::None),
+        Case::new(
+            "card for pig",
+            Bestchance("card pig --size 6 --json"),
+            Bestchance("solve pig --json"),
+        )
+        .rounds(1)
+        .target(TimesAsLong(1000.0))
+        .agreement(Agreement::None),
         case("export pig to 200", "export pig -p target=200 -o FILE", PIG, 10.0, 100.0)
             .agreement(Agreement::None),
     ]

@@ -151,7 +151,13 @@ export interface Axis {
 }
 
 export type Cell =
-  | (Valued & { best: string | null; weight: number; tie: boolean; error?: never })
+  | (Valued & {
+      best: string | null;
+      other_moves?: string[];
+      weight: number;
+      tie: boolean;
+      error?: never;
+    })
   | { error: Mistake };
 
 export interface Table extends Goal {
@@ -194,6 +200,24 @@ export interface Stats extends Goal {
   visits: { position: string; count: Valued; only_to_end: Valued }[];
   moves: Valued | null;
   distribution: Distribution | null;
+}
+
+export interface StrategyCard {
+  strategy: string;
+  numbers: number;
+  tables: { name: string; key: string; entries: [string, string][] }[];
+  value: Valued;
+  loss: Valued;
+}
+
+export interface Cards {
+  title: string;
+  cards: StrategyCard[];
+  optimum: Valued;
+  choices_matter: boolean;
+  left_to_best: string[];
+  /** The limit that ended the search early. */
+  cut_short: string | null;
 }
 
 export interface Reckoning extends Record<
@@ -299,6 +323,7 @@ export interface Results {
   axes: Axes;
   sweep: Table;
   stats: Stats;
+  card: Cards;
   dice: Distribution;
   play: Session;
 }

@@ -6,6 +6,7 @@ import type { Game, Parameter } from "./api";
 import { BoxesContext, boxesOf } from "./boxes";
 import { Editor } from "./editor/editor";
 import { useJob } from "./job";
+import { ExpressionMap } from "./pictures/expressions";
 import { MapView } from "./pictures/map";
 import { Outcomes } from "./pictures/outcomes";
 import { SweepView } from "./pictures/sweep";
@@ -17,12 +18,13 @@ import { Moves } from "./views/moves";
 import { Overrides } from "./views/overrides";
 import { Parameters } from "./views/parameters";
 import { Play } from "./views/play";
+import { CardView } from "./views/strategy-card";
 import { Panel, Tabs } from "./views/tabs";
 import { Title } from "./views/title";
 import type { View } from "./views/view";
 
 const SETUP = ["Parameters", "Rules"] as const;
-const DETAILS = ["Moves", "Map", "Sweep", "Outcomes", "Play"] as const;
+const DETAILS = ["Moves", "Map", "Sweep", "Outcomes", "Card", "Play"] as const;
 /** Typing must pause this long before the rules are read. A parameter counts at once. */
 const PAUSE_MILLISECONDS = 250;
 
@@ -157,12 +159,16 @@ export function Workspace({ sheet, isBuiltIn, onChange }: Props): JSX.Element {
             </Panel>
             <Panel name="Map" chosen={details}>
               <MapView {...view("Map")} opened={solve} onOpen={open} />
+              <ExpressionMap {...view("Map")} />
             </Panel>
             <Panel name="Sweep" chosen={details}>
               <SweepView {...view("Sweep")} />
             </Panel>
             <Panel name="Outcomes" chosen={details}>
               <Outcomes {...view("Outcomes")} />
+            </Panel>
+            <Panel name="Card" chosen={details}>
+              <CardView {...view("Card")} />
             </Panel>
             <Panel name="Play" chosen={details}>
               <Play {...view("Play")} kept={sheet.match} onChange={onChange} />

@@ -1,6 +1,7 @@
 //! The work that each route asks of the engine. A job's fields are its request's own keys.
 
 mod axes;
+mod card;
 mod check;
 mod dice;
 mod play;
@@ -10,6 +11,7 @@ mod stats;
 mod tables;
 
 pub use self::axes::Axes;
+pub use self::card::Card;
 pub use self::check::Check;
 pub use self::dice::Dice;
 pub use self::play::Play;

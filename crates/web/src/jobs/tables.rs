@@ -2,7 +2,8 @@
 
 use bestchance_engine::results::Status;
 use bestchance_engine::{
-    Axis, Budget, Diagnostic, Failure, Limit, Options, Program, Question, ValueTable, limit_message,
+    Axis, Budget, Diagnostic, Failure, Limit, Options, Program, Question, Source, ValueTable,
+    limit_message,
 };
 use serde::{Deserialize, Serialize};
 
@@ -39,8 +40,8 @@ enum ShownCell {
         #[serde(flatten)]
         value: Shown,
         best: Option<String>,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        other_moves: Vec<String>,
+        #[serde(skip_serializing_if = "<[String]>::is_empty")]
+        other_moves: Box<[String]>,
         weight: f64,
         tie: bool,
     },
@@ -55,6 +56,8 @@ pub struct Map {
     at: Option<String>,
     x: String,
     y: Option<String>,
+    #[serde(rename = "where")]
+    condition: Option<String>,
 }
 
 impl Job for Map {
@@ -72,7 +75,12 @@ impl Job for Map {
         // The whole game is solved first, so that later maps only read its frontier.
         let start = &Question::about(program.starts[0].clone());
         cached.strategy.ask(start)?;
-        let table = cached.strategy.map(&at, x, y)?;
+        let table = match self.condition {
+            Some(text) => {
+                cached.strategy.chart(&at, x, y, Some(Source::argument("where", &text)))?
+            }
+            None => cached.strategy.map(&at, x, y)?,
+        };
         let positions = cached.strategy.ask(start)?.positions;
         let fresh = positions.saturating_sub(std::mem::replace(&mut cached.mapped, positions));
         Ok(Reply { positions: Some(fresh), ..reply(&program, table, &budget)? })
@@ -120,7 +128,7 @@ fn reply(program: &Program, table: ValueTable, budget: &Budget) -> Result<Reply,
         Ok(cell) => ShownCell::Solved {
             value: Shown::value(program, &cell.bounds),
             best: cell.best,
-            other_moves: cell.other_moves,
+            other_moves: cell.other_moves.into(),
             weight: cell.weight,
             tie: cell.is_tie,
         },

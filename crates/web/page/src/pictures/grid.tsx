@@ -6,14 +6,14 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { Axis, Cell, Table } from "../api";
 import { Sentence } from "../views/status";
 import { share } from "../words";
-import { Chart, COLOURS, drawable, Legend, MARGIN, tick } from "./chart";
+import { Chart, drawable, Legend, MARGIN, tick } from "./chart";
+import { recoloured } from "./palette";
 
 export type Shown = "move" | "value";
 
 /** What a cell shows in place of a move. No move's name has a space outside its brackets. */
 const NEUTRAL = new Map([
   ["any move", "#a9b0b5"],
-  ["other moves", "#5d666d"],
   ["no choice", "#88909730"],
 ]);
 /** From low to high. Its lightness falls evenly, so it reads in grey too. */
@@ -39,17 +39,6 @@ export function bestMoves({ cells }: Table): string[] {
   return [...counts].sort((a, b) => b[1] - a[1]).map(([move]) => move);
 }
 
-/** Colours for the commonest of `moves`. Each keeps the one it had `before`, as sliders move. */
-function recoloured(moves: string[], before: Map<string, string>): Map<string, string> {
-  const shown = moves.slice(0, COLOURS.length);
-  const isFree = (colour: string): boolean => !shown.some((move) => before.get(move) === colour);
-  const wasUsed = (colour: string): number => Number([...before.values()].includes(colour));
-  const free = COLOURS.filter(isFree).sort((a, b) => wasUsed(a) - wasUsed(b));
-  const now = shown.map((move): [string, string] => [move, before.get(move) ?? free.shift() ?? ""]);
-  const absent = [...before].filter(([, colour]) => free.includes(colour));
-  return new Map([...now, ...absent]);
-}
-
 /** A scale over the places of an axis's values, with as many labels as fit in `pixels`. */
 function scale({ name, values }: Axis, pixels: number): Plot.ScaleOptions {
   const steps = [1, 2, 5, 10, 20, 25, 50, 100, 200, 500];
@@ -69,7 +58,7 @@ function scale({ name, values }: Axis, pixels: number): Plot.ScaleOptions {
 
 /** A field that a message names is that of a later position, though it may share a name with an axis. */
 function whyBlank(message: string): string {
-  return /^(no decision|several decisions)/.test(message)
+  return /^(no decision|several decisions|play reaches)/.test(message)
     ? message
     : `no answer, as play from here breaks the rules. In a later step, ${message}`;
 }
@@ -90,6 +79,7 @@ function Readout({ table: { x, y, cells }, place }: { table: Table; place: numbe
               {" with "}
               <b>{moveOf(cell)}</b>
               {cell.weight < 1 && `, played ${share(cell.weight)} of the time`}
+              {cell.other_moves && `, and elsewhere in this cell ${cell.other_moves.join(", ")}`}
             </>
           )}
         </>
@@ -103,7 +93,8 @@ interface Props {
   shown: Shown;
   /** The place of the cell that is open. */
   picked?: number;
-  onPick: (place: number) => void;
+  /** It is left out if a cell is no single position. */
+  onPick?: (place: number) => void;
 }
 
 export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
@@ -129,7 +120,7 @@ export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
     }
     colours.current = recoloured(bestMoves(table), colours.current);
     const all = new Map([...colours.current, ...NEUTRAL]);
-    const fill = cells.map(moveOf).map((move) => (move && !all.has(move) ? "other moves" : move));
+    const fill = cells.map(moveOf);
     const legend = [...all].filter(([move]) => fill.includes(move));
     const color: Plot.ScaleOptions = {
       type: "categorical",
@@ -139,6 +130,10 @@ export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
     return { fill, color, legend };
   }, [table, shown]);
 
+  const mixed = cells.flatMap((cell, place) => (!cell.error && cell.other_moves ? place : []));
+  const corner = (of: (place: number) => number, by: number) => (place: number) => of(place) + by;
+  const column = (place: number): number => place % columns;
+  const row = (place: number): number => Math.floor(place / columns);
   const draw = (width: number): Plot.PlotOptions => {
     const height = y ? Math.min(430, width, 110 + 44 * rows) : 110;
     const longest = Math.max(...x.values.map((value) => value.length));
@@ -156,6 +151,12 @@ export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
           fill: Plot.identity,
           imageRendering: "pixelated",
         }),
+        Plot.link(mixed, {
+          x1: corner(column, -0.4),
+          x2: corner(column, 0.4),
+          y1: corner(row, -0.4),
+          y2: corner(row, 0.4),
+        }),
       ],
     };
   };
@@ -164,12 +165,12 @@ export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
     const box = (event.currentTarget as HTMLElement).getBoundingClientRect();
     const part = (share: number, count: number): number =>
       Math.max(0, Math.min(count - 1, Math.floor(share * count)));
-    const row = part((box.bottom - event.clientY) / box.height, rows);
-    return row * columns + part((event.clientX - box.left) / box.width, columns);
+    const up = part((box.bottom - event.clientY) / box.height, rows);
+    return up * columns + part((event.clientX - box.left) / box.width, columns);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const [from, step] = [cursor ?? picked ?? 0, KEYS.get(event.key)];
-    if (event.key === "Enter" || event.key === " ") onPick(from);
+    if (event.key === "Enter" || event.key === " ") onPick?.(from);
     else if (!step) return;
     event.preventDefault();
     const moved = (place: number, by = 0, count: number): number =>
@@ -198,12 +199,19 @@ export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
     <figure>
       <figcaption class="readout" aria-live="polite">
         {read === undefined ? (
-          "Click a cell to open its position."
+          onPick ? (
+            "Click a cell to open its position."
+          ) : (
+            "Point at a cell to read it."
+          )
         ) : (
           <Readout table={table} place={read} />
         )}
       </figcaption>
       {legend && <Legend entries={legend} />}
+      {mixed.length > 0 && (
+        <p class="hint">A slash marks a cell whose decisions have different best moves.</p>
+      )}
       {ends && (
         <div class="ramp">
           <b>{title}</b>
@@ -226,7 +234,7 @@ export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
           style={{ inset: `${marginTop}px ${marginRight}px ${marginBottom}px ${marginLeft}px` }}
           onPointerMove={(event) => setPointed(under(event))}
           onPointerLeave={() => setPointed(undefined)}
-          onClick={(event) => onPick(under(event))}
+          onClick={(event) => onPick?.(under(event))}
           onKeyDown={onKeyDown}
         >
           {picked !== undefined && marker("picked", picked)}

@@ -9,7 +9,6 @@ import { Choices } from "../views/moves";
 import { Status } from "../views/status";
 import { Frame, Hint, Select } from "../views/view";
 import type { View } from "../views/view";
-import { COLOURS } from "./chart";
 import { Curves } from "./curves";
 import { bestMoves, Grid } from "./grid";
 import type { Shown } from "./grid";
@@ -17,6 +16,8 @@ import { canVary, knobsOf, placeAt, question, reshaped, valueAt, varied } from "
 import type { Knob, Slice } from "./slice";
 
 const NONE = "none at all";
+/** A map with more best moves is first coloured by value. */
+const MOST_MOVES = 12;
 
 interface SliderProps {
   knob: Knob;
@@ -169,7 +170,7 @@ export function MapView({ game, at, checked, isReady, opened, onOpen }: Props): 
         : undefined
       : own;
   const moves = table ? bestMoves(table).length : 0;
-  const shown = asked ?? (moves >= 2 && moves <= COLOURS.length ? "move" : "value");
+  const shown = asked ?? (moves >= 2 && moves <= MOST_MOVES ? "move" : "value");
   const axes = slice.knobs.filter(canVary).map(({ name }): [string, string] => [name, name]);
   const fixed = slice.knobs.filter((knob) => knob !== slice.x.knob && knob !== slice.y?.knob);
   const [x, y = NONE] = [slice.x.knob.name, slice.y?.knob.name];

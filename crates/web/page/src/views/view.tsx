@@ -2,6 +2,7 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import type { Checked, Game } from "../api";
+import { useBoxes } from "../boxes";
 import type { Job } from "../job";
 
 export interface View {
@@ -65,6 +66,26 @@ export function Select({ label, value, options, onChange }: SelectProps): JSX.El
           </option>
         ))}
       </select>
+    </label>
+  );
+}
+
+/** A box for code, whose text is kept with the sheet under its `name`. */
+export function TextBox(props: Record<"name" | "label" | "placeholder", string>): JSX.Element {
+  const boxes = useBoxes();
+  return (
+    <label class="grow">
+      {props.label}
+      <input
+        type="text"
+        class="code"
+        value={boxes.text(props.name) ?? ""}
+        placeholder={props.placeholder}
+        autocomplete="off"
+        autocapitalize="off"
+        spellcheck={false}
+        onInput={(event) => boxes.type(props.name, event.currentTarget.value)}
+      />
     </label>
   );
 }
