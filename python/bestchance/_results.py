@@ -33,12 +33,19 @@ class Move(Figure):
     """A legal move, and the value if it is played.
 
     It is `best` if no other is proved better. `weight` is how often the strategy plays it: follow
-    that, since a best move may go nowhere where positions can repeat.
+    that, since a best move may go nowhere where positions can repeat. `arguments` has the value of
+    each argument by its name: a sequence is a tuple, and a word or a named record is a string.
     """
 
     name: str
     best: bool
     weight: float
+    arguments: dict[str, Any] = field(default_factory=dict, compare=False)
+
+    @property
+    def action(self) -> str:
+        """Its name without the arguments, such as "attack"."""
+        return self.name.partition("(")[0]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -13,6 +13,7 @@ from . import _engine
 from ._errors import InputError
 from ._optional import frame, library
 from ._options import Options
+from ._position import written
 from ._results import Move, Report
 from ._specification import GameSpec, listed, spelled
 from ._table import Table
@@ -89,12 +90,21 @@ class Solution(Report):
         """The name of the move that the strategy plays most."""
         return max(self.moves, key=lambda move: move.weight).name if self.moves else None
 
-    def at(self, position: str) -> "Solution":
-        """The solution at `position`, such as "turn(41, 49, 22)" or "throwing(3) die=5".
+    def at(self, position: str | None = None, /, *values: Any, **named: Any) -> "Solution":
+        """The solution at a position: `at("turn", 41, 49, 22)`, or `at("throwing", left=3, die=5)`.
 
-        The values that this needs are kept for later questions.
+        Keywords are fields, or rolls that the choice has seen. They alone will do if they fit only
+        one kind of position. So will a text such as "turn(41, 49, 22)". The values that this needs
+        are kept for later questions.
         """
-        return self._cache.solution(position, *self._cache.use(lambda it: it.ask(position)))
+        if position is not None and not isinstance(position, str):
+            raise TypeError('the name of the position comes first, as in `at("turn", 41, 49, 22)`')
+        if position is None or values or named:
+            kinds = dict(self._cache.use(lambda it: it.positions()))
+            text = written(kinds, position, values, named)
+        else:
+            text = position
+        return self._cache.solution(text, *self._cache.use(lambda it: it.ask(text)))
 
     def table(
         self,

@@ -53,10 +53,11 @@ def in_order(settings: list[tuple[str, str]]) -> list[tuple[str, str]]:
 
 def spelled(value: Any) -> str:
     """`value` as text. A string is taken as spelled already, as in "2,2,10" or "1/3"."""
-    return str(value) if isinstance(value, str) else _literal(value, 0)
+    return str(value) if isinstance(value, str) else literal(value)
 
 
-def _literal(value: Any, depth: int) -> str:
+def literal(value: Any, depth: int = 0) -> str:
+    """`value` as text. A string is a text or a word."""
     if depth > _DEEPEST:
         raise InputError("a value is nested too deeply, or holds itself")
     if isinstance(value, str):
@@ -69,15 +70,13 @@ def _literal(value: Any, depth: int) -> str:
     if isinstance(value, numbers.Real | Decimal):
         return str(value)
     if isinstance(value, Mapping):
-        parts = (
-            f"{_literal(str(name), 0)}: {_literal(it, depth + 1)}" for name, it in value.items()
-        )
+        parts = (f"{literal(str(name))}: {literal(it, depth + 1)}" for name, it in value.items())
         return "{" + ", ".join(parts) + "}"
     # NumPy's truth values, and its arrays without axes.
     if getattr(value, "ndim", None) == 0:
-        return _literal(value[()] if value.dtype.kind == "f" else value.item(), depth + 1)
+        return literal(value[()] if value.dtype.kind == "f" else value.item(), depth + 1)
     if isinstance(value, Iterable) and not isinstance(value, bytes):
-        items = [_literal(item, depth + 1) for item in listed(value, _MOST_ITEMS)]
+        items = [literal(item, depth + 1) for item in listed(value, _MOST_ITEMS)]
         return "[" + ", ".join(sorted(items) if isinstance(value, Set) else items) + "]"
     raise TypeError(f"a game has no values of the type {type(value).__name__}")
 

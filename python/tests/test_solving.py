@@ -210,3 +210,30 @@ def holding_itself():
 def test_bad_input_says_why(call, kind, words):
     with pytest.raises(kind, match=words):
         call(bestchance.load("pig", target=8))
+
+
+def test_a_position_may_be_given_by_values() -> None:
+    pig = bestchance.load("pig", target=20).solve()
+    wanted = pig.at("turn(4, 9, 7)")
+    assert pig.at("turn", 4, 9, 7) == pig.at("turn", 4, pot=7, you=9) == wanted
+    assert pig.at(pot=7, me=4, you=9) == wanted
+    assert bestchance.load("last_throw").solve().at(left=1, die=5).value == 5
+    box = bestchance.load("shut_the_box", tiles=4).solve()
+    assert box.at(open={1, 2, 3}, total=3) == box.at("rolled([1, 2, 3], 3)")
+    for wrong, message in [
+        ({"me": 1}, "no position has just these fields"),
+        ({"me": 1, "you": 2, "pot": 99}, "99"),
+        ({"me": 1, "you": 2, "pot": "3), x=(1"}, "whole number"),
+        ({"me": 1, "you": 2, "pot": 3, "die": 4}, "no decision"),
+    ]:
+        with pytest.raises(bestchance.InputError, match=message):
+            pig.at(**wrong)
+
+
+def test_a_move_has_its_arguments_as_values() -> None:
+    box = bestchance.load("shut_the_box", tiles=4).solve()
+    moves = box.at("rolled", range(1, 5), 3).moves
+    assert {(it.action, it.arguments["some"]) for it in moves} == {("shut", (3,)), ("shut", (1, 2))}
+    assert box.moves[0].arguments == {}
+    duel = bestchance.load("duel").solve()
+    assert {"move": "Fire Blast"} in [move.arguments for move in duel.moves]

@@ -104,6 +104,11 @@ impl<'py> Converter<'py> {
         self.tuple(decision.iter().flat_map(|it| &it.moves), |it| {
             let fields =
                 self.fields(&Figure { bounds: it.bounds.clone(), exact: it.exact.clone() })?;
+            let arguments = PyDict::new(self.py);
+            for (name, value, ty) in &it.arguments {
+                arguments.set_item(&**name, self.datum(&Datum::of(value, ty))?)?;
+            }
+            let fields = with!(fields, { arguments: arguments });
             self.make("Move", with!(fields, { name: &it.name, best: it.best, weight: it.weight }))
         })
     }

@@ -78,6 +78,17 @@ impl Solver {
         })?)
     }
 
+    /// The name of each kind of position, and those of its fields.
+    fn positions(&self, py: Python) -> PyResult<Vec<(String, Vec<String>)>> {
+        self.0.run(py, |context| {
+            let (_, program, _) = context.strategy()?;
+            let each = program.rules.iter().map(|rule| {
+                (rule.name.to_string(), rule.fields.iter().map(|it| it.name.to_string()).collect())
+            });
+            Ok(each.collect())
+        })
+    }
+
     fn table(
         &self,
         py: Python,
