@@ -107,6 +107,8 @@ impl Template {
     pub fn text(&self, locals: &[Value], budget: &Budget) -> Option<String> {
         let (values, mut out) = (self.values.value(locals, budget)?, String::new());
         for (place, text) in self.texts.iter().enumerate() {
+            // A grid has ended its last line already.
+            let text = text.strip_prefix('\n').filter(|_| out.ends_with('\n')).unwrap_or(text);
             out.extend(text.chars().map(|it| if it == '\n' { it } else { printable(it) }));
             if let Some(value) = values.items().get(place).filter(|_| has_room(&out)) {
                 write(value, self.values.entry().result.part(place), &mut out);

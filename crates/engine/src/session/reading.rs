@@ -26,6 +26,17 @@ impl Draw {
         };
         let as_digits = || {
             let run = given.first().filter(|it| it.chars().all(|digit| digit.is_ascii_digit()))?;
+            // If `11` can be a sum, no run of two digits may stand for two dice.
+            let longest = match &self.kind {
+                &Kind::Dice { count, sides, is_summed: true } => {
+                    count.saturating_mul(sides).to_string().len()
+                }
+                Kind::Item(items) if self.ty == Type::Int => {
+                    items.iter().map(|it| it.0.int().to_string().len()).max()?
+                }
+                _ => 0,
+            };
+            let run = Some(run).filter(|it| it.len() > longest)?;
             let digits = Vec::from_iter(run.chars().map(String::from));
             let mut rest = &digits[..];
             take(&mut rest).filter(|_| rest.is_empty()).map(|value| (value, 1))

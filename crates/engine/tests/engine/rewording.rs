@@ -70,8 +70,13 @@ pub fn renamed(rules: &str) -> String {
     for (kind, open) in lists_after(&rules, &["position"]).into_iter().enumerate().rev() {
         let (fields, parts) = bracketed(&rules, open);
         let names = Vec::from_iter(parts.iter().map(|it| it.split(':').next().unwrap()));
-        let whole =
-            open..bracketed(&rules, fields.end + rules[fields.end..].find('{').unwrap()).0.end;
+        // A label may come before the body, with braces of its own.
+        let mut is_quoted = false;
+        let body = rules[fields.end..].find(|letter| {
+            is_quoted ^= letter == '"';
+            letter == '{' && !is_quoted
+        });
+        let whole = open..bracketed(&rules, fields.end + body.unwrap()).0.end;
         let mut text = String::new();
         for piece in rules[whole.clone()].split_inclusive(|it| !is_in_word(it)) {
             let word = piece.trim_end_matches(|it| !is_in_word(it));

@@ -102,6 +102,17 @@ fn dice_and_moves_are_read_as_people_type_them() {
 }
 
 #[test]
+fn two_digits_are_a_sum_wherever_they_can_be_one() {
+    let mut game = rounded("shut_the_box", &[]);
+    for (entry, total) in [("11", 11), ("1 1", 2), ("3, 4", 7)] {
+        assert!(
+            place(&after(&mut game, &["two dice", entry])).1.ends_with(&format!("total={total})"))
+        );
+    }
+    assert!(after(&mut game, &["two dice"]).enter(&mut game, "13").is_err());
+}
+
+#[test]
 fn blackjack_is_followed_with_the_cards_that_a_player_sees() {
     let mut game = rounded("blackjack", &[]);
     let session = after(&mut game, &["6", "A", "k"]);
@@ -150,6 +161,11 @@ fn the_board_of_2048_lies_as_it_does_on_the_table() {
         _ => unreachable!(),
     };
     assert!((value(&session) - value(&turned)).abs() < 1e-12);
+    let swiped = after(&mut game, &["2 3", "4", "2", "up"]);
+    let Prompt::Roll { detail: Some(detail), .. } = swiped.prompt() else {
+        panic!("no cell is asked for")
+    };
+    assert!(detail.starts_with("After the swipe:\n  2  4\n  0  0\nThe cells"), "{detail}");
     let next = after(&mut game, &["2 3", "4", "2", "up", "3", "2"]);
     assert_eq!(next.label(), Some("The board:\n  2  4\n  0  2"));
 }

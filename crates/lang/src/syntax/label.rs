@@ -1,5 +1,7 @@
 //! The grammar of labels.
 
+use std::mem::take;
+
 use super::ast::{Expr, ExprKind, Label, Template};
 use super::cursor::{Parsed, Parser, unescaped};
 use super::expression::node;
@@ -27,16 +29,35 @@ impl Parser<'_> {
         self.ahead(1).1 == second && self.eat(first) && self.eat(second)
     }
 
-    /// `as "text"`, if that comes next. It may begin a line.
+    /// `as` and a text for each line, if that comes next. Each of them may begin a line of the rules.
     pub(super) fn label(&mut self) -> Parsed<Option<Template>> {
         let before = self.at;
         if !self.eat_on_any_line("as") || self.token() != Token::Text {
             self.at = before;
             return Ok(None);
         }
+        let mut label = Template { texts: Vec::new(), values: Vec::new(), span: self.span() };
+        loop {
+            self.label_line(&mut label)?;
+            let after = self.at;
+            self.skip_lines();
+            if self.token() != Token::Text {
+                self.at = after;
+                return Ok(Some(label));
+            }
+        }
+    }
+
+    /// Adds the next token, which is a text, to a label.
+    fn label_line(&mut self, Template { texts, values, .. }: &mut Template) -> Parsed<()> {
         let (spelling, span) = (self.spelling(), self.advance());
         let (mut rest, end) = (&spelling[1..spelling.len() - 1], span.end - 1);
-        let (mut texts, mut values, mut text) = (Vec::new(), Vec::new(), String::new());
+        let mut earlier = texts.pop().map(|it| it + "\n").unwrap_or_default();
+        let mut close_text = |raw: &str| {
+            let own = unescaped(&format!("\"{raw}\""), span);
+            own.map(|own| texts.push(take(&mut earlier) + &own))
+        };
+        let mut text = String::new();
         while let Some(place) = rest.find(['{', '}']) {
             text += &rest[..place];
             rest = &rest[place..];
@@ -55,11 +76,10 @@ impl Parser<'_> {
             if inner.token() != Token::End {
                 return Err(inner.expected("`}`"));
             }
-            texts.push(unescaped(&format!("\"{}\"", std::mem::take(&mut text)), span)?);
+            close_text(&take(&mut text))?;
             rest = &rest[close + 1..];
         }
-        texts.push(unescaped(&format!("\"{text}{rest}\""), span)?);
-        Ok(Some(Template { texts, values, span }))
+        close_text(&(text + rest))
     }
 }
 

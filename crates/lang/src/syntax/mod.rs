@@ -25,7 +25,7 @@
 //! head       = name ["(" pattern "in" expr {"," ...} ")"] ["if" expr]
 //! target     = name ["(" exprs ")"]
 //! pattern    = name | "(" pattern "," patterns ")"
-//! label      = "as" text          in which "{" expr "}" stands for a value
+//! label      = "as" text { text }     in which "{" expr "}" stands for a value
 //! expr       = plain [label ["naming" expr] ["at" "end"] | "shown" "as" expr]
 //! plain      = operands joined by, from loose to tight:
 //!              or; and; not; == != < <= > >= in, not in; to; + -; * / // %; unary -; ^
