@@ -42,7 +42,8 @@ fn every_job_ends_at_the_time_limit() {
 #[test]
 fn a_solve_ends_at_the_memory_limit_with_its_bounds() {
     let site = Site::new(Limits { bytes: 4 << 20, ..ROOMY });
-    let endless = "position p(n) { if chance(1/2) { win } else { goto p(n + 1) } }\nstart p(0)";
+    let endless =
+        "position p(n) { if chance(1/1000000000) { win } else { goto p(n + 1) } }\nstart p(0)";
     let result = site.ask("solve", json!({"rules": endless}));
     assert_eq!(result["status"], "limit");
     assert!(message(&result).starts_with("the memory limit was reached"), "{result}");
