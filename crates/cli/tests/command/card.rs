@@ -34,15 +34,16 @@ fn loss(card: &Value) -> f64 {
 
 #[test]
 fn longer_cards_for_pig_lose_less_and_beat_every_fixed_hold() {
-    let found = bestchance("card pig -p target=20").json(0);
+    let found = bestchance("card pig -p target=50").json(0);
     let cards = found["cards"].as_array().unwrap();
+    assert!(cards.len() > 1, "{found}");
     assert!(cards.is_sorted_by(|a, b| loss(a) > loss(b) && number(&a["numbers"]) < number(&b["numbers"])), "{found}");
-    cards.iter().for_each(|card| assert_true(card, 8, ("", "pig -p target=20")));
+    cards.iter().for_each(|card| assert_true(card, 8, ("", "pig -p target=50")));
     assert_eq!(found["strategy"], cards[cards.len() - 1]["strategy"]);
-    let short = bestchance("card pig -p target=30 --size 2").json(0);
+    let short = bestchance("card pig -p target=50 --size 2").json(0);
     for hold in [10, 15, 20, 25, 30] {
         let fixed = bestchance(&format!(
-            "compare pig -p target=30 --strategy 'if pot < {hold} {{ roll }} else {{ hold }}'"
+            "compare pig -p target=50 --strategy 'if pot < {hold} {{ roll }} else {{ hold }}'"
         ))
         .json(0);
         assert!(number(&short["upper"]) >= number(&fixed["lower"]), "{short}");

@@ -32,7 +32,7 @@ fn the_memory_limit_names_the_growing_field() {
 #[test]
 fn the_time_limit_names_the_growing_field() {
     // Time may run out when a play has been followed, but no position is counted yet.
-    let has_counted = |report: &str| report.contains("`coins`") && !report.contains("before any");
+    let has_counted = |report: &str| report.contains("`coins`") && report.contains("reached after");
     let ended = solve_rules(slow_hoard(), "").end_timed_out(|it| has_counted(&it.stderr));
     assert_blames_coins(&ended.stderr, "time");
     assert!(ended.stdout.starts_with("Chance to win: between "), "{}", ended.stdout);

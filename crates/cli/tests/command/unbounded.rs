@@ -291,6 +291,7 @@ fn a_limit_that_is_worked_out_far_ahead_gets_its_residue() {
 #[test]
 fn a_die_that_can_be_thrown_for_ever_is_blamed_soon() {
     let rules = "position a { choose { go { if d6! > 7 { win }; lose } wait { let x = d6!; goto a } } }\nstart a";
-    let report = solve_rules(rules, "").report(3);
-    assert!(report.contains("could not be brought closer") && report.contains("die"), "{report}");
+    let object = solve_rules(rules, "").json(3);
+    let message = object["error"]["message"].as_str().unwrap();
+    assert!(message.contains("could not be brought closer") && message.contains("die"), "{object}");
 }

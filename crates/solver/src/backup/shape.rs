@@ -31,16 +31,7 @@ impl<W> Shape<W> {
         weight: &mut dyn FnMut(Ratio) -> W,
         operands: &mut Vec<Operand>,
     ) -> Self {
-        // Rules can have a new shape at every position, and growing its lists would take longer than counting.
-        let (mut forks, mut leaves, mut scores) = (0, 0, 0);
-        for kind in tape.tree(tree).map(|node| tape.kind(node)) {
-            forks += usize::from(kind.has_branches() || kind == Kind::Score);
-            leaves += usize::from(!kind.has_branches() && kind != Kind::Close);
-            scores += usize::from(kind == Kind::Score);
-        }
-        let (operations, weights) =
-            (Vec::with_capacity(forks), Vec::with_capacity(leaves - scores));
-        let (open, leaves) = (Vec::new(), Vec::with_capacity(leaves));
+        let (operations, weights, open, leaves) = Default::default();
         let shape = Self { operations, weights, open, leaf_count: 0, leaves };
         let mut compiler = Compiler { shape, tape, at: tree, weight, operands };
         compiler.tree_on_stack();

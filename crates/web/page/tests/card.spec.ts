@@ -4,7 +4,7 @@ import { expect } from "@playwright/test";
 import { button, link, tab, test } from "./support";
 
 test("a card is found on request, and is all that is printed", async ({ page }) => {
-  await page.goto('/#game=pig&parameters={"target":"20"}');
+  await page.goto('/#game=pig&parameters={"target":"50"}');
   const panel = await tab(page, "Card");
   await panel.getByLabel("Numbers on the card").selectOption("2");
   await button(page, "Find a card").click();

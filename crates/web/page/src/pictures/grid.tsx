@@ -152,6 +152,7 @@ export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
           imageRendering: "pixelated",
         }),
         Plot.link(mixed, {
+          stroke: "white",
           x1: corner(column, -0.4),
           x2: corner(column, 0.4),
           y1: corner(row, -0.4),
@@ -209,9 +210,6 @@ export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
         )}
       </figcaption>
       {legend && <Legend entries={legend} />}
-      {mixed.length > 0 && (
-        <p class="hint">A slash marks a cell whose decisions have different best moves.</p>
-      )}
       {ends && (
         <div class="ramp">
           <b>{title}</b>
@@ -241,6 +239,9 @@ export function Grid({ table, shown, picked, onPick }: Props): JSX.Element {
           {cursor !== undefined && marker("cursor", cursor)}
         </div>
       </div>
+      {mixed.length > 0 && (
+        <p class="hint">A slash marks a cell whose decisions have different best moves.</p>
+      )}
     </figure>
   );
 }
