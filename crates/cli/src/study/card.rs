@@ -5,8 +5,8 @@ use std::time::Instant;
 use bestchance_engine::results::{self, timed_line};
 use bestchance_engine::wording::{HEADLINE_DIGITS, difference, short, title_for};
 use bestchance_engine::{
-    Budget, CardRequest, CardTable, Cards, Failure, Options, Player, Players, Program, Source,
-    counted, number,
+    Budget, CardRequest, CardTable, Cards, Failure, Names, Options, Player, Players, Program,
+    Source, counted, number,
 };
 use clap::Args;
 
@@ -44,10 +44,7 @@ impl Card {
         let program = loaded.program.clone();
         let request = CardRequest {
             start: question(&program, self.at.as_deref())?,
-            player: self
-                .side
-                .as_ref()
-                .map_or(Ok(Player::First), |it| Player::named(&program, it))?,
+            player: Names::side(&program, self.side.as_deref(), budget)?,
             size: self.size,
             expressions: self.expressions.iter().map(|it| Source::argument("--use", it)).collect(),
             left_to_best: self.left_to_best.clone(),

@@ -1,6 +1,6 @@
 //! The options that give a strategy profile: a strategy for each player.
 
-use bestchance_engine::{Budget, Diagnostic, Player, Policy, Strategy, StrategyProfile};
+use bestchance_engine::{Budget, Diagnostic, Names, Policy, Strategy, StrategyProfile};
 use clap::Args;
 
 use crate::arguments::Accuracy;
@@ -38,10 +38,7 @@ impl Profile {
         let program = &loaded.program;
         let strategies = StrategyProfile {
             start: question(program, self.at.as_deref())?,
-            player: self
-                .side
-                .as_ref()
-                .map_or(Ok(Player::First), |it| Player::named(program, it))?,
+            player: Names::side(program, self.side.as_deref(), budget)?,
             policy: self
                 .strategy
                 .as_ref()

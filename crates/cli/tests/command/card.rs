@@ -131,3 +131,35 @@ fn a_wrong_request_is_refused() {
         assert!(report.contains(message), "{report}");
     }
 }
+
+const NIM: &str = "players 2
+position t(n: 0 to 14) {
+    if n == 0 { lose }
+    choose { take(k in 1 to 3) if k <= n { if chance(0.1) { pass t(n) }; pass t(n - k) } }
+}
+start t(13)";
+
+#[test]
+fn more_numbers_give_no_worse_a_card() {
+    let losses =
+        [2, 4, 8, 16].map(|size| loss(&on(NIM, &format!("card my.game --size {size}")).json(0)));
+    assert!(
+        losses.is_sorted_by(|a, b| a + 1e-9 >= *b) && losses[3] < losses[0] - 0.01,
+        "{losses:?}"
+    );
+}
+
+#[test]
+fn an_expression_that_a_card_cannot_use_is_refused() {
+    for (expression, reason) in [("n / 2", "whole numbers and truths"), ("n # heap", "no `#`")] {
+        let refused = on(NIM, &format!("card my.game --size 2 --use '{expression}'")).json(1);
+        assert!(refused["error"]["message"].as_str().unwrap().contains(reason), "{refused}");
+    }
+}
+
+#[test]
+fn a_side_goes_by_its_label_too() {
+    let [by_label, by_name] =
+        ["Snorlax", "blue"].map(|side| bestchance(&format!("card duel --side {side}")).json(0));
+    assert_eq!(by_label["value"], by_name["value"]);
+}

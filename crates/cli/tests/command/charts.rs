@@ -146,3 +146,30 @@ fn every_move_has_a_colour_and_numbered_ones_are_in_order() {
         "{named:?}"
     );
 }
+
+#[test]
+fn a_table_is_refused_where_it_cannot_tell_moves_or_choices_apart() {
+    let twins = r#"const axes = [{name: "Axe", v: 1}, {name: "Axe", v: 3}]
+        position p { choose { swing(axe in axes) { score axe.v; end } } }"#;
+    let nested =
+        "position p { choose { a { choose { x { score 1; end }; y { end } } }; b { end } } }";
+    for (rules, table, reason) in [
+        (twins, "position,move\np,swing(axe=Axe)", "several moves are called"),
+        (nested, "position,line,move,weight\np,2,a,1\np,2,x,1", "a line of its own"),
+    ] {
+        let refused = bestchance("compare my.game --strategy all.csv")
+            .file("my.game", format!("goal highest score\n{rules}\nstart p"))
+            .file("all.csv", table)
+            .json(1);
+        assert!(refused["error"].to_string().contains(reason), "{refused}");
+    }
+}
+
+#[test]
+fn a_table_may_write_whole_numbers_with_a_point() {
+    let compared = bestchance("compare my.game --strategy all.csv")
+        .file("my.game", "position p(n: 0 to 10) { choose { a { win }; b { lose } } }\nstart p(10)")
+        .file("all.csv", "position,n,move\np,10.00,a")
+        .json(0);
+    assert_eq!(compared["value"], 1.0);
+}

@@ -92,7 +92,7 @@ pub enum Event {
         text: String,
         /// Its result.
         result: String,
-        /// Whether it was entered, and not left to the session.
+        /// Whether that result was entered, and not rolled or worked out by the session.
         is_entered: bool,
     },
     /// A turn has scored.

@@ -181,8 +181,9 @@ impl Session {
                 (_, prompt) => return Err(nothing_to_enter(prompt)),
             }
             while let Request::Draw(draw) | Request::Deferred(draw) = &session.state.request {
-                let value = draw.read(&mut rest, &strategy.program().source, strategy.budget())?;
-                session.make_draw(value, true);
+                let (value, is_worked_out) =
+                    draw.read(&mut rest, &strategy.program().source, strategy.budget())?;
+                session.make_draw(value, !is_worked_out);
                 session.play_on(strategy)?;
                 if rest.is_empty() {
                     return Ok(());

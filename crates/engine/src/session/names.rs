@@ -44,6 +44,15 @@ impl Names {
         })
     }
 
+    /// The player whom a user has named as `side`, or else the first.
+    pub fn side(
+        program: &Program,
+        side: Option<&str>,
+        budget: &Budget,
+    ) -> Result<Player, Diagnostic> {
+        side.map_or(Ok(Player::First), |name| Self::of(program, budget).find(program, name))
+    }
+
     /// The label of `position`, for a player who is `to_move` there or is not.
     pub fn position(&self, position: &Position, to_move: bool, budget: &Budget) -> Option<String> {
         self.captions.position(position, to_move, budget)

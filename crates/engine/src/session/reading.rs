@@ -10,16 +10,16 @@ use super::draw::{Draw, Kind, excerpt, only_result, thrown};
 use super::spelling::{next_word, words};
 
 impl Draw {
-    /// Takes a result off the front of `text`.
+    /// Takes a result off the front of `text`. Tells also whether it was worked out from several draws.
     pub fn read(
         &self,
         text: &mut &str,
         source: &Source,
         budget: &Budget,
-    ) -> Result<Value, Diagnostic> {
+    ) -> Result<(Value, bool), Diagnostic> {
         let given = words(text);
         let take = |words: &mut &[String]| self.take_whole_or_parts(words, source, budget);
-        let as_shown = self.item_shown_as(text.trim()).map(|value| (value, given.len()));
+        let as_shown = self.item_shown_as(text.trim()).map(|value| ((value, false), given.len()));
         let as_words = || {
             let mut rest = &given[..];
             take(&mut rest).map(|value| (value, given.len() - rest.len()))
@@ -65,14 +65,17 @@ impl Draw {
         words: &mut &[String],
         source: &Source,
         budget: &Budget,
-    ) -> Option<Value> {
-        let Some((formula, arguments)) = &self.parts else { return self.take(words) };
+    ) -> Option<(Value, bool)> {
+        let Some((formula, arguments)) = &self.parts else {
+            return Some((self.take(words)?, false));
+        };
         let mut rest = *words;
         if let Some(value) = self.take(&mut rest).filter(|_| rest.is_empty()) {
             *words = rest;
-            return Some(value);
+            return Some((value, false));
         }
-        formula.run(arguments.clone(), &mut Parts { whole: self, words, source, budget }).ok()
+        let mut parts = Parts { whole: self, words, source, budget };
+        Some((formula.run(arguments.clone(), &mut parts).ok()?, true))
     }
 
     fn take(&self, words: &mut &[String]) -> Option<Value> {

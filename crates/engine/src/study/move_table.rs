@@ -6,7 +6,7 @@ use bestchance_lang::{Diagnostic, Program, Source, listing, parse_fraction};
 use bestchance_solver::{Account, Budget, Fraction, Play};
 use foldhash::HashMap;
 
-use super::rows::{Datum, columns, headings, needs_lines, player, seen_name};
+use super::rows::{Datum, columns, headings, needs_lines, player, seen_name, shared_line};
 use crate::loading::input::read_input;
 use crate::loading::text::open;
 use crate::question::growth::limit_message;
@@ -36,7 +36,10 @@ fn plain(text: &str) -> String {
     let text = String::from_iter(text.trim().trim_start_matches('\'').split_whitespace());
     match text.as_str() {
         "TRUE" | "True" | "FALSE" | "False" => text.to_lowercase(),
-        _ => text,
+        _ => match text.trim_end_matches('0').strip_suffix('.') {
+            Some(whole) if whole.parse::<i64>().is_ok() => whole.to_owned(),
+            _ => text,
+        },
     }
 }
 
@@ -77,6 +80,7 @@ impl MoveTable {
             HashMap::<_, Vec<Entry>>::default(),
             budget.account(),
         );
+        let shared = shared_line(program);
         for record in reader.records() {
             let record = record.map_err(unreadable)?;
             let (line, cell) = (record.position().map_or(0, |it| it.line()), |place| {
@@ -101,14 +105,17 @@ impl MoveTable {
             })?;
             let own = rows.entry(key).or_default();
             if let Some((_, _, earlier)) =
-                own.first().filter(|it| weights.is_none() && it.0 != name)
+                own.first().filter(|it| (weights.is_none() || shared.is_some()) && it.0 != name)
             {
+                let help = shared.map_or("delete one, or add a column `weight` for a mix".to_owned(), |line| {
+                    format!("a table cannot tell apart the choices in line {line} of the rules: begin each on a line of its own, and export again")
+                });
                 return Err(misread(
                     &source,
                     line,
                     format!("line {earlier} gives another move for the same decision"),
                 )
-                .help("delete one, or add a column `weight` for a mix"));
+                .help(help));
             }
             own.push((name, weight, line));
         }
@@ -174,8 +181,17 @@ impl MoveTable {
                     self.name
                 ))
             };
-            let place =
-                names.iter().position(|it| plain(it) == *name).ok_or_else(|| at(illegal()))?;
+            let mut places = (0..names.len()).filter(|&it| plain(&names[it]) == *name);
+            let place = places.next().ok_or_else(|| at(illegal()))?;
+            if places.next().is_some() {
+                let message = format!(
+                    "line {line} of `{}` plays `{name}`, which several moves are called",
+                    self.name
+                );
+                return Err(
+                    at(Diagnostic::new(message)).help("give them different names in the rules")
+                );
+            }
             if entries.len() == 1 {
                 return Ok(Play::Move(place));
             }

@@ -86,9 +86,9 @@ impl Test {
             Threshold::Linear { constant, term, slope } => {
                 Some(constant.saturating_add(slope.of(value(*term))))
             }
-            Threshold::Table { term, first, entries, .. } => {
-                entries.get(value(*term).wrapping_sub(*first) as usize).copied()
-            }
+            Threshold::Table { term, first, entries, .. } => entries
+                .get(usize::try_from(value(*term).wrapping_sub(*first)).unwrap_or(usize::MAX))
+                .copied(),
         };
         threshold.is_some_and(|it| (value(self.term) >= it) == self.has_reached)
     }

@@ -102,12 +102,18 @@ struct Search<'a> {
     /// The most decisions that a sample has been drawn from.
     decisions: usize,
     tried: HashSet<String>,
-    /// The best card so far, with its lists unless it is random play.
-    best: Option<(Card, Option<Lists>)>,
+    /// Random play, and the best card so far with its lists. The search goes on from that even while it is the worse.
+    random: Option<Card>,
+    best: Option<(Card, Lists)>,
     optimum: Option<Figure>,
 }
 
 impl Card {
+    fn is_better_than(&self, other: &Self) -> bool {
+        let [own, theirs] = [self, other].map(|it| &it.loss.bounds);
+        own.is_below(theirs) || !theirs.is_below(own) && self.numbers < other.numbers
+    }
+
     fn is_costly(&self) -> bool {
         Bounds::of_doubles(0.0, 0.0).is_below(&self.loss.bounds)
     }
@@ -244,12 +250,11 @@ impl Search<'_> {
         };
         self.optimum = Some(terms.optimum);
         let card = Card { numbers: numerals(&text), strategy: text, tables, value, loss };
-        let is_better = self.best.as_ref().is_none_or(|(best, _)| {
-            let [own, other] = [&card, best].map(|it| &it.loss.bounds);
-            own.is_below(other) || !other.is_below(own) && card.numbers < best.numbers
-        });
-        if is_better {
-            self.best = Some((card, lists));
+        let is_better = self.best.as_ref().is_none_or(|best| card.is_better_than(&best.0));
+        match lists {
+            None => self.random = Some(card),
+            Some(lists) if is_better => self.best = Some((card, lists)),
+            Some(_) => {}
         }
         Ok(Some(is_better))
     }
@@ -259,8 +264,15 @@ impl Search<'_> {
         wanted.min((SCORED_DECISIONS / self.decisions).max(2))
     }
 
+    /// The card to give, so far.
+    fn winner(&self) -> Option<&Card> {
+        let best = self.best.as_ref().map(|it| &it.0);
+        best.filter(|it| self.random.as_ref().is_none_or(|random| it.is_better_than(random)))
+            .or(self.random.as_ref())
+    }
+
     fn is_done(&self) -> bool {
-        self.best.as_ref().is_some_and(|it| !it.0.is_costly())
+        self.winner().is_some_and(|it| !it.is_costly())
     }
 
     /// Scores the first few of these `cards` that are valid.
@@ -278,7 +290,7 @@ impl Search<'_> {
     fn tune(&mut self, size: usize) -> Result<(), Failure> {
         let numbers = self.best.as_ref().map_or(0, |it| it.0.numbers.min(8));
         let mut left = 2 * self.affordable(SCORED_PER_NUMBER / 2 * numbers);
-        'tuning: while let Some((_, Some(lists))) = self.best.clone().filter(|_| !self.is_done()) {
+        'tuning: while let Some((_, lists)) = self.best.clone().filter(|_| !self.is_done()) {
             let mut near = Vec::new();
             for (place, problem) in problems(&self.choices).iter().enumerate() {
                 let cost = problem.cost(&lists[place]);
@@ -307,9 +319,7 @@ impl Search<'_> {
         for round in 0..=RESAMPLES {
             if self.is_done() {
                 break;
-            } else if self.samples == 0 {
-                self.sample(ERRING, written(ERRING))?;
-            } else if let Some((card, Some(_))) = self.best.as_ref().filter(|_| round > 0) {
+            } else if let Some((card, _)) = self.best.as_ref().filter(|_| round > 0) {
                 // A choice that best play never comes to keeps having no list.
                 for choice in self.choices.iter().filter(|it| !it.is_met()) {
                     choice.decisions.iter().for_each(|&it| self.wanted[it] = None);
@@ -328,6 +338,18 @@ impl Search<'_> {
         }
         self.tune(size)
     }
+
+    /// As [`improve`](Self::improve). A small game goes by way of the usual sizes, so that more numbers never give a worse card.
+    fn grow_to(&mut self, size: usize) -> Result<(), Failure> {
+        if self.samples == 0 {
+            self.sample(ERRING, written(ERRING))?;
+            let is_small = self.affordable(SCORED) == SCORED;
+            for smaller in USUAL_SIZES.into_iter().filter(|&it| is_small && it < size) {
+                self.improve(smaller)?;
+            }
+        }
+        self.improve(size)
+    }
 }
 
 impl Strategy {
@@ -345,6 +367,11 @@ impl Strategy {
         };
         let (choices, wanted) = choice::choices(&program, owner, &request.left_to_best)?;
         let read = |text: &Arc<Source>| {
+            if text.text().trim().contains(['#', '\n']) {
+                return Err(Diagnostic::new(
+                    "an expression for a card must be one line, with no `#`",
+                ));
+            }
             Ok((text.text().trim().to_owned(), Expression::new(&program, text, self.budget())?))
         };
         let given = request.expressions.iter().map(read).collect::<Result<_, Diagnostic>>()?;
@@ -352,7 +379,7 @@ impl Strategy {
         let left_to_best = Vec::from_iter(std::collections::BTreeSet::from_iter(
             left_to_best.map(|it| it.to_string()),
         ));
-        let (tried, best, optimum) = Default::default();
+        let (tried, random, best, optimum) = Default::default();
         let mut search = Search {
             strategy: self,
             request,
@@ -362,10 +389,12 @@ impl Strategy {
             samples: 0,
             decisions: 1,
             tried,
+            random,
             best,
             optimum,
         };
-        search.score(None, 0)?;
+        // Any bounds that a limit leaves here are those of best play, and not of a card.
+        search.score(None, 0).map_err(|failure| Failure { so_far: None, ..failure })?;
         let (mut cards, mut limit, mut choices_matter) = (Vec::<Card>::new(), None, true);
         for size in request.size.map_or(Vec::from(USUAL_SIZES), |size| vec![size]) {
             let improved = match search.is_done() && search.samples == 0 {
@@ -374,9 +403,9 @@ impl Strategy {
                         InducedGame { strategy: search.strategy, profile: &mut profile };
                     induced.can_choices_matter().map(|it| choices_matter = it)
                 }),
-                false => search.improve(size),
+                false => search.grow_to(size),
             };
-            let best = search.best.as_ref().map(|it| it.0.clone());
+            let best = search.winner().cloned();
             cards.extend(
                 best.filter(|best| cards.last().is_none_or(|it| it.strategy != best.strategy)),
             );

@@ -105,7 +105,7 @@ fn of_local(id: LocalId, Local { name, ty, .. }: &Local, field: Option<&Field>) 
     }
 }
 
-/// The terms of the locals `in_view`, and of those `given` expressions that are whole numbers or truths at `position`.
+/// The terms of the locals `in_view`, and of those `given` expressions that have a value at `position`.
 pub(super) fn terms<'a>(
     in_view: impl Iterator<Item = (LocalId, &'a Local, Option<&'a Field>)>,
     given: &mut [Given],
@@ -113,7 +113,12 @@ pub(super) fn terms<'a>(
 ) -> Result<Vec<Term>, Halt<Diagnostic>> {
     let mut terms = Vec::new();
     for (place, (text, expression)) in given.iter_mut().enumerate() {
-        if let Some((_, ty @ (Type::Int | Type::Bool))) = expression.within_turn(position, None)? {
+        if let Some((_, ty)) = expression.within_turn(position, None)? {
+            if !matches!(ty, Type::Int | Type::Bool) {
+                let message =
+                    format!("a card can use whole numbers and truths, and `{text}` is {ty}");
+                return Err(Halt::Fault(Diagnostic::new(message)));
+            }
             let (is_truth, is_primary) =
                 (*ty == Type::Bool, text.chars().all(char::is_alphanumeric));
             terms.push(Term {
