@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::ops::Range;
 use std::time::Duration;
 
-use bestchance_engine::{Diagnostic, memory_limit};
+use bestchance_engine::{Diagnostic, cores, memory_limit};
 use bestchance_web::{SOLVES_AT_ONCE, Server};
 use clap::Args;
 
@@ -64,7 +64,7 @@ impl Serve {
     }
 
     fn limits(&self) -> bestchance_web::Limits {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = cores();
         let usual = USUAL_BYTES.min(memory_limit(None) / SOLVES_AT_ONCE);
         bestchance_web::Limits {
             time: self.limits.timeout.unwrap_or(USUAL_TIME),

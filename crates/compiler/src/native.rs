@@ -1,4 +1,4 @@
-//! The border between Rust and generated code. All `unsafe` of the engine is here.
+//! The border between Rust and generated code, on either [back end](crate::backend).
 //!
 //! Generated code touches only this memory, each part under the stated rule:
 //!
@@ -14,24 +14,23 @@
 use bestchance_lang::program::RuleId;
 use bestchance_lang::{Fault, FaultKind};
 use bestchance_solver::{Halt, NodeId, Tape};
-use cranelift_jit::JITModule;
-use cranelift_module::FuncId;
 
+use crate::backend::Executable;
 use crate::ir::View;
 use crate::meter::{Meter, WideRoll};
 use crate::runtime::{FUEL, Runtime, Service, Site};
 
-/// What generated code reads and writes directly, each as a 64-bit word.
+/// What generated code reads and writes directly. Addresses are 64-bit words too, on any machine.
 #[repr(C)]
 pub struct Registers {
-    pub key: *const u64,
+    pub key: u64,
     /// The next node of the tape.
-    pub cursor: *mut u64,
+    pub cursor: u64,
     /// The last place for `cursor` that leaves room for two nodes.
-    pub limit: *mut u64,
-    pub heap: *const u64,
+    pub limit: u64,
+    pub heap: u64,
     /// The directory of the call sites' caches.
-    pub caches: *const u64,
+    pub caches: u64,
     /// Loop steps and calls left before the next look at the clock.
     pub fuel: i64,
     /// Not 0 once a request has failed. Every function then returns at once.
@@ -46,7 +45,11 @@ pub struct Registers {
     pub drifts: u64,
 }
 
-const _: () = assert!(size_of::<Registers>() == 88, "generated code needs a 64-bit machine");
+/// `pointer` as generated code holds it.
+#[inline]
+fn address<T>(pointer: *const T) -> u64 {
+    pointer.expose_provenance() as u64
+}
 
 /// One run of a turn. Generated code holds a pointer to it, and so to its first field.
 #[repr(C)]
@@ -58,7 +61,7 @@ pub struct Call<'a> {
     key: &'a [u64],
     tape: &'a mut Tape,
     /// Where the tape's words were when `cursor` was last set.
-    tape_base: *mut u64,
+    tape_base: u64,
     halt: Option<Box<Halt<Fault>>>,
 }
 
@@ -68,15 +71,16 @@ impl Call<'_> {
     fn lend_tape(&mut self) {
         let (end, stride) = (self.tape.end().0, self.tape.stride());
         let room = self.tape.room();
-        self.tape_base = room.as_mut_ptr();
-        self.registers.cursor = self.tape_base.wrapping_add(end);
-        self.registers.limit = self.tape_base.wrapping_add(room.len() - 2 * stride);
+        let base = room.as_mut_ptr();
+        self.tape_base = address(base);
+        self.registers.cursor = address(base.wrapping_add(end));
+        self.registers.limit = address(base.wrapping_add(room.len() - 2 * stride));
     }
 
     /// Tells the tape what generated code has written.
     #[inline]
     fn reclaim_tape(&mut self) {
-        let bytes = self.registers.cursor.addr() - self.tape_base.addr();
+        let bytes = (self.registers.cursor - self.tape_base) as usize;
         self.tape.set_end(NodeId(bytes / size_of::<u64>()));
     }
 
@@ -91,7 +95,7 @@ impl Call<'_> {
             }
             service => self.runtime.serve(number, service, words),
         };
-        self.registers.heap = self.runtime.heap.base();
+        self.registers.heap = address(self.runtime.heap.base());
         self.meter.sites[number].1 += self.runtime.steps - steps;
         result.unwrap_or_else(|halt| {
             if let (Halt::Limit(_), Some((site, outcomes))) =
@@ -117,8 +121,9 @@ impl Call<'_> {
 ///
 /// # Safety
 ///
-/// `call` is the pointer that [`Code::run`] gave to the code that is running.
-unsafe extern "C" fn request(call: *mut Call, site: u64, a: u64, b: u64, c: u64) -> u64 {
+/// `call` is the address that [`Code::run`] gave to the code that is running.
+unsafe extern "C" fn request(call: u64, site: u64, a: u64, b: u64, c: u64) -> u64 {
+    let call = std::ptr::with_exposed_provenance_mut::<Call>(call as usize);
     // SAFETY: the call outlives the generated code's run, and that code waits for this function,
     // which never runs generated code itself. So this is the only live reference.
     unsafe { &mut *call }.serve(site as usize, [a, b, c])
@@ -129,30 +134,7 @@ pub fn request_address() -> u64 {
     request as *const () as u64
 }
 
-type Entry = unsafe extern "C" fn(*mut Call) -> u64;
-
-/// Executable memory, which is freed on drop.
-pub struct Module(Option<JITModule>);
-
-impl Module {
-    pub fn new(module: JITModule) -> Self {
-        Self(Some(module))
-    }
-
-    pub fn get(&mut self) -> &mut JITModule {
-        self.0.as_mut().expect("only `drop` takes the module")
-    }
-}
-
-impl Drop for Module {
-    fn drop(&mut self) {
-        if let Some(module) = self.0.take() {
-            // SAFETY: the only pointers into the module are the entries of the `Code` that owns
-            // it, and none of them runs while that is dropped.
-            unsafe { module.free_memory() };
-        }
-    }
-}
+type Entry = unsafe extern "C" fn(u64) -> u64;
 
 /// A compiled program, with the runtime whose constants, caches and layout it was built for.
 pub struct Code {
@@ -162,26 +144,22 @@ pub struct Code {
     /// After a fault: for how many positions of the row the turn has it.
     pub faulty_run: u64,
     pub meter: Meter,
-    _module: Module,
+    _executable: Executable,
 }
 
 impl Code {
-    /// Takes over a finalised `module` in which `turns[i]` has the turn of rule `i` in each [`View`].
+    /// Takes over an `executable` whose `entries` are the turn of each rule, in each [`View`].
     pub fn new(
-        mut module: Module,
-        turns: &[[FuncId; 3]],
+        (executable, entries): (Executable, Vec<*const u8>),
         sites: Vec<Site>,
         (mut runtime, meter): (Runtime, Meter),
     ) -> Self {
-        let mut entry = |id: FuncId| {
-            let address = module.get().get_finalized_function(id);
-            // SAFETY: a turn is declared with one pointer in and one word out, in the platform's
-            // C calling convention.
-            unsafe { std::mem::transmute::<*const u8, Entry>(address) }
-        };
-        let entries = turns.iter().map(|views| views.map(&mut entry)).collect();
+        // SAFETY: a turn is declared with one word in and one word out, in the platform's C
+        // calling convention. It stays valid for as long as the executable is kept.
+        let entry = |function| unsafe { std::mem::transmute::<*const u8, Entry>(function) };
+        let entries = entries.as_chunks().0.iter().map(|it| it.map(entry)).collect();
         runtime.heap.keep_all();
-        Self { entries, sites, runtime, faulty_run: 1, meter, _module: module }
+        Self { entries, sites, runtime, faulty_run: 1, meter, _executable: executable }
     }
 
     pub fn runtime(&self) -> &Runtime {
@@ -220,13 +198,12 @@ impl Code {
         let RuleId(rule) = self.runtime.layout.rule_of(key);
         tape.make_room()?;
         self.runtime.trim_caches();
-        let unset = std::ptr::null_mut();
         let registers = Registers {
-            key: key.as_ptr(),
-            cursor: unset,
-            limit: unset,
-            heap: self.runtime.heap.base(),
-            caches: self.runtime.caches.directory(),
+            key: address(key.as_ptr()),
+            cursor: 0,
+            limit: 0,
+            heap: address(self.runtime.heap.base()),
+            caches: address(self.runtime.caches.directory()),
             fuel: FUEL,
             failed: 0,
             describing: describing.into(),
@@ -237,11 +214,11 @@ impl Code {
         let (runtime, sites, meter, first) =
             (&mut self.runtime, &self.sites[..], &mut self.meter, tape.end());
         let mut call =
-            Call { registers, runtime, sites, meter, key, tape, tape_base: unset, halt: None };
+            Call { registers, runtime, sites, meter, key, tape, tape_base: 0, halt: None };
         call.lend_tape();
         // SAFETY: the code was generated for this runtime and these sites, the key and the tape
         // have its sizes, and it keeps to the rules at the top of this file.
-        unsafe { self.entries[rule][view as usize](&raw mut call) };
+        unsafe { self.entries[rule][view as usize](address(&raw mut call)) };
         call.reclaim_tape();
         call.tape.has_drift = call.registers.drifts != 0;
         let words = call.tape.end().0 - first.0;

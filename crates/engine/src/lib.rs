@@ -20,11 +20,12 @@ pub use bestchance_lang::{
     Cause, Diagnostic, Entry, Given, GivenKind, ListForm, Outline, Question, Role, Setting, Source,
     Span, Type, Value, parse_number,
 };
+pub use bestchance_platform::{Instant, STACK_BYTES, cores};
 pub use bestchance_prism as prism;
 pub use bestchance_saved::{Checkpointing, discard_drafts};
 pub use bestchance_solver::{
     Account, Bounds, Budget, Endless, Fraction, Limit, Measure, Method, Owner, Phase, Prime,
-    Progress, STACK_BYTES, Side,
+    Progress, Side,
 };
 pub use game::cases::{Case, Problem};
 pub use game::files::{Family, Loaded, Proved, Verified, is_built_in, verify};
@@ -32,9 +33,10 @@ pub use game::output::{OutputFile, save_target};
 pub use game::probe::{Probed, probe};
 pub use game::specification::GameSpec;
 pub use loading::built_in::{BUILT_IN, BuiltIn};
+pub use loading::content::is_model_text;
 pub use loading::input::{check_room_to_parse, read_input, read_positions};
 pub use loading::machine::{budget_within, memory_limit};
-pub use loading::parameters::read_parameters;
+pub use loading::parameters::{parse_parameters, read_parameters};
 pub use loading::rules::{load, rules_of};
 pub use loading::text::{printable, read_file, read_properties, read_text};
 pub use question::answer::{Answer, Decision, Figure, Move};

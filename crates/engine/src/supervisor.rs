@@ -7,23 +7,18 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
-use std::thread::Builder;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bestchance_lang::Diagnostic;
+use bestchance_platform::Instant;
+pub use bestchance_platform::worker_thread;
 use bestchance_solver::{Budget, Limit};
 
-use crate::STACK_BYTES;
 use crate::question::attempt::Failure;
 use crate::question::growth::{after_positions, limit_message};
 
 /// How long a job may go on after its budget has ended.
 pub const GRACE: Duration = Duration::from_secs(1);
-
-/// A builder of a worker thread, whose stack suits the most deeply nested rules.
-pub fn worker_thread() -> Builder {
-    Builder::new().stack_size(STACK_BYTES)
-}
 
 fn no_thread(_: std::io::Error) -> Diagnostic {
     limit_message(Limit::Memory, "before the work could begin")

@@ -30,3 +30,10 @@ pub const SETUP_STEPS: u64 = 30_000_000;
 pub const STEPS_PER_GIVEN: u64 = 200;
 /// Items in the bags that one value from outside the rules gives by their counts.
 pub const COUNTED_ITEMS: usize = 1 << 20;
+
+/// `word` as a length or an index. On a 32-bit machine, one that is too large stays past every limit
+/// and every end, where a cast would wrap it round.
+#[inline]
+pub fn saturated(word: u64) -> usize {
+    usize::try_from(word).unwrap_or(usize::MAX)
+}

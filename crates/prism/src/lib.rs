@@ -21,8 +21,8 @@ use bestchance_solver::Budget;
 
 use self::request::Request;
 pub use self::request::{
-    everywhere, is_about_property, is_outdated, is_properties_file, properties, properties_file,
-    property, settings_to_save,
+    Blanks, PROPERTIES_FILE, PROPERTY, blanks, everywhere, is_about_property, is_outdated,
+    is_properties_file, properties, properties_file, property, settings_to_save,
 };
 use self::resolve::Resolved;
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use bestchance_lang::{
-    Diagnostic, Given, GivenKind, Program, Setting, Source, Span, listing, suggest,
+    Diagnostic, Given, GivenKind, Program, Setting, Source, Span, Type, listing, suggest,
 };
 use bestchance_solver::{Account, Budget};
 
@@ -13,9 +13,11 @@ use crate::Checked;
 use crate::syntax::ast::{Content, Definitions, ModelFile, PropertiesFile, Property};
 use crate::syntax::{self};
 
-/// The paths of the settings, which no parameter can have. Saved solutions hold all but the last.
-const PROPERTY: &str = "--prop";
-const FILE: &str = "--props";
+/// The path of the setting that gives the property. No parameter can have such a name.
+pub const PROPERTY: &str = "--prop";
+/// That of the one which gives the text of a properties file.
+pub const PROPERTIES_FILE: &str = "--props";
+/// Saved solutions hold the settings above and this one, but not the last.
 const REVISED: &str = "--revised";
 const EVERYWHERE: &str = "--everywhere";
 
@@ -35,7 +37,7 @@ pub fn property(text: &str) -> Setting {
 
 /// The setting that gives a properties file.
 pub fn properties_file(source: Arc<Source>) -> Setting {
-    setting(FILE, source)
+    setting(PROPERTIES_FILE, source)
 }
 
 /// The setting for a model that is only to be checked. Without a property, play then goes everywhere.
@@ -60,12 +62,12 @@ pub fn settings_to_save(program: &Program, settings: &[Setting]) -> Vec<Setting>
 
 /// Whether `setting` gives a properties file.
 pub fn is_properties_file(setting: &Setting) -> bool {
-    setting.path == FILE
+    setting.path == PROPERTIES_FILE
 }
 
 /// Whether `setting` is about the property, and so sets no constant.
 pub fn is_about_property(setting: &Setting) -> bool {
-    [PROPERTY, FILE, REVISED, EVERYWHERE].contains(&&*setting.path)
+    [PROPERTY, PROPERTIES_FILE, REVISED, EVERYWHERE].contains(&&*setting.path)
 }
 
 /// The text of the last setting of `path`.
@@ -81,7 +83,7 @@ fn file_among(
     settings: &[Setting],
     account: &mut Account,
 ) -> Checked<Option<(Arc<Source>, PropertiesFile)>> {
-    let Some(source) = text_of(FILE, settings) else { return Ok(None) };
+    let Some(source) = text_of(PROPERTIES_FILE, settings) else { return Ok(None) };
     let file =
         syntax::properties_file(source.text(), account).map_err(|error| error.within(&source))?;
     Ok(Some((source, file)))
@@ -104,6 +106,34 @@ pub fn properties(settings: &[Setting], budget: &Budget) -> Checked<Vec<(String,
     Ok(each
         .map(|(number, it)| (on_one_line(&source, it.1), property(&format!("#{number}"))))
         .collect())
+}
+
+/// What a model leaves for its user to give.
+#[derive(Clone, Debug)]
+pub struct Blanks {
+    /// The text of each property in the properties file.
+    pub properties: Vec<String>,
+    /// Whether such a file is given, even one that cannot be read.
+    pub has_file: bool,
+    /// The constants that have no value in the model or in that file.
+    pub constants: Vec<(String, Type)>,
+}
+
+/// The blanks of `model`, and of any properties file among the `settings`.
+pub fn blanks(model: &Source, settings: &[Setting], budget: &Budget) -> Checked<Blanks> {
+    let mut account = budget.account();
+    let model = syntax::model(model.text(), &mut account)?;
+    let file = file_among(settings, &mut account).ok().flatten();
+    let all = [&model.definitions].into_iter().chain(file.iter().map(|it| &it.1.definitions));
+    let open = all.flat_map(|it| &it.constants).filter(|it| it.value.is_none());
+    let listed = file
+        .iter()
+        .flat_map(|(source, file)| file.properties.iter().map(|it| on_one_line(source, it.1)));
+    Ok(Blanks {
+        properties: listed.collect(),
+        has_file: settings.iter().any(is_properties_file),
+        constants: open.map(|it| (it.name.name.to_string(), it.ty.clone())).collect(),
+    })
 }
 
 pub(crate) struct Request<'a> {

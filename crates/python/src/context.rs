@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bestchance_cli::forms;
 use bestchance_engine::results::Layout;
 use bestchance_engine::{
-    Answer, Budget, Cell, Datum, Diagnostic, Failure, Figure, GameSpec, Loaded, Options, Player,
+    Answer, Budget, Cell, Datum, Diagnostic, Failure, Figure, GameSpec, Loaded, Names, Options,
     Policy, Program, Question, Source, Strategy, StrategyProfile, save_target,
 };
 use pyo3::prelude::*;
@@ -130,7 +130,7 @@ impl JobContext {
         let ((strategy, program, _), Profile(own, against, side, at)) = (self.strategy()?, profile);
         let strategies = StrategyProfile {
             start: question(&program, at.as_deref())?,
-            player: side.as_ref().map_or(Ok(Player::First), |it| Player::named(&program, it))?,
+            player: Names::side(&program, side.as_deref(), strategy.budget())?,
             policy: own.policy("strategy")?,
             against: against.as_ref().map(|it| it.policy("against")).transpose()?,
         };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bestchance_cli::forms;
-use bestchance_engine::{CardRequest, Player, Source, probe, results};
+use bestchance_engine::{CardRequest, Names, Source, probe, results};
 use pyo3::prelude::*;
 
 use crate::context::{Accuracy, JobContext, Profile, question};
@@ -145,7 +145,7 @@ impl Solver {
         let ((side, at), (expressions, left_to_best)) = (place, names);
         let (text, is_whole, found) = self.0.run(py, move |context| {
             let (strategy, program, _) = context.strategy()?;
-            let player = side.map_or(Ok(Player::First), |it| Player::named(&program, &it))?;
+            let player = Names::side(&program, side.as_deref(), strategy.budget())?;
             let expressions =
                 expressions.iter().map(|text| Source::argument("use", text)).collect();
             let start = question(&program, at.as_deref())?;

@@ -93,7 +93,9 @@ impl Target {
         });
         match fs::metadata(&self.path) {
             // Renaming would replace a file that is write-protected.
-            Ok(found) if found.is_file() => drop(File::options().write(true).open(&self.path)?),
+            Ok(found) if found.is_file() => {
+                File::options().write(true).open(&self.path).map(drop)?
+            }
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
             Err(_) if is_named => {}
             _ => return Err(io::Error::other("it is not an ordinary file")),

@@ -41,7 +41,7 @@ pub use number::{
     Arithmetic, Enclosing, Exact, Factored, FixedIntervals, Intervals, Modular, Ordered,
     PairIntervals, WideIntervals,
 };
-pub use pool::{Maker, Pool, STACK_BYTES};
+pub use pool::{Maker, Pool};
 pub use run::ladder::{Ladder, Rung};
 pub use run::policy::{Method, Policy, Staging};
 pub use run::solver::Solver;

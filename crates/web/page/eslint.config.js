@@ -22,4 +22,6 @@ export default defineConfig(
       ],
     },
   },
+  // Scripts have their types in JSDoc, which tsc checks and this rule cannot read.
+  { files: ["*.js"], rules: { "@typescript-eslint/explicit-module-boundary-types": "off" } },
 );

@@ -1,23 +1,15 @@
-//! The server behind `bestchance serve`. It only translates: from requests to the engine, and from
-//! answers to JSON. The page's source is in `page/`, and what is built from it in `bundle/`.
-//!
-//! Rules, parameters and positions arrive as text. Nothing here opens a file.
+//! The server behind `bestchance serve`: it gives the page, and runs the page's requests on a pool of
+//! threads. The page's source is in `page/`, and what is built from it in `bundle/`.
 //!
 //! This crate is internal: its API may change in any release.
 
 mod assets;
-mod blame;
+mod body;
 mod connections;
-mod context;
-mod describe;
 mod guard;
-mod job;
-mod jobs;
 mod limits;
 mod pool;
 mod refusal;
-mod reply;
-mod request;
 mod routes;
 mod supervise;
 

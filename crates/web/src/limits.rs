@@ -6,8 +6,6 @@ use std::time::Duration;
 pub const SOLVES_AT_ONCE: usize = 3;
 /// Checks have threads of their own, so that the editor answers while every solver is busy.
 pub(crate) const CHECKS_AT_ONCE: usize = 2;
-/// Room for the largest rules, with their escapes, and their parameters.
-pub(crate) const BODY_BYTES: usize = 4 << 20;
 /// How long a body may take to arrive.
 pub(crate) const BODY_TIME: Duration = Duration::from_secs(10);
 /// The requests that may be arriving or waiting for a worker, each with its body in memory.

@@ -9,13 +9,12 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use bestchance_api::{CachedSolution, Game, JobContext, Reuse};
 use bestchance_engine::Budget;
 use bestchance_engine::supervisor::{CellCount, worker_thread};
 use tokio::sync::Notify;
 
-use crate::context::{CachedSolution, JobContext, Reuse};
 use crate::limits::Limits;
-use crate::request::Game;
 
 /// How long a request waits for a worker.
 #[derive(Clone, Copy)]

@@ -2,10 +2,6 @@
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use bestchance_engine::results::{self, Status};
-use serde::Serialize;
-
-use crate::reply::Brief;
 
 /// Why a request is turned down.
 #[derive(Debug)]
@@ -26,16 +22,9 @@ impl Refusal {
     }
 }
 
-#[derive(Serialize)]
-struct Reply {
-    status: Status,
-    error: Brief,
-}
-
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let body = Reply { status: Status::Refused, error: Brief { message: self.message } };
-        (self.status, [(header::CONTENT_TYPE, "application/json")], results::line(&body))
-            .into_response()
+        let body = bestchance_api::refusal(self.message);
+        (self.status, [(header::CONTENT_TYPE, "application/json")], body).into_response()
     }
 }

@@ -1,4 +1,4 @@
-//! The routes. Pages and scripts rely on them.
+//! The server's paths: the page's files, and a queue for each route of work.
 
 use std::io;
 use std::sync::Arc;
@@ -7,18 +7,15 @@ use axum::Router;
 use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use axum::routing::{MethodRouter, get, post};
-use bestchance_engine::BUILT_IN;
-use bestchance_engine::results::{self, Games};
+use bestchance_api::{Lane, ROUTES, Route, built_in_games};
 use tokio::sync::Semaphore;
 
 use crate::assets::ASSETS;
 use crate::guard::guard;
-use crate::job::Job;
-use crate::jobs;
 use crate::limits::{CHECKS_AT_ONCE, Limits, REQUESTS_AT_ONCE, SOLVES_AT_ONCE};
 use crate::pool::Pool;
 use crate::refusal::Refusal;
-use crate::{request, supervise};
+use crate::{body, supervise};
 
 /// The bounded queue of requests for one pool of workers.
 #[derive(Clone)]
@@ -38,14 +35,14 @@ impl Queue {
         })
     }
 
-    fn route<J: Job>(&self) -> MethodRouter {
+    fn route(&self, route: &'static Route) -> MethodRouter {
         let Self { pool, places, when_full } = self.clone();
-        post(|request: Request| async move {
+        post(move |request: Request| async move {
             let _place = places.try_acquire().map_err(|_| Refusal::busy(&when_full))?;
-            let (game, job) = request::read::<J>(request).await?;
-            let lease = pool.lease(game, job.reuse()).await;
+            let request = body::read(route, request).await?;
+            let lease = pool.lease(request.game, request.reuse).await;
             let lease = lease.ok_or_else(|| Refusal::busy(&when_full))?;
-            Ok::<_, Refusal>(supervise::run(lease, job, pool.limits.time))
+            Ok::<_, Refusal>(supervise::run(lease, request.work, pool.limits.time))
         })
     }
 }
@@ -54,26 +51,12 @@ impl Queue {
 pub fn all(limits: Limits) -> io::Result<Router> {
     let checks = Queue::new(CHECKS_AT_ONCE, "checks", limits)?;
     let solves = Queue::new(SOLVES_AT_ONCE, "solves", limits)?;
-    let mut router = Router::new()
-        .route(
-            "/api/games",
-            get(|| async {
-                (
-                    [(header::CONTENT_TYPE, "application/json")],
-                    results::line(&Games::from(BUILT_IN)),
-                )
-            }),
-        )
-        .route("/api/check", checks.route::<jobs::Check>())
-        .route("/api/axes", checks.route::<jobs::Axes>())
-        .route("/api/solve", solves.route::<jobs::Solve>())
-        .route("/api/replies", solves.route::<jobs::Replies>())
-        .route("/api/card", solves.route::<jobs::Card>())
-        .route("/api/dice", solves.route::<jobs::Dice>())
-        .route("/api/map", solves.route::<jobs::Map>())
-        .route("/api/sweep", solves.route::<jobs::Sweep>())
-        .route("/api/stats", solves.route::<jobs::Stats>())
-        .route("/api/play", solves.route::<jobs::Play>());
+    let games = || async { ([(header::CONTENT_TYPE, "application/json")], built_in_games()) };
+    let mut router = Router::new().route("/api/games", get(games));
+    for route in ROUTES {
+        let queue = if route.lane == Lane::Checks { &checks } else { &solves };
+        router = router.route(&format!("/api/{}", route.name), queue.route(route));
+    }
     for (path, media, content) in ASSETS {
         router = router
             .route(path, get(move || async move { ([(header::CONTENT_TYPE, media)], content) }));

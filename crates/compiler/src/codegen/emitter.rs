@@ -9,12 +9,13 @@ use cranelift_codegen::entity::{EntityRef, SecondaryMap};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder, MemFlagsData, SigRef, types};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use cranelift_module::{FuncId, Module as _};
+use cranelift_module::FuncId;
 
 use super::Unit;
 use super::bounds::Bounds;
 use super::function::Job;
 use super::value::{Form, Word};
+use crate::backend;
 use crate::ir::Local;
 use crate::layout::Slot;
 use crate::native::{Registers, request_address};
@@ -66,7 +67,8 @@ impl<'u, 'p> Emitter<'u, 'p> {
         builder.append_block_params_for_function_params(entry);
         builder.switch_to_block(entry);
         let parameters = builder.block_params(entry).to_vec();
-        let request_signature = builder.import_signature(unit.signature(4));
+        let request_signature =
+            builder.import_signature(backend::signature(unit.module.target(), 4));
         let frame = Frame { declared: job.locals, values: HashMap::new() };
         let call = parameters[0];
         let mut this = Self {
@@ -94,7 +96,7 @@ impl<'u, 'p> Emitter<'u, 'p> {
         let nothing = this.constant(0);
         this.builder.ins().return_(&[nothing]);
         this.builder.seal_all_blocks();
-        this.builder.finalize(this.unit.module.get().target_config());
+        this.builder.finalize(this.unit.module.target());
     }
 
     /// Whether the code is still small enough to trade size for speed.
@@ -255,9 +257,7 @@ impl<'u, 'p> Emitter<'u, 'p> {
 
     /// Calls another generated function.
     pub fn call(&mut self, id: FuncId, words: &[ir::Value]) -> ir::Value {
-        let callee = self.unit.module.get().declare_func_in_func(id, self.builder.func);
-        // Functions may be mapped further apart than a relative call reaches.
-        self.builder.func.dfg.ext_funcs[callee].colocated = false;
+        let callee = backend::import(self.builder.func, self.unit.module.target(), id, words.len());
         let call = self.builder.ins().call(callee, &[&[self.call], words].concat());
         let result = self.builder.inst_results(call)[0];
         self.exit_if_failed();

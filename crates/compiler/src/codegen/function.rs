@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use bestchance_lang::program::{FunctionId, LocalId, Operation, RuleId};
 use bestchance_lang::{FaultKind, Span, Type};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
-use cranelift_module::{FuncId, Module as _};
+use cranelift_module::FuncId;
 
 use super::cache::KEY_WORDS;
 use super::emitter::{Emitter, Frame};
@@ -108,9 +108,7 @@ impl<'p> Unit<'p> {
         if job.words() > MOST_WORDS {
             self.halt.get_or_insert_with(too_large);
         }
-        let signature = self.signature(job.words());
-        let id = self.module.get().declare_anonymous_function(&signature);
-        job.id = id.expect("a function without a name clashes with none");
+        job.id = self.module.declare(job.words());
         self.jobs.push_back(job);
         self.jobs[self.jobs.len() - 1].id
     }
@@ -196,7 +194,7 @@ impl<'p> Emitter<'_, 'p> {
         if self.unit.halt.is_none()
             && let Some(job) = self.unit.jobs.pop_back_if(|job| job.id == native)
         {
-            let mut workspace = self.unit.workspace();
+            let mut workspace = super::workspace();
             self.unit.halt = self.unit.define(job, &mut workspace).err();
         }
         let Some(&length) = self.unit.result_lengths.get(&id) else { return result.into() };

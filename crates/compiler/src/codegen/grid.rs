@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use bestchance_lang::Span;
+use bestchance_lang::limits::saturated;
 use bestchance_lang::program::Operation;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, types};
@@ -51,7 +52,7 @@ impl Emitter<'_, '_> {
     fn stored(&mut self, forms: &[Form], span: Span) -> Option<Form> {
         let mut items = self.short_items(&forms[0])?;
         let (index, new) = (self.boxed(&forms[1]), self.boxed(&forms[2]));
-        if let Some(item) = index.known().and_then(|index| items.get_mut(index as usize)) {
+        if let Some(item) = index.known().and_then(|index| items.get_mut(saturated(index))) {
             *item = new;
             return Some(Form::Items(items));
         }

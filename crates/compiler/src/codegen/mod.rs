@@ -33,19 +33,17 @@ use bestchance_lang::program::{FunctionId, RuleId};
 use bestchance_lang::{Diagnostic, Span, Value};
 use bestchance_solver::{Budget, Halt};
 use cranelift_codegen::Context;
-use cranelift_codegen::ir::{AbiParam, Signature, types};
-use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{FuncId, Module as _, default_libcall_names};
+use cranelift_module::FuncId;
 
 use self::cache::CallKind;
 use self::emitter::Emitter;
 use self::function::{Body, Job};
+use crate::backend::{self, Module, Refusal};
 use crate::ir::{Program, Rule, View};
 use crate::layout::Layout;
 use crate::meter::Meter;
-use crate::native::{Code, Module};
+use crate::native::Code;
 use crate::runtime::{Runtime, Site};
 
 /// The most instructions in one native function, and in all. Register allocation cannot be
@@ -80,8 +78,13 @@ struct Unit<'p> {
     halt: Option<Halt<Diagnostic>>,
 }
 
-fn backend_error(error: impl std::fmt::Display) -> Halt<Diagnostic> {
-    Halt::Fault(Diagnostic::new(format!("cannot generate code for this machine: {error}")))
+fn backend_error(refusal: Refusal) -> Halt<Diagnostic> {
+    match refusal {
+        Refusal::TooLarge => too_large(),
+        Refusal::Other(why) => {
+            Halt::Fault(Diagnostic::new(format!("cannot generate code for this machine: {why}")))
+        }
+    }
 }
 
 fn too_large() -> Halt<Diagnostic> {
@@ -89,28 +92,11 @@ fn too_large() -> Halt<Diagnostic> {
     Halt::Fault(error.help("move data into constants, and split long positions").limit())
 }
 
-fn new_module() -> Compiling<Module> {
-    let mut flags = settings::builder();
-    let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-    for (name, value) in [
-        ("opt_level", "speed"),
-        ("enable_verifier", verify),
-        ("is_pic", "false"),
-        ("enable_probestack", "true"),
-        ("probestack_strategy", "inline"),
-    ] {
-        flags.set(name, value).map_err(backend_error)?;
-    }
-    let machine = cranelift_native::builder().map_err(backend_error)?;
-    let isa = machine.finish(settings::Flags::new(flags)).map_err(backend_error)?;
-    Ok(Module::new(JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()))))
-}
-
 pub fn compile(program: &Program, budget: &Budget) -> Compiling<Code> {
     let layout = Arc::new(Layout::new(program));
     let mut unit = Unit {
         program,
-        module: new_module()?,
+        module: Module::new().map_err(backend_error)?,
         runtime: Runtime::new(layout.clone(), budget),
         layout,
         sites: Vec::new(),
@@ -125,18 +111,22 @@ pub fn compile(program: &Program, budget: &Budget) -> Compiling<Code> {
     };
     let turns =
         Vec::from_iter((0..).zip(&program.rules).map(|(id, it)| unit.turns(RuleId(id), it)));
-    let mut workspace = unit.workspace();
+    let mut workspace = workspace();
     while let Some(job) = unit.jobs.pop_front() {
         unit.define(job, &mut workspace)?;
     }
-    unit.module.get().finalize_definitions().map_err(backend_error)?;
+    let executable = unit.module.finish(turns.as_flattened()).map_err(backend_error)?;
     let (rules, sites) = (program.rules.iter(), unit.sites.iter());
     let meter = Meter::new(rules.map(|it| it.span), sites.map(|it| it.span), unit.rolls);
-    Ok(Code::new(unit.module, &turns, unit.sites, (unit.runtime, meter)))
+    Ok(Code::new(executable, unit.sites, (unit.runtime, meter)))
 }
 
 /// What Cranelift reuses from one function to the next.
 type Workspace = Box<(Context, FunctionBuilderContext)>;
+
+fn workspace() -> Workspace {
+    Box::new((Context::new(), FunctionBuilderContext::new()))
+}
 
 impl<'p> Unit<'p> {
     /// Declares the function for each [`View`] of `rule`.
@@ -147,15 +137,11 @@ impl<'p> Unit<'p> {
             .map(|it| rule.variant(it).map_or(usual, &mut declare))
     }
 
-    fn workspace(&mut self) -> Workspace {
-        Box::new((self.module.get().make_context(), FunctionBuilderContext::new()))
-    }
-
     /// Generates and compiles the function for `job`.
     fn define(&mut self, job: Job<'p>, workspace: &mut Workspace) -> Compiling<()> {
         let (id, (context, builder_context)) = (job.id, &mut **workspace);
         self.runtime.budget().check_time()?;
-        context.func.signature = self.signature(job.words());
+        context.func.signature = backend::signature(self.module.target(), job.words());
         Emitter::emit(self, job, &mut context.func, builder_context);
         let instructions = context.func.dfg.num_insts() + context.func.signature.params.len();
         self.instructions += instructions;
@@ -165,16 +151,8 @@ impl<'p> Unit<'p> {
         self.halt.take().map_or(Ok(()), Err)?;
         let mut working_memory = self.runtime.budget().account();
         working_memory.charge(instructions * BYTES_PER_INSTRUCTION)?;
-        self.module.get().define_function(id, context).map_err(backend_error)?;
-        self.module.get().clear_context(context);
+        self.module.define(id, context).map_err(backend_error)?;
+        context.clear();
         Ok(())
-    }
-
-    /// The signature of every function: the call and `words` more words in, one word out.
-    fn signature(&mut self, words: usize) -> Signature {
-        let mut signature = self.module.get().make_signature();
-        signature.params = vec![AbiParam::new(types::I64); 1 + words];
-        signature.returns.push(AbiParam::new(types::I64));
-        signature
     }
 }

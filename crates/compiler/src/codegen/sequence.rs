@@ -1,5 +1,6 @@
 //! Inline code for operations on compound values. The runtime has the slow twin of each.
 
+use bestchance_lang::limits::saturated;
 use bestchance_lang::program::Operation;
 use bestchance_lang::{Collection, FaultKind, Span, Type, limits};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -185,7 +186,7 @@ impl Emitter<'_, '_> {
         let index = self.boxed(index);
         if let Word::Known(index) = index
             && let Some(item) =
-                self.short_forms(whole).and_then(|items| items.into_iter().nth(index as usize))
+                self.short_forms(whole).and_then(|items| items.into_iter().nth(saturated(index)))
         {
             return item;
         }

@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use bestchance_lang::limits::saturated;
 use bestchance_lang::program::{FunctionId, Operation, Roll};
 use bestchance_lang::{Collection, Type, Value, limits};
 
@@ -58,7 +59,7 @@ fn at_corners(
 }
 
 fn as_lengths((low, high): (i64, i64)) -> (usize, usize) {
-    (low.max(0) as usize, high.max(0) as usize)
+    (saturated(low.max(0) as u64), saturated(high.max(0) as u64))
 }
 
 impl Evaluation<'_> {

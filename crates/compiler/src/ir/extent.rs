@@ -35,7 +35,9 @@ impl Extent {
         match (field.collection(), field.length) {
             (None, _) => item,
             (_, Some(most)) => Self::items(field.shortest.unwrap_or(most), most, item),
-            (_, None) => Self::items(0, high.abs_diff(low).saturating_add(1) as usize, item),
+            (_, None) => {
+                Self::items(0, limits::saturated(high.abs_diff(low).saturating_add(1)), item)
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! The distributions of the built-in rolls. Dice are counted by multiset, never throw by throw.
 
+use bestchance_lang::limits::saturated;
 use bestchance_lang::program::Roll;
 use bestchance_lang::{FaultKind, limits, outcomes};
 use bestchance_solver::{Halt, Ratio};
@@ -56,9 +57,9 @@ impl Runtime {
             _ if (b as i64) < 1 => return fault(FaultKind::EmptyDraw(1, b as i64)),
             _ => {
                 // No dice may have any number of sides, as long as there is one.
-                let sides = if a == 0 { 1 } else { b as usize };
+                let sides = if a == 0 { 1 } else { saturated(b) };
                 let count = if roll == Roll::Dice { Self::bags } else { Self::totals };
-                count(self, a as usize, sides, &mut tally)?;
+                count(self, saturated(a), sides, &mut tally)?;
             }
         }
         self.remember(subject, tally)
@@ -66,7 +67,7 @@ impl Runtime {
 
     fn bags(&mut self, dice: usize, sides: usize, tally: &mut Tally) -> Served<()> {
         let bags = self.admit(outcomes::bags(dice as u64, sides as u64))?;
-        if dice > limits::ITEMS || bags * dice > 16 * limits::ITEMS {
+        if dice > limits::ITEMS || bags.saturating_mul(dice) > 16 * limits::ITEMS {
             return fault(FaultKind::TooLarge);
         }
         let mut account = self.budget().account();

@@ -38,7 +38,8 @@ impl Runtime {
             return Ok(known);
         }
         let die = self.tally_of(die)?;
-        if count.saturating_mul(die.total.bit_len() as u64) > MOST_DIGITS && !die.total.is_one() {
+        let is_long = count.saturating_mul(die.total.bit_len() as u64) > MOST_DIGITS;
+        if is_long && !die.total.is_one() || usize::try_from(count).is_err() {
             return fault(FaultKind::TooLarge);
         }
         let rank = |rank: i64| rank.clamp(0, count as i64) as usize;

@@ -2,6 +2,7 @@
 //!
 //! A sequence is built on top of `pending`, from a mark, and then moves to the heap.
 
+use bestchance_lang::limits::saturated;
 use bestchance_lang::program::Operation;
 use bestchance_lang::{Collection, FaultKind, Type, limits};
 use bestchance_solver::{Halt, Ratio};
@@ -29,7 +30,7 @@ impl Runtime {
             Operation::Index => {
                 let items = self.heap.items(a);
                 let missing = || Halt::Fault(FaultKind::BadIndex(b as i64, items.len()));
-                items.get(b as usize).copied().ok_or_else(missing)
+                items.get(saturated(b)).copied().ok_or_else(missing)
             }
             Operation::Store => {
                 self.apply(Operation::Index, operand, result, [a, b, c])?;
@@ -152,7 +153,7 @@ impl Runtime {
     /// The list of `length` integers from `low` up.
     pub(super) fn range(&mut self, low: u64, length: u64) -> Served {
         let mark = self.pending.len();
-        self.account.reserve(&mut self.pending, length as usize)?;
+        self.account.reserve(&mut self.pending, saturated(length))?;
         self.pending.extend((0..length).map(|step| low.wrapping_add(step)));
         self.finish_in_order(mark)
     }

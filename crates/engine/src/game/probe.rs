@@ -1,10 +1,11 @@
 //! Looks for the mistakes that show only in play, without solving.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bestchance_compiler::Passes;
 use bestchance_lang::{Diagnostic, Program};
+use bestchance_platform::Instant;
 use bestchance_solver::{Budget, Found, Game, Limit, shortest_play};
 
 use crate::question::growth::{MANY_OUTCOMES, after_positions, limit_message, wide_roll};

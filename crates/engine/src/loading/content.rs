@@ -81,6 +81,11 @@ impl Content {
     }
 }
 
+/// Whether `text` is a PRISM model, by its first declaration.
+pub fn is_model_text(text: &str) -> bool {
+    Content::of_text(text) == Some(Content::Model)
+}
+
 /// The kind of file that alone has a statement such as `code`.
 fn declared(code: &str) -> Option<Content> {
     let (keyword, rest) = code.split_once(char::is_whitespace).unwrap_or((code, ""));

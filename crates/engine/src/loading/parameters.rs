@@ -12,25 +12,33 @@ use toml::de::{DeTable, DeValue};
 use super::input::{check_room_to_parse, decode_input};
 use super::text::{Syntax, open};
 
-/// The settings in the file at `path`, or on standard input if that is `-`. It is JSON if it opens with `{` or is named so.
+/// The settings in the file at `path`, or on standard input if that is `-`.
 pub fn read_parameters(path: &Path, budget: &Budget) -> Result<Vec<Setting>, Diagnostic> {
-    let named_json =
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
-    let is_json = |source: &Source| named_json || source.text().trim_start().starts_with('{');
     let syntax = |source: &Source| if is_json(source) { Syntax::RULES } else { Syntax::TOML };
     let source = match path == Path::new("-") {
         true => decode_input("standard input", std::io::stdin(), budget, syntax)?,
         false => decode_input(&path.to_string_lossy(), open(path)?, budget, syntax)?,
     };
-    check_room_to_parse(&source, budget)?;
+    parse_parameters(&source, budget)
+}
+
+fn is_json(source: &Source) -> bool {
+    let ending = Path::new(source.name()).extension();
+    ending.is_some_and(|it| it.eq_ignore_ascii_case("json"))
+        || source.text().trim_start().starts_with('{')
+}
+
+/// The settings in the text of a parameter file. It is JSON if it opens with `{` or is named so.
+pub fn parse_parameters(source: &Arc<Source>, budget: &Budget) -> Result<Vec<Setting>, Diagnostic> {
+    check_room_to_parse(source, budget)?;
     // A failed export leaves a blank file. Taking it as valid would answer for the default game.
     if source.text().trim().is_empty() {
         let error = Diagnostic::new(format!("`{}` is empty", source.name()));
         return Err(error.help("put the parameters in it, or leave it out to use the defaults"));
     }
-    let all = match is_json(&source) {
-        true => Given::parse(&source)?,
-        false => from_toml(&source).map_err(|error| error.within(&source))?,
+    let all = match is_json(source) {
+        true => Given::parse(source)?,
+        false => from_toml(source).map_err(|error| error.within(source))?,
     };
     Setting::each_of(all)
 }

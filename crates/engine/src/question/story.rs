@@ -1,9 +1,10 @@
 //! Shows how play comes to a fault, or to a loop that scores.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bestchance_compiler::Compiled;
 use bestchance_lang::{Diagnostic, Fault};
+use bestchance_platform::Instant;
 use bestchance_solver::{Budget, Found, Halt, Kind, shortest_play};
 
 use super::growth::with_separators;

@@ -83,7 +83,8 @@ impl Strategy {
         self.solution.options
     }
 
-    pub(crate) fn budget(&self) -> &Budget {
+    /// What its work may spend.
+    pub fn budget(&self) -> &Budget {
         &self.solution.budget
     }
 

@@ -126,6 +126,17 @@ pub fn needs_lines(program: &Program) -> bool {
     program.property.is_none() && program.rules.iter().any(has_several)
 }
 
+/// A line of the rules in which one player has several decisions, so that not even that tells them apart.
+pub(super) fn shared_line(program: &Program) -> Option<usize> {
+    program.rules.iter().filter(|_| program.property.is_none()).find_map(|rule| {
+        let line = |it: &Decision| program.source.line_and_column(it.span.start).0;
+        let own = Vec::from_iter(
+            decisions(program, rule).into_iter().map(|it| (line(it), it.owner, &it.chooser)),
+        );
+        (1..own.len()).find(|&place| own[..place].contains(&own[place])).map(|place| own[place].0)
+    })
+}
+
 /// Who chooses for `side` among the branches of `fork`, where the position does not tell.
 pub(super) fn player(
     program: &Program,

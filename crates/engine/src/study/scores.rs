@@ -103,7 +103,7 @@ impl<M: Mass> Spread<M> {
     /// The sum of `terms`.
     pub fn of(terms: &[Term<M>], scores: &Scores, budget: &Budget) -> Result<Self, Limit> {
         let items = terms.iter().map(|term| term.spread.as_ref().map_or(1, |it| it.chances.len()));
-        let is_dense = |[low, high]: &[i64; 2]| (high - low) as usize <= items.sum();
+        let is_dense = |[low, high]: &[i64; 2]| high.abs_diff(*low) <= items.sum::<usize>() as u64;
         let mut chances = match hull(terms.iter().map(Term::range)).filter(is_dense) {
             Some(range) => Self::by_table(terms, range, budget)?,
             None => Self::by_sorting(terms, scores, budget)?,

@@ -1,11 +1,10 @@
 //! Plays seeded games through the interpreter, which shares no code with what the solver ran.
 
-use std::time::Instant;
-
 use bestchance_lang::program::{DecisionId, Position};
 use bestchance_lang::{
     Diagnostic, Ending, Interrupt, LegalMove, Oracle, Span, Throw, Value, play_turn,
 };
+use bestchance_platform::Instant;
 use bestchance_solver::{Endless, Game, Measure, Phase, Progress};
 use foldhash::HashMap;
 use rand::{Rng, SeedableRng};

@@ -313,10 +313,10 @@ impl<'a> Machine<'a> {
                 }
                 let results = if roll == Roll::Dice { outcomes::bags } else { outcomes::totals };
                 outcomes::admit(results(count as u64, sides as u64)).map_err(|it| it.at(span))?;
-                if count as usize > limits::ITEMS {
+                if count > limits::ITEMS as i64 {
                     return fault(FaultKind::TooLarge);
                 }
-                if sides as usize <= limits::ITEMS
+                if sides <= limits::ITEMS as i64
                     && let Some(result) = self.oracle.throw_all(Handful::Dice(roll, count, sides))
                 {
                     return result;

@@ -10,9 +10,10 @@ mod frames;
 mod items;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fs, io};
 
+use bestchance_platform::Instant;
 use bestchance_solver::{Account, Budget, Findings, Limit, Plays};
 
 use self::frames::{Frames, claim};

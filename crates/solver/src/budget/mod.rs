@@ -8,7 +8,8 @@ pub(crate) mod progress;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+
+use bestchance_platform::{Instant, yield_to_watcher};
 
 use self::progress::Progress;
 
@@ -97,6 +98,7 @@ impl Budget {
 
     /// Fails once the deadline has passed, or the job is interrupted.
     pub fn check_time(&self) -> Result<(), Limit> {
+        yield_to_watcher();
         let is_spent = |most| self.counters.polls.fetch_add(1, Relaxed) >= most;
         match self.deadline {
             _ if self.counters.is_interrupted.load(Relaxed) => Err(Limit::Interrupt),

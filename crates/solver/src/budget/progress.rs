@@ -1,6 +1,8 @@
 //! How far a job has come.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use bestchance_platform::Instant;
 
 /// What a job is doing. It may come to a phase more than once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

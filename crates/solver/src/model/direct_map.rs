@@ -35,7 +35,7 @@ impl<T: Clone> DirectMap<T> {
     /// A cache in which every key of so many `bits` has the item `blank`, if there is memory to spare.
     pub fn new(bits: u32, blank: T, budget: &Budget) -> Option<Self> {
         let most_bytes = budget.max_bytes() / BUDGET_PART / budget.threads();
-        (bits <= MOST_KEY_BITS).then_some(())?;
+        (bits <= MOST_KEY_BITS.min(usize::BITS - 1)).then_some(())?;
         let (pages, mut account) = ((1usize << bits).div_ceil(PAGE), budget.account());
         let bytes = Some(4 * pages + PAGE * size_of::<T>()).filter(|&bytes| bytes < most_bytes)?;
         account.charge(bytes).ok()?;

@@ -220,7 +220,8 @@ impl Quad {
         } else {
             let Scaled { digits, power } = self.size();
             let digits = (digits >> SPARE) as i128 * self.0.signum();
-            Repr::new(digits.into(), (power + i64::from(SPARE)) as isize)
+            let power = isize::try_from(power + i64::from(SPARE));
+            Repr::new(digits.into(), power.expect("only a 32-bit exponent can overflow"))
         };
         Float::from_repr(repr, Context::new(DIGITS as usize))
     }

@@ -5,17 +5,15 @@ pub(crate) mod idle;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use bestchance_platform::{Instant, STACK_BYTES, worker_thread};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use self::idle::Idle;
 use crate::budget::Budget;
 use crate::model::game::{AnyGame, GameCopy};
 use crate::model::trouble::Trouble;
-
-/// The stack of a thread that copies a game or writes its turns. Rules may nest deeply.
-pub const STACK_BYTES: usize = 32 << 20;
 
 /// Work is counted in about the time that it takes to write and read one word of a tape, a few
 /// nanoseconds. Threads are started after this much, and woken for at least that much.
@@ -177,8 +175,7 @@ impl<R: Send + 'static> Pool<R> {
         for replica in
             self.replicas.iter_mut().take(wanted).filter(|it| matches!(it, Replica::Unmade))
         {
-            let (builder, maker) =
-                (thread::Builder::new().stack_size(STACK_BYTES), self.maker.clone());
+            let (builder, maker) = (worker_thread(), self.maker.clone());
             *replica = builder.spawn(move || maker?()).map_or(Replica::Failed, Replica::Making);
         }
         let replicas = self.replicas.iter_mut().take(wanted);

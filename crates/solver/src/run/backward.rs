@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::mem::take;
-use std::time::Instant;
+
+use bestchance_platform::Instant;
 
 use crate::budget::Limit;
 use crate::budget::progress::{Phase, Progress};

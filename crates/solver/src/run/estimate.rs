@@ -6,7 +6,9 @@
 //! The gap at the start is at most the mean of the gaps that play ends at, if each player takes the move that is best by
 //! their hopes. So the part grows where that play is likely to go, and the gap is wide.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use bestchance_platform::Instant;
 
 use crate::backup::{Backup, Turn};
 use crate::budget::{Budget, Limit};

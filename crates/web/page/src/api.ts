@@ -4,7 +4,8 @@
 export type Datum = string | boolean | Datum[] | { [part: string]: Datum };
 
 export type Type =
-  | { kind: "integer" | "fraction" | "bool" | "text" }
+  | { kind: "integer" | "fraction" | "bool" | "text" | "lines" }
+  | { kind: "suggested"; texts: string[] }
   | { kind: "word"; words: string[] }
   | { kind: "sequence"; item: Type }
   | { kind: "tuple"; items: Type[] }
@@ -321,6 +322,7 @@ export interface Results {
   replies: { replies: Reply[]; is_all: boolean };
   map: Table;
   axes: Axes;
+  values: { values: Values };
   sweep: Table;
   stats: Stats;
   card: Cards;

@@ -6,8 +6,10 @@ import type { BuiltIn } from "./api";
 import { useCurrent } from "./current";
 import { readFiles, saveRules, saveValues } from "./files";
 import { linkTo } from "./link";
+import { isModel, PROPERTIES_FILE, PROPERTY } from "./model";
 import { linkedSheet, sheetForRules, upToDate } from "./opening";
 import type { Opening } from "./opening";
+import { withoutValue, withValue } from "./sheet";
 import { Dice } from "./views/dice";
 import { Gallery } from "./views/gallery";
 import { Header } from "./views/header";
@@ -21,7 +23,10 @@ export function App({ games, first }: { games: BuiltIn[]; first: Opening }): JSX
 
   const openFiles = async (files: File[]): Promise<void> => {
     try {
-      const { rules, values } = await readFiles(files);
+      const { rules, values, properties } = await readFiles(files);
+      if (properties && !isModel(rules?.content ?? latest().rules)) {
+        throw new Error(`${properties.name} has PRISM properties. Open their model first.`);
+      }
       if (rules) {
         const opening = sheetForRules(
           rules.name.replace(/\.[^.]*$/, ""),
@@ -36,6 +41,13 @@ export function App({ games, first }: { games: BuiltIn[]; first: Opening }): JSX
         change((sheet) => ({ ...sheet, parameters: content, aside: {}, defaults: {} }), {
           name: `opening ${name}`,
           notice: `The form has the values of ${name}.`,
+        });
+      }
+      if (properties) {
+        const { name, content, warning } = properties;
+        change((sheet) => withValue(withoutValue(sheet, PROPERTY), [PROPERTIES_FILE, content]), {
+          name: `opening ${name}`,
+          notice: warning ?? `The form has the properties of ${name}.`,
         });
       }
     } catch (error) {
@@ -97,7 +109,7 @@ export function App({ games, first }: { games: BuiltIn[]; first: Opening }): JSX
       <Workspace
         key={opened}
         sheet={sheet}
-        isBuiltIn={games.some((game) => game.rules === sheet.rules)}
+        builtIn={games.find((game) => game.rules === sheet.rules)}
         onChange={change}
       />
       {dialog === "games" && (

@@ -1,8 +1,9 @@
-// Files of rules and of values on the user's own machine. The browser reads and writes them, never
-// the server.
+// Files of rules and of values on the user's own machine. The browser reads and writes them, and
+// the solver sees only their text.
 
 import type { Values } from "./api";
-import { parseValues } from "./datum";
+import { ask } from "./client";
+import { isModel } from "./model";
 import type { Named } from "./sheet";
 import { fileStem, heading, UNNAMED } from "./words";
 
@@ -29,49 +30,44 @@ async function readText(file: File): Promise<Read<string>> {
   return { name, content, warning: content.includes("\ufffd") ? warning : undefined };
 }
 
-/** What the command reads and the page does not: by the ending of its name, or else by its text. */
-const FOREIGN: [ending: RegExp, text: RegExp, sentence: string][] = [
-  [
-    /\.(prism|nm|pm|sm|smg|csg|props|pctl|csl)$/i,
-    /^[ \t]*(dtmc|ctmc|mdp|smg|csg|endmodule)[ \t]*(\/\/.*)?\r?$/m,
-    "is for PRISM, which the page does not read. Use the command: bestchance solve.",
-  ],
-  [
-    /\.toml$/i,
-    /^([ \t]*(#.*)?\r?\n)*[ \t]*(\[+[a-zA-Z_][\w.]*\]|\w+[ \t]*=)/,
-    "is TOML, and the page reads values only as JSON. The command reads both, with --params.",
-  ],
-];
-
-function refuseForeign({ name, content }: Read<string>): void {
-  const hasRules = /\.game$/i.test(name) || /^[ \t]*position[ \t]+\w/m.test(content);
+/** What a file holds: by the ending of its name, or else by its text. */
+function kindOf({ name, content }: Read<string>): "rules" | "values" | "properties" {
+  if (/\.(json|toml)$/i.test(name)) return "values";
+  if (/\.(props|pctl|csl)$/i.test(name)) return "properties";
+  if (/\.game$/i.test(name) || /^[ \t]*position[ \t]+\w/m.test(content) || isModel(content)) {
+    return "rules";
+  }
   const start = content.slice(0, 1 << 14);
-  const found = FOREIGN.find(
-    ([ending, text]) => !hasRules && (ending.test(name) || text.test(start)),
-  );
-  if (found) throw new Error(`${name} ${found[2]}`);
+  if (/^\s*\{|^([ \t]*(#.*)?\r?\n)*[ \t]*(\[+[a-zA-Z_][\w.]*\]|\w+[ \t]*=(?!\s*\?))/.test(start)) {
+    return "values";
+  }
+  return /=\s*\?\s*\[/.test(start) ? "properties" : "rules";
 }
 
-/** Reads rules, a parameter file in JSON, or one of each. Throws a sentence for the user. */
-export async function readFiles(
-  files: File[],
-): Promise<{ rules?: Read<string>; values?: Read<Values> }> {
+/** The values in a parameter file, as the command reads them. */
+async function readValues({ name, content }: Read<string>): Promise<Read<Values>> {
+  const { result, failure } = await ask("values", JSON.stringify({ rules: content, name }));
+  if (result) return { name, content: result.values };
+  const { message, line } = failure.error;
+  throw new Error(`${name} is not a file of values: ${message}${line ? `, on line ${line}` : ""}.`);
+}
+
+export interface Opened {
+  rules?: Read<string>;
+  values?: Read<Values>;
+  properties?: Read<string>;
+}
+
+/** Reads up to one file of each kind. A PRISM model counts as rules. Throws a sentence for the user. */
+export async function readFiles(files: File[]): Promise<Opened> {
   const texts = await Promise.all(files.map(readText));
-  texts.forEach(refuseForeign);
-  const isJson = ({ name, content }: Read<string>): boolean =>
-    /\.json$/i.test(name) || /^\s*\{/.test(content);
-  const [rules, ...moreRules] = texts.filter((it) => !isJson(it));
-  const [values, ...moreValues] = texts.filter(isJson);
-  if (moreRules.length + moreValues.length > 0) {
-    throw new Error("Open one file of rules, one of values, or one of each.");
-  }
+  const [rules, values, properties] = ["rules", "values", "properties"].map((kind) => {
+    const [first, second] = texts.filter((it) => kindOf(it) === kind);
+    if (second) throw new Error("Open one file of rules, one of values, or one of each.");
+    return first;
+  });
   if (values?.warning) throw new Error(values.warning);
-  try {
-    return { rules, values: values && { ...values, content: parseValues(values.content) } };
-  } catch (error) {
-    const message = `${values?.name ?? ""} is not a file of values: ${(error as Error).message}.`;
-    throw new Error(message, { cause: error });
-  }
+  return { rules, values: values && (await readValues(values)), properties };
 }
 
 function download(name: string, text: string): string {
@@ -87,12 +83,20 @@ function stem(game: Named): string {
   return game.name === UNNAMED ? fileStem(heading(game)[0]) : game.name;
 }
 
+export function rulesFile(game: Named): string {
+  return `${stem(game)}.${isModel(game.rules) ? "prism" : "game"}`;
+}
+
+export function valuesFile(game: Named): string {
+  return `${stem(game)}.json`;
+}
+
 /** Gives the name of the file. */
 export function saveRules(game: Named): string {
-  return download(`${stem(game)}.game`, game.rules);
+  return download(rulesFile(game), game.rules);
 }
 
 /** Writes a file that `--params` reads too, and gives its name. */
 export function saveValues(game: Named): string {
-  return download(`${stem(game)}.json`, `${JSON.stringify(game.parameters, null, 2)}\n`);
+  return download(valuesFile(game), `${JSON.stringify(game.parameters, null, 2)}\n`);
 }

@@ -1,4 +1,4 @@
-// Keeps a piece of the server's work in step with what the page wants to know.
+// Keeps a piece of the solver's work in step with what the page wants to know.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Failure, Game, Progress, Results } from "./api";
@@ -66,7 +66,7 @@ export function useJob<R extends keyof Results, Tag = undefined>(
     if (!body || ended?.body === body) return;
     const controller = new AbortController();
     flight.current = { body, subject, controller };
-    void ask<Results[R]>(route, body, controller.signal, setProgress).then((reply) => {
+    void ask(route, body, controller.signal, setProgress).then((reply) => {
       if (controller.signal.aborted) return;
       flight.current = null;
       setProgress(undefined);

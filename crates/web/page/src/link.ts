@@ -39,7 +39,7 @@ export async function linkTo(
     builtIn ? { game: builtIn.name } : { name, rules: await pack(rules) },
   );
   if (Object.keys(parameters).length > 0) keys.set("parameters", JSON.stringify(parameters));
-  return `${location.origin}/#${keys.toString()}`;
+  return `${location.origin}${location.pathname}#${keys.toString()}`;
 }
 
 /** The game in the address, if there is one. Throws if it cannot be read. */
@@ -57,5 +57,5 @@ export async function linked(games: BuiltIn[]): Promise<Named | undefined> {
 
 /** Takes the link out of the address, once it no longer says what the page shows. */
 export function dropLink(): void {
-  if (location.hash) history.replaceState(null, "", "/");
+  if (location.hash) history.replaceState(null, "", location.pathname);
 }

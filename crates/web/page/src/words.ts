@@ -1,11 +1,17 @@
 // Names and numbers, as the page shows them.
 
 import type { Datum, Move } from "./api";
+import { isModel, PROPERTIES_FILE, PROPERTY } from "./model";
 
 const MOST_LETTERS = 36;
 export const MOST_IN_TITLE = 50;
 /** The name of a new game, until it gets a title of its own. */
 export const UNNAMED = "eleven";
+
+const OWN_LABELS = new Map([
+  [PROPERTY, "property"],
+  [PROPERTIES_FILE, "file of properties"],
+]);
 
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
@@ -15,7 +21,7 @@ export function capitalised(text: string): string {
 export function label(name: string): string {
   return /^[^aeiouy\W\d]{2,3}$/.test(name)
     ? name.toUpperCase()
-    : capitalised(name.replaceAll("_", " "));
+    : capitalised(OWN_LABELS.get(name) ?? name.replaceAll("_", " "));
 }
 
 export function counted(count: number, noun: string): string {
@@ -29,15 +35,15 @@ export function duration(seconds: number): string {
 
 /** A game's title and what it is about, from a first line such as "# Pig: roll to build a pot." */
 export function heading({ name, rules }: { name: string; rules: string }): [string, string] {
-  const summary = /^#+[ \t]*(.{0,300})/.exec(rules)?.[1] ?? "";
+  const summary = /^(?:#+|\/\/)[ \t]*(.{0,300})/.exec(rules)?.[1] ?? "";
   const [, title, rest] = /^([^:]{1,50}): (.*)/.exec(summary) ?? [];
   return [title ?? label(name), capitalised(rest ?? summary)];
 }
 
 /** `rules` with `title` in their first line. */
 export function retitled(rules: string, title: string): string {
-  const [first, summary] = /^#+[ \t]*(?:[^:\n]{1,50}: )?(.*)/.exec(rules) ?? [];
-  return `# ${title}: ${summary ?? "\n"}${rules.slice(first?.length)}`;
+  const [first, summary] = /^(?:#+|\/\/)[ \t]*(?:[^:\n]{1,50}: )?(.*)/.exec(rules) ?? [];
+  return `${isModel(rules) ? "//" : "#"} ${title}: ${summary ?? "\n"}${rules.slice(first?.length)}`;
 }
 
 /** A title as the name of a file, without its ending. */
@@ -66,7 +72,7 @@ export function bounded(range: string): string {
 /** `red.moves[0].power` as "red moves 1 power". */
 export function spoken(path: string): string {
   const numbered = path.replace(/\[(\d+)\]/g, (_, place: string) => ` ${Number(place) + 1}`);
-  return numbered.replace(/[._]/g, " ");
+  return OWN_LABELS.get(path) ?? numbered.replace(/[._]/g, " ");
 }
 
 export function moment(time: number): string {

@@ -2,10 +2,12 @@
 
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Game, Parameter } from "./api";
+import type { BuiltIn, Game, Parameter } from "./api";
 import { BoxesContext, boxesOf } from "./boxes";
+import { CommandContext, commandFor } from "./command";
 import { Editor } from "./editor/editor";
 import { useJob } from "./job";
+import { isModel } from "./model";
 import { ExpressionMap } from "./pictures/expressions";
 import { MapView } from "./pictures/map";
 import { Outcomes } from "./pictures/outcomes";
@@ -30,8 +32,8 @@ const PAUSE_MILLISECONDS = 250;
 
 interface Props {
   sheet: Sheet;
-  /** Whether its rules are those of a built-in game. */
-  isBuiltIn: boolean;
+  /** The built-in game that has its rules. */
+  builtIn?: BuiltIn;
   onChange: Change;
 }
 
@@ -44,9 +46,11 @@ function usePaused(text: string): string {
   return paused;
 }
 
-export function Workspace({ sheet, isBuiltIn, onChange }: Props): JSX.Element {
+export function Workspace({ sheet, builtIn, onChange }: Props): JSX.Element {
   const [setup, setSetup] = useState<(typeof SETUP)[number]>(
-    !isBuiltIn && recall("sessionStorage", "setup") !== "Parameters" ? "Rules" : "Parameters",
+    !builtIn && !isModel(sheet.rules) && recall("sessionStorage", "setup") !== "Parameters"
+      ? "Rules"
+      : "Parameters",
   );
   const [details, setDetails] = useState<(typeof DETAILS)[number]>(
     sheet.match?.entries.length ? "Play" : "Moves",
@@ -139,42 +143,50 @@ export function Workspace({ sheet, isBuiltIn, onChange }: Props): JSX.Element {
         </section>
       </div>
       <div class="side results">
-        <Headline
-          game={game}
-          job={{ ...solve, failure: solve.failure && { ...solve.failure, blamed } }}
-          at={at}
-          closed={visit?.at}
-          onOpen={open}
-          onShow={show}
-          onRetry={() => {
-            check.retry();
-            solve.retry();
-          }}
-        />
-        <section class="details card" aria-label="Details">
-          <Tabs label="Details" names={DETAILS} chosen={details} onChoose={setDetails} />
-          <BoxesContext.Provider value={boxes}>
-            <Panel name="Moves" chosen={details}>
-              <Moves game={game} at={at} job={solve} isShown={details === "Moves"} onOpen={open} />
-            </Panel>
-            <Panel name="Map" chosen={details}>
-              <MapView {...view("Map")} opened={solve} onOpen={open} />
-              <ExpressionMap {...view("Map")} />
-            </Panel>
-            <Panel name="Sweep" chosen={details}>
-              <SweepView {...view("Sweep")} />
-            </Panel>
-            <Panel name="Outcomes" chosen={details}>
-              <Outcomes {...view("Outcomes")} />
-            </Panel>
-            <Panel name="Card" chosen={details}>
-              <CardView {...view("Card")} />
-            </Panel>
-            <Panel name="Play" chosen={details}>
-              <Play {...view("Play")} kept={sheet.match} onChange={onChange} />
-            </Panel>
-          </BoxesContext.Provider>
-        </section>
+        <CommandContext.Provider value={commandFor(sheet, builtIn, at)}>
+          <Headline
+            game={game}
+            job={{ ...solve, failure: solve.failure && { ...solve.failure, blamed } }}
+            at={at}
+            closed={visit?.at}
+            onOpen={open}
+            onShow={show}
+            onRetry={() => {
+              check.retry();
+              solve.retry();
+            }}
+          />
+          <section class="details card" aria-label="Details">
+            <Tabs label="Details" names={DETAILS} chosen={details} onChoose={setDetails} />
+            <BoxesContext.Provider value={boxes}>
+              <Panel name="Moves" chosen={details}>
+                <Moves
+                  game={game}
+                  at={at}
+                  job={solve}
+                  isShown={details === "Moves"}
+                  onOpen={open}
+                />
+              </Panel>
+              <Panel name="Map" chosen={details}>
+                <MapView {...view("Map")} opened={solve} onOpen={open} />
+                <ExpressionMap {...view("Map")} />
+              </Panel>
+              <Panel name="Sweep" chosen={details}>
+                <SweepView {...view("Sweep")} />
+              </Panel>
+              <Panel name="Outcomes" chosen={details}>
+                <Outcomes {...view("Outcomes")} />
+              </Panel>
+              <Panel name="Card" chosen={details}>
+                <CardView {...view("Card")} />
+              </Panel>
+              <Panel name="Play" chosen={details}>
+                <Play {...view("Play")} kept={sheet.match} onChange={onChange} />
+              </Panel>
+            </BoxesContext.Provider>
+          </section>
+        </CommandContext.Provider>
       </div>
     </main>
   );

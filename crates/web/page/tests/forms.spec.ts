@@ -1,20 +1,7 @@
 // Forms and drafts say what they hold, and what is wrong with it.
 
 import { expect } from "@playwright/test";
-import {
-  answer,
-  box,
-  button,
-  COIN,
-  editor,
-  link,
-  notice,
-  openFiles,
-  tab,
-  test,
-  value,
-  write,
-} from "./support";
+import { answer, box, button, COIN, editor, link, tab, test, value, write } from "./support";
 
 test("a refusal marks just the box that is wrong, and names it as the form does", async ({
   page,
@@ -95,23 +82,6 @@ test("a default shows as a decimal where it is one", async ({ page }) => {
   for (const [name, text] of Object.entries({ p: "0.7", q: "1/3", r: "-1.25" })) {
     await expect(box(page, name)).toHaveValue(text);
   }
-});
-
-test("a model or a TOML file is refused by name, until a file opens", async ({ page }) => {
-  await page.goto("/#game=last_throw");
-  for (const [name, text, reason] of [
-    ["die.pm", "// a die", "PRISM"],
-    ["die.txt", "// a die\ndtmc\nmodule m\nendmodule", "PRISM"],
-    ["fighters.toml", "", "TOML"],
-    ["fighters", "# mine\n[red]\nhp = 3", "TOML"],
-  ] as const) {
-    await openFiles(page, [name, Buffer.from(text)]);
-    await expect(notice(page)).toContainText(new RegExp(`${name} is.* ${reason}`));
-    await expect(page.getByRole("heading", { level: 1 })).toHaveText("Last Throw");
-  }
-  await openFiles(page, ["coin.game", Buffer.from(COIN)]);
-  await expect(value(page)).toHaveText("25 %");
-  await expect(notice(page)).toHaveText("");
 });
 
 test("messages name no option that the page lacks, and no empty range", async ({ page }) => {

@@ -93,7 +93,7 @@ test("the outcomes are a distribution of the score, or of an expression", async 
 });
 
 test.describe("with little memory", () => {
-  test.use({ flags: "--max-memory 4MiB" });
+  test.use({ mebibytes: 4 });
 
   test("each game of a sweep that has no answer has its own reason", async ({ page }) => {
     await page.goto(
@@ -164,7 +164,10 @@ test("a map of another kind of position begins like the game, and takes a bare s
   await expect(value(page)).toHaveText("100 %");
 });
 
-test("a sweep shows what is finished, and goes on behind another tab", async ({ page }) => {
+test("a sweep shows what is finished, and goes on behind another tab", async ({
+  page,
+  transport,
+}) => {
   await page.goto(link(`param size = 1\n${RUNAWAY.replace("if slow", "if size < 3 or slow")}`));
   const panel = await tab(page, "Sweep");
   let sweeps = 0;
@@ -177,7 +180,7 @@ test("a sweep shows what is finished, and goes on behind another tab", async ({ 
   await tab(page, "Sweep");
   await button(page, "Cancel").click();
   await expect(panel.locator("[aria-label=dot] circle")).toHaveCount(1);
-  expect(sweeps).toBe(2);
+  expect(sweeps).toBe(transport === "server" ? 2 : 0);
 
   await panel.getByLabel("Over").fill("1 to x");
   await expect(panel.locator("figure")).toBeHidden();

@@ -24,7 +24,7 @@ test("a long solve shows progress, and every cancel frees its worker", async ({ 
   }
 });
 
-test("a busy server says so, and is free again once pages leave", async ({ page, context }) => {
+test("a busy server says so, and is free once pages leave @server", async ({ page, context }) => {
   const others = [await context.newPage(), await context.newPage(), await context.newPage()];
   for (const other of others) {
     await other.goto(link(RUNAWAY));
@@ -46,7 +46,7 @@ test("a busy server says so, and is free again once pages leave", async ({ page,
 });
 
 test.describe("with a short time limit", () => {
-  test.use({ flags: "--timeout 0.5" });
+  test.use({ seconds: 0.5 });
 
   test("a link cannot raise it", async ({ page }) => {
     await page.goto(link(RUNAWAY, "&timeout=1000"));

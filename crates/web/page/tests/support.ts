@@ -1,4 +1,5 @@
 // Gives every test a server of its own, and fails it if the page errs or calls any other host.
+// A test runs on both transports, unless it has the tag `@server` or `@site`.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -6,17 +7,38 @@ import { fileURLToPath } from "node:url";
 import { deflateRawSync } from "node:zlib";
 import { test as base, expect } from "@playwright/test";
 import type { Locator, Page } from "@playwright/test";
+import { serveSite } from "../file-server";
 
 const BUILT = fileURLToPath(new URL("../../../../target/debug/bestchance", import.meta.url));
 
-export const test = base.extend<{ flags: string }>({
-  flags: ["--timeout 86400", { option: true }],
-  baseURL: async ({ flags }, use) => {
-    const command = ["serve", "--port", "0", ...flags.split(" ")];
-    const server = spawn(process.env.BESTCHANCE ?? BUILT, command);
-    const [output] = (await once(server.stdout, "data")) as [Buffer];
-    await use(/http:\S+/.exec(output.toString())?.[0]);
-    server.kill();
+export interface Options {
+  transport: "server" | "site";
+  /** What each job may spend. */
+  seconds: number;
+  mebibytes: number;
+}
+
+async function startServer(seconds: number, mebibytes: number) {
+  const limits = ["--timeout", `${seconds}`, "--max-memory", `${mebibytes}MiB`];
+  const server = spawn(process.env.BESTCHANCE ?? BUILT, ["serve", "--port", "0", ...limits]);
+  const [output] = (await once(server.stdout, "data")) as [Buffer];
+  return { address: /http:\S+/.exec(output.toString())?.[0], stop: () => server.kill() };
+}
+
+function startSite(seconds: number, mebibytes: number) {
+  const limits = `data-seconds="${seconds}" data-mebibytes="${mebibytes}"`;
+  return serveSite("/", (page) => page.replace(/data-seconds="\d+" data-mebibytes="\d+"/, limits));
+}
+
+export const test = base.extend<Options>({
+  transport: ["server", { option: true }],
+  seconds: [86400, { option: true }],
+  mebibytes: [1024, { option: true }],
+  baseURL: async ({ transport, seconds, mebibytes }, use) => {
+    const start = transport === "site" ? startSite : startServer;
+    const { address, stop } = await start(seconds, mebibytes);
+    await use(address);
+    stop();
   },
   context: async ({ context, baseURL }, use) => {
     const faults: string[] = [];

@@ -78,3 +78,28 @@ fn a_check_tells_the_defaults_from_the_values_in_force() {
     let result = Site::new(ROOMY).ask("check", body);
     assert_eq!([&result["parameters"][0]["value"], &result["defaults"][0]["value"]], ["2", "10"]);
 }
+
+#[test]
+fn a_parameter_file_gives_values_that_no_reader_rounds() {
+    let site = Site::new(ROOMY);
+    let text = "big = 9007199254740993\nodds = 0.1\n[hero]\nname = 'A'\nbrave = [true]";
+    let expected =
+        json!({"big": "9007199254740993", "odds": "0.1", "hero": {"name": "A", "brave": [true]}});
+    assert_eq!(site.ask("values", json!({"rules": text, "name": "a.toml"}))["values"], expected);
+    let damaged = site.ask("values", json!({"rules": "\nodds = = 1", "name": "a.toml"}));
+    assert_eq!((&damaged["status"], &damaged["error"]["line"]), (&json!("error"), &json!(2)));
+}
+
+#[test]
+fn a_model_has_a_form_for_its_constants_and_its_property() {
+    let model = "dtmc const int N; module m x: [0..N]; h: bool;
+        [] x < N & !h -> 0.5: (h'=true) + 0.5: (x'=x+1); endmodule";
+    let site = Site::new(ROOMY);
+    let form = site.ask("check", json!({"rules": model}))["parameters"].take();
+    let names: Vec<_> = form.as_array().unwrap().iter().map(|it| &it["name"]).collect();
+    assert!(names.contains(&&json!("N")) && names.contains(&&json!("--prop")), "{form}");
+    let parameters = json!({"N": "3", "--prop": "P=? [ F h ]"});
+    let result =
+        site.ask("solve", json!({"rules": model, "parameters": parameters, "exact": true}));
+    assert_eq!(result["exact"], "7/8", "{result}");
+}

@@ -1,8 +1,7 @@
 //! What every result has: a status, perhaps an error, and the time that it took.
 
-use std::time::Instant;
-
 use bestchance_lang::{Cause, Diagnostic};
+use bestchance_platform::Instant;
 use serde::Serialize;
 
 /// The `status` of a result.

@@ -220,7 +220,7 @@ impl Instructions {
     #[inline]
     pub fn singly<W: Vectored>(self, work: W) -> W::Output {
         match self {
-            Self::Portable => work.run(Plain),
+            Self::Portable => work.run(Baseline),
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(proof) => x86::with_avx2(proof, x86::Bits128(proof), work),
             #[cfg(target_arch = "x86_64")]
@@ -235,8 +235,8 @@ impl Instructions {
         use x86::{Bits256, Bits512, with_avx2, with_avx512};
         match (self, most) {
             (_, ..2) => self.singly(work),
-            (Self::Portable, ..4) => work.run(Twice(Plain)),
-            (Self::Portable, _) => work.run(Twice(Twice(Plain))),
+            (Self::Portable, ..4) => work.run(Twice(Baseline)),
+            (Self::Portable, _) => work.run(Twice(Twice(Baseline))),
             #[cfg(target_arch = "x86_64")]
             (Self::Avx2(proof), ..8) => with_avx2(proof, Bits256(proof), work),
             #[cfg(target_arch = "x86_64")]
@@ -251,8 +251,16 @@ impl Instructions {
     }
 }
 
+#[cfg(target_feature = "simd128")]
+mod wasm;
 #[cfg(target_arch = "x86_64")]
 mod x86;
+
+// The unit that needs no test at run time.
+#[cfg(not(target_feature = "simd128"))]
+use self::Plain as Baseline;
+#[cfg(target_feature = "simd128")]
+use self::wasm::Simd128 as Baseline;
 
 #[cfg(test)]
 mod tests;

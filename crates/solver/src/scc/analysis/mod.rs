@@ -214,7 +214,8 @@ fn exit_width<N: Real>(graph: &Graph<N>, scale: impl Fn(&N) -> Option<N>) -> N {
 fn is_tight<N: Real, End: Real>(graph: &Graph<N>, found: &Outcome<N>, tolerance: &N) -> bool {
     let inherited = exit_width(graph, |upper| graph.is_relative.then(|| upper.clone()));
     let tiny = N::of(&End::underflow(), Side::Minimiser, graph.grain.digits);
-    let (tiny, one) = (tiny.times(&graph.grain.whole(1 << 40)), graph.grain.whole(1));
+    let million = graph.grain.whole(1 << 20);
+    let (tiny, one) = (tiny.times(&million.times(&million)), graph.grain.whole(1));
     let is_inner = |&node: &_| !graph.is_way_out(node) && found.infinite_for(node).is_none();
     graph.nodes().filter(is_inner).all(|node| {
         let [lower, upper] = found.bounds(node);

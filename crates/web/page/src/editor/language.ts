@@ -45,7 +45,9 @@ const language = StreamLanguage.define<State>({
     if (stream.eatSpace()) return null;
     const isNamed = state.isNaming;
     state.isNaming = false;
-    if (stream.match(/^#.*/)) return "comment";
+    // Rules divide with `//`, but begin no line with it, as a PRISM model does.
+    const opensLine = stream.pos === stream.string.search(/\S/);
+    if (stream.match(opensLine ? /^(#|\/\/).*/ : /^#.*/)) return "comment";
     if (stream.match(/^"([^"\\]|\\.)*"?/)) return "string";
     if (stream.match(DICE)) return "atom";
     if (stream.match(NUMBER)) return "number";

@@ -81,7 +81,7 @@ export function Gallery({ games, current, onOpen, onClose }: Props): JSX.Element
           )}
           <h3>Built in</h3>
           <ul aria-label="Built in">{games.map((game) => card(setupOf(game), close))}</ul>
-          <a href="/licences.txt" target="_blank">
+          <a href="licences.txt" target="_blank">
             Licences
           </a>
         </>

@@ -63,9 +63,28 @@ function Input(props: InputProps): JSX.Element {
         ...common,
         class: type.kind,
         value: value as string,
-        onInput: (event: { currentTarget: HTMLInputElement }) =>
+        onInput: (event: { currentTarget: { value: string } }) =>
           onChange(event.currentTarget.value),
       };
+      if (type.kind === "suggested") {
+        return (
+          <>
+            <input
+              {...box}
+              type="text"
+              list={`texts-${path}`}
+              autocomplete="off"
+              spellcheck={false}
+            />
+            <datalist id={`texts-${path}`}>
+              {type.texts.map((text) => (
+                <option value={text} />
+              ))}
+            </datalist>
+          </>
+        );
+      }
+      if (type.kind === "lines") return <textarea {...box} rows={6} spellcheck={false} />;
       if (type.kind === "integer") return <input {...box} type="number" />;
       return <input {...box} type="text" autocomplete="off" spellcheck={false} />;
     }
@@ -204,7 +223,7 @@ export function Parameters({
       <div
         key={name}
         tabIndex={-1}
-        class={isCompound(type) ? "parameter compound" : "parameter"}
+        class={isCompound(type) || name.startsWith("--") ? "parameter compound" : "parameter"}
         data-blamed={isCompound(type) && blamed.includes(name) ? "" : undefined}
       >
         <div class="parameter-name">

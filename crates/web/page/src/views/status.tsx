@@ -1,8 +1,11 @@
 // What every view shows in place of a result: progress, a failure, or that it was cancelled.
 
 import type { JSX } from "preact";
+import { useContext } from "preact/hooks";
 import type { Failure, Progress } from "../api";
+import { CommandContext } from "../command";
 import type { Job } from "../job";
+import { SITE } from "../site/settings";
 import { bounded, capitalised, counted, duration, spoken } from "../words";
 
 const MOST_BLAMED = 4;
@@ -12,13 +15,33 @@ const OPTIONS = ". That is an option of `bestchance serve`.";
 /** `help` without the remedies that take an option which neither the page nor its server has. */
 function usable(help = ""): string {
   const remedies = help.split(", or ");
-  return remedies.filter((it) => !/`--(?!timeout|max-memory|threads)/.test(it)).join(", or ");
+  const lacking = SITE ? /`--/ : /`--(?!timeout|max-memory|threads)/;
+  return remedies.filter((it) => !lacking.test(it)).join(", or ");
 }
 
 /** A message, with what it has between backticks set as code. */
 export function Sentence({ text }: { text: string }): JSX.Element {
   const pieces = text.split("`");
   return <>{pieces.map((piece, place) => (place % 2 === 1 ? <code>{piece}</code> : piece))}</>;
+}
+
+/** Where to turn when the browser has reached a limit. */
+function Elsewhere(): JSX.Element {
+  const command = useContext(CommandContext);
+  const saving = command?.needsFiles ? " Save writes the files that it names." : "";
+  return (
+    <>
+      <p>
+        The <code>bestchance</code> command has all of a computer's memory and cores, and no time
+        limit.{saving}
+      </p>
+      {command && (
+        <p>
+          <code class="command">{command.line}</code>
+        </p>
+      )}
+    </>
+  );
 }
 
 export function Problem({ failure }: { failure: Failure }): JSX.Element {
@@ -49,6 +72,7 @@ export function Problem({ failure }: { failure: Failure }): JSX.Element {
           {failure.status === "limit" && help.includes("`--") && <Sentence text={OPTIONS} />}
         </p>
       )}
+      {SITE && failure.status === "limit" && <Elsewhere />}
     </div>
   );
 }

@@ -257,8 +257,8 @@ fn analyse(
         return Ok(None);
     }
     // The borders hold at most one rank for each entry below the diagonal.
-    let most_border_bytes = size_of::<u32>() * cost.n_div as usize;
-    account.charge(48 * states + most_border_bytes)?;
+    let most_border_bytes = size_of::<u32>().saturating_mul(cost.n_div as usize);
+    account.charge(most_border_bytes.saturating_add(48 * states))?;
     let params = CholeskySymbolicParams {
         supernodal_flop_ratio_threshold: SupernodalThreshold(f64::NEG_INFINITY),
         supernodal_params: SymbolicSupernodalParams { relax: Some(&RELAXATION) },

@@ -1,7 +1,7 @@
 //! `/api/check`: reads the rules without solving them, and describes their parameters and positions.
 
 use bestchance_engine::results::Status;
-use bestchance_engine::{Cause, Failure, Names, load};
+use bestchance_engine::{Cause, Failure, Names, load, prism};
 use serde::{Deserialize, Serialize};
 
 use crate::blame::blamed;
@@ -54,17 +54,25 @@ impl Job for Check {
 
     fn run(self, context: &mut JobContext) -> Result<Reply, Failure> {
         let loaded = context.game.load(&context.budget);
-        let with_defaults = match context.game.parameters().is_empty() {
-            true => loaded.as_ref().ok().cloned(),
-            false => load(&context.game.source(), &[], &context.budget).ok(),
+        let (game, budget) = (context.game, &context.budget);
+        let defaults = match &loaded {
+            _ if game.is_model() => game.settings().ok().and_then(|settings| {
+                prism::blanks(&game.source(), &settings, budget).ok().map(describe::blanks)
+            }),
+            _ if !game.parameters().is_empty() => {
+                load(&game.source(), &[], budget).ok().map(|it| describe::parameters(&it))
+            }
+            loaded => loaded.as_deref().ok().map(describe::parameters),
         };
-        let defaults = with_defaults.map(|program| describe::parameters(&program));
         let finding = match loaded {
             Ok(program) => {
                 let names = Names::of(&program, &context.budget);
                 Finding::Valid {
                     status: Status::Ok,
-                    parameters: describe::parameters(&program),
+                    parameters: match defaults.clone().filter(|_| game.is_model()) {
+                        Some(blanks) => describe::filled(blanks, game),
+                        None => describe::parameters(&program),
+                    },
                     positions: describe::positions(&program),
                     players: describe::players(&program, &names),
                     objective: Objective::named(&program, &names),
@@ -72,7 +80,7 @@ impl Job for Check {
             }
             Err(mistake) => Finding::Invalid {
                 blamed: match (&defaults, mistake.cause) {
-                    (Some(defaults), Cause::Mistake) => {
+                    (Some(defaults), Cause::Mistake) if !game.is_model() => {
                         blamed(context.game, defaults, &mistake, &context.budget)
                     }
                     _ => Vec::new(),

@@ -1,10 +1,13 @@
 //! Describes parameters and fields, so that the page can make forms for them.
 
+use bestchance_engine::prism::{Blanks, PROPERTIES_FILE, PROPERTY};
 use bestchance_engine::{
     Fraction, Names, Outline, Player, Players, Program, Question, Source, Type, Value as Datum,
 };
 use serde::Serialize;
 use serde_json::Value;
+
+use crate::request::Game;
 
 /// The most boxes and options in the form of one parameter, and of all together. Types and values
 /// share their parts, so a short text can hold more than a page could show.
@@ -28,10 +31,24 @@ enum Shape {
     Fraction,
     Bool,
     Text,
-    Word { words: Vec<String> },
-    Sequence { item: Box<Shape> },
-    Tuple { items: Vec<Shape> },
-    Record { parts: Vec<Part> },
+    /// A text of several lines.
+    Lines,
+    /// A text, which is often one of these.
+    Suggested {
+        texts: Vec<String>,
+    },
+    Word {
+        words: Vec<String>,
+    },
+    Sequence {
+        item: Box<Shape>,
+    },
+    Tuple {
+        items: Vec<Shape>,
+    },
+    Record {
+        parts: Vec<Part>,
+    },
 }
 
 #[derive(Clone, Serialize)]
@@ -86,6 +103,41 @@ pub fn parameters(program: &Program) -> Vec<Parameter> {
     each.collect()
 }
 
+/// What must be given for a PRISM model: its property, any file of them, and its open constants. All are blank at first.
+pub fn blanks(Blanks { properties, has_file, constants }: Blanks) -> Vec<Parameter> {
+    let blank = |name: &str, comment: Option<&str>, shape| Parameter {
+        name: name.to_owned(),
+        comment: comment.map(str::to_owned),
+        r#type: Some(shape),
+        value: Some("".into()),
+    };
+    let example = r#"As in `Pmax=? [ F "done" ]`. Open takes a file of them too."#;
+    let property = match properties.is_empty() {
+        true => blank(PROPERTY, Some(example), Shape::Text),
+        false => blank(PROPERTY, None, Shape::Suggested { texts: properties }),
+    };
+    let file = has_file.then(|| blank(PROPERTIES_FILE, None, Shape::Lines));
+    let constants = constants.iter().take(MOST_EACH).map(|(name, ty)| match ty {
+        Type::Int => blank(name, None, Shape::Integer),
+        Type::Bool => blank(
+            name,
+            None,
+            Shape::Suggested { texts: ["true", "false"].map(str::to_owned).into() },
+        ),
+        _ => blank(name, None, Shape::Fraction),
+    });
+    [property].into_iter().chain(constants).chain(file).collect()
+}
+
+/// The `blanks` of a model, with the values that `game` gives them.
+pub fn filled(blanks: Vec<Parameter>, game: &Game) -> Vec<Parameter> {
+    let fill = |it: Parameter| Parameter {
+        value: game.parameters().get(&it.name).cloned().or(it.value),
+        ..it
+    };
+    blanks.into_iter().map(fill).collect()
+}
+
 /// What the one or two players are called.
 pub fn players(program: &Program, names: &Names) -> Vec<String> {
     let count = if program.players == Players::One { 1 } else { 2 };
@@ -133,6 +185,11 @@ pub fn place(program: &Program, place: &str) -> Option<Place> {
         value: given.source.text()[given.span.start..given.span.end].to_owned(),
     });
     Some(Place { name: rule.name.to_string(), fields: fields.collect(), seen: seen.collect() })
+}
+
+/// `number` as a user would type it.
+pub fn number(number: &Fraction) -> String {
+    decimal(number).unwrap_or_else(|| number.to_string())
 }
 
 /// `number` with a point, if a few decimals give it exactly.

@@ -9,6 +9,7 @@ mod replies;
 mod solve;
 mod stats;
 mod tables;
+mod values;
 
 pub use self::axes::Axes;
 pub use self::card::Card;
@@ -19,3 +20,4 @@ pub use self::replies::Replies;
 pub use self::solve::Solve;
 pub use self::stats::Stats;
 pub use self::tables::{Map, Sweep};
+pub use self::values::Values;

@@ -18,11 +18,11 @@ pub enum Reuse {
 
 /// A game's solution, as far as it has been needed.
 pub struct CachedSolution {
-    pub strategy: Strategy,
+    pub(crate) strategy: Strategy,
     /// How many positions were solved after the latest `/api/map`.
-    pub mapped: u64,
+    pub(crate) mapped: u64,
     /// The session of the latest `/api/play`, which is quicker to continue than to replay.
-    pub played: Option<CachedSession>,
+    pub(crate) played: Option<CachedSession>,
 }
 
 /// A session, with the request that led to it.
@@ -36,11 +36,13 @@ pub struct CachedSession {
 
 /// What one job works with.
 pub struct JobContext<'a> {
+    /// What it is about.
     pub game: &'a Game,
     /// Ends at the job's deadline.
     pub budget: Budget,
     /// `budget` without the deadline, since a cached solution outlives its job. An interrupt ends both.
     pub cache_budget: Budget,
+    /// Where a sweep counts its progress.
     pub cells: &'a CellCount,
     /// The solution of `game`, if there is one yet.
     pub cache: &'a mut Option<CachedSolution>,
@@ -48,7 +50,7 @@ pub struct JobContext<'a> {
 
 impl JobContext<'_> {
     /// The game's solution, which is begun if there is none.
-    pub fn solution(&mut self) -> Result<&mut CachedSolution, Diagnostic> {
+    pub(crate) fn solution(&mut self) -> Result<&mut CachedSolution, Diagnostic> {
         let cached = match self.cache.take() {
             Some(cached) => cached,
             None => {

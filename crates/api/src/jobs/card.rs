@@ -1,7 +1,7 @@
 //! `/api/card`: short strategies, with what they lose.
 
 use bestchance_engine::results::Status;
-use bestchance_engine::{CardRequest, CardTable, Failure, Player, Players, Source, wording};
+use bestchance_engine::{CardRequest, CardTable, Failure, Names, Players, Source, wording};
 use serde::{Deserialize, Serialize};
 
 use crate::context::{JobContext, Reuse};
@@ -64,7 +64,7 @@ impl Job for Card {
     fn run(self, context: &mut JobContext) -> Result<Reply, Failure> {
         let strategy = &mut context.solution()?.strategy;
         let program = strategy.program().clone();
-        let player = self.side.map_or(Ok(Player::First), |it| Player::named(&program, &it))?;
+        let player = Names::side(&program, self.side.as_deref(), strategy.budget())?;
         let found = strategy.cards(&CardRequest {
             start: question(&program, self.at.as_deref())?,
             player,
