@@ -28,7 +28,7 @@ test.describe("@site", () => {
 
   for (const [feature, removal] of Object.entries({
     WebAssembly: "delete globalThis.WebAssembly",
-    "128-bit vectors": "WebAssembly.validate = () => false",
+    "128-bit vectors": "WebAssembly.validate = (module) => module.length <= 8",
     "Web Workers": "delete globalThis.Worker",
   })) {
     test(`a browser without ${feature} is told so`, async ({ page }) => {
