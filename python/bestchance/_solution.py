@@ -14,7 +14,7 @@ from ._errors import InputError
 from ._optional import frame, library
 from ._options import Options
 from ._position import written
-from ._results import Move, Report
+from ._results import Figure, Move, Report
 from ._specification import GameSpec, listed, spelled
 from ._table import Table
 
@@ -73,7 +73,8 @@ class Solution(Report):
     There are no moves if a roll comes first. If both players choose at once, the other's are
     `opponent_moves`. `residue` is the value modulo the prime that was asked for, `holds` tells
     whether a model's threshold is met, and `positions` counts those that were evaluated. If the
-    game has no largest position, `cut_off` says what the bounds rest on.
+    game has no largest position, `cut_off` says what the bounds rest on. In a game with secrets,
+    `beliefs` has the chance of each way that the hidden things may be, for the side that chooses.
     """
 
     residue: int | None
@@ -81,6 +82,7 @@ class Solution(Report):
     cut_off: str | None = field(compare=False)
     moves: tuple[Move, ...]
     opponent_moves: tuple[Move, ...]
+    beliefs: dict[str, Figure] = field(compare=False)
     positions: int = field(compare=False)
     _cache: SolverCache = field(compare=False)
     _at: str | None = field(compare=False)
@@ -94,8 +96,8 @@ class Solution(Report):
         """The solution at a position: `at("turn", 41, 49, 22)`, or `at("throwing", left=3, die=5)`.
 
         Keywords are fields, or rolls that the choice has seen. They alone will do if they fit only
-        one kind of position. So will a text such as "turn(41, 49, 22)". The values that this needs
-        are kept for later questions.
+        one kind of position. So will a text such as "turn(41, 49, 22)", or in a game with secrets
+        "second, holding 2, after bet". The values that this needs are kept for later questions.
         """
         if position is not None and not isinstance(position, str):
             raise TypeError('the name of the position comes first, as in `at("turn", 41, 49, 22)`')

@@ -237,3 +237,21 @@ def test_a_move_has_its_arguments_as_values() -> None:
     assert box.moves[0].arguments == {}
     duel = bestchance.load("duel").solve()
     assert {"move": "Fire Blast"} in [move.arguments for move in duel.moves]
+
+
+def test_a_game_with_secrets_is_asked_by_what_a_side_knows():
+    game = bestchance.load("kuhn")
+    solution = game.solve(exact=True)
+    assert solution.exact == Fraction(-1, 18)
+    facing = solution.at("first, holding 2, after check, bet")
+    assert {state: it.exact for state, it in facing.beliefs.items()} == {
+        "b=3": Fraction(3, 4),
+        "b=1": Fraction(1, 4),
+    }
+    rows = solution.strategy()
+    shares = rows.groupby(["player", "history"]).exact_weight.sum()
+    assert len(shares) == 12 and set(shares) == {1}
+    assert game.compare("random", exact=True).exact == Fraction(-5, 12)
+    assert game.simulate(games=2000).agrees
+    with pytest.raises(bestchance.InputError, match="`stats` does not apply"):
+        game.stats()

@@ -1,7 +1,7 @@
 //! The job context, and the solution that a worker caches for the next job on the same game.
 
 use bestchance_engine::supervisor::CellCount;
-use bestchance_engine::{Budget, Diagnostic, Options, Seating, Session, Strategy};
+use bestchance_engine::{BestPlay, Budget, Diagnostic, Options, Seating, Session};
 
 use crate::request::{Entry, Game};
 
@@ -18,7 +18,7 @@ pub enum Reuse {
 
 /// A game's solution, as far as it has been needed.
 pub struct CachedSolution {
-    pub(crate) strategy: Strategy,
+    pub(crate) strategy: BestPlay,
     /// How many positions were solved after the latest `/api/map`.
     pub(crate) mapped: u64,
     /// The session of the latest `/api/play`, which is quicker to continue than to replay.
@@ -55,7 +55,7 @@ impl JobContext<'_> {
             Some(cached) => cached,
             None => {
                 let loaded = self.game.family()?.load(&[], &self.budget)?;
-                let strategy = loaded.strategy(Options::default(), &self.cache_budget)?;
+                let strategy = loaded.best_play(Options::default(), &self.cache_budget)?;
                 CachedSolution { strategy, mapped: 0, played: None }
             }
         };

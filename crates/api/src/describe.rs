@@ -173,7 +173,7 @@ pub fn positions(program: &Program) -> Vec<Kind> {
 
 /// The parts of `place`, which is written as `at` takes it.
 pub fn place(program: &Program, place: &str) -> Option<Place> {
-    let Question { position, seen } =
+    let Question { position, seen, .. } =
         Question::parse(program, &Source::argument("at", place)).ok()?;
     let rule = program.rule(position.rule);
     let fields = rule.fields.iter().zip(&position.fields).map(|(field, value)| match value {
@@ -192,15 +192,19 @@ pub fn number(number: &Fraction) -> String {
     decimal(number).unwrap_or_else(|| number.to_string())
 }
 
-/// `number` with a point, if a few decimals give it exactly.
+/// `number` with a point, if a few decimals give it exactly, or if some do that are no longer than the fraction.
 fn decimal(number: &Fraction) -> Option<String> {
-    const MOST_DECIMALS: u32 = 6;
-    let scaled = number * Fraction::from(10_u32.pow(MOST_DECIMALS));
-    let whole = i64::try_from(scaled.numerator()).ok().filter(|_| scaled.is_int())?;
-    let (unit, width) = (10_u64.pow(MOST_DECIMALS), MOST_DECIMALS as usize);
-    let (sign, size) = (if whole < 0 { "-" } else { "" }, whole.unsigned_abs());
-    let text = format!("{sign}{}.{:0width$}", size / unit, size % unit);
-    Some(text.trim_end_matches('0').trim_end_matches('.').to_owned())
+    const FEW: usize = 6;
+    const MOST: usize = 40;
+    let scaled = number * Fraction::from(10_u8).pow(MOST as _);
+    let digits = scaled
+        .is_int()
+        .then(|| format!("{:0>1$}", scaled.to_string().trim_start_matches('-'), MOST + 1))?;
+    let (whole, decimals) = digits.split_at(digits.len() - MOST);
+    let (sign, decimals) =
+        (if *number < Fraction::ZERO { "-" } else { "" }, decimals.trim_end_matches('0'));
+    let text = format!("{sign}{whole}{}{decimals}", if decimals.is_empty() { "" } else { "." });
+    (decimals.len() <= FEW || text.len() <= number.to_string().len()).then_some(text)
 }
 
 struct Form<'a> {

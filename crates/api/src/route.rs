@@ -47,6 +47,7 @@ pub const ROUTES: &[Route] = &[
     Route::new::<jobs::Sweep>("sweep", Lane::Solves),
     Route::new::<jobs::Stats>("stats", Lane::Solves),
     Route::new::<jobs::Play>("play", Lane::Solves),
+    Route::new::<jobs::Deal>("deal", Lane::Solves),
 ];
 
 /// Does a job that was asked for at this moment, and gives the last line of its reply.

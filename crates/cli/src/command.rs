@@ -54,7 +54,7 @@ pub enum Command {
         after_help = "Example: bestchance plot pig -p target=30 -x me -y pot --show move -o pig.svg"
     )]
     Plot(Plot),
-    /// Write the whole strategy as CSV or JSON Lines
+    /// Write the whole strategy as CSV or JSON Lines, or the game's tree for Gambit
     #[command(after_help = "Example: bestchance export shut_the_box -o strategy.csv")]
     Export(Export),
     /// Report mistakes in a game's rules, without solving it

@@ -133,6 +133,10 @@ pub fn question(program: &Program, at: Option<&str>) -> Result<Question, Diagnos
 
 /// The position of `question`, for play to begin at.
 pub fn start(program: &Program, question: Question) -> Result<Position, Diagnostic> {
+    if question.history.is_some() {
+        return Err(Diagnostic::new("an export cannot begin within a round")
+            .help(format!("give just the position: `{}`", program.show(&question.position))));
+    }
     match question.seen.first() {
         None => Ok(question.position),
         Some((_, given)) => Err(Diagnostic::at(given.span, "an export cannot begin within a turn")

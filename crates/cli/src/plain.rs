@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use bestchance_engine::wording::{
-    HEADLINE_DIGITS, TABLE_DIGITS, advice, chooser, cost, is_vague, may_stall, ranked, share,
-    short, title, title_for, value_heading, why_infinite,
+    HEADLINE_DIGITS, TABLE_DIGITS, UNEXPECTED, advice, chooser, cost, is_vague, may_stall,
+    percentage, ranked, sentence, share, short, title, title_for, value_heading, why_infinite,
 };
 use bestchance_engine::{
-    Answer, Bounds, BuiltIn, Decision, Endless, Explanation, Figure, Fraction, Limit, LineWork,
-    Measure, Options, Player, Probed, Program, Verified, number, with_separators,
+    Answer, Bounds, BuiltIn, Decision, Endless, Explanation, Figure, Fraction, Knowledge, Limit,
+    LineWork, Measure, Options, Player, Players, Probed, Program, Verified, number,
+    with_separators,
 };
 use unicode_width::UnicodeWidthStr;
 
@@ -108,6 +109,25 @@ pub fn moves_of(
     chooser: Option<String>,
     most: usize,
 ) -> String {
+    if decision.knowledge.is_some() {
+        let table = move_table(program, decision, value_heading(program), most);
+        let heading = match &program.players {
+            _ if program
+                .rules
+                .iter()
+                .any(|it| decision.place.starts_with(&format!("{}(", it.name))) =>
+            {
+                "At "
+            }
+            Players::One => "",
+            _ => "For ",
+        };
+        return format!(
+            "\n{}:\n{table}{}",
+            sentence(&format!("{heading}{}", decision.place)),
+            beliefs(decision)
+        );
+    }
     let unseen = if decision.chooser.is_some() { " unseen" } else { "" };
     let chooser = chooser.map(|name| format!(", {name} chooses{unseen}")).unwrap_or_default();
     let table = move_table(program, decision, value_heading(program), most);
@@ -116,7 +136,7 @@ pub fn moves_of(
 
 /// The best `most` moves of `decision`, with their values under `heading`.
 pub fn move_table(program: &Program, decision: &Decision, heading: String, most: usize) -> String {
-    let is_hidden = decision.chooser.is_some();
+    let is_hidden = decision.is_mixed();
     let ranked = ranked(decision);
     let last_heading = if is_hidden { "Play" } else { "" }.to_owned();
     let mut rows = vec![["Move".to_owned(), heading, "Cost".to_owned(), last_heading]];
@@ -133,6 +153,24 @@ pub fn move_table(program: &Program, decision: &Decision, heading: String, most:
         text += "  A tie costs nothing once, but may go nowhere if it is played every time.\n";
     }
     text
+}
+
+/// What the one who chooses should believe, in a game with secrets.
+pub fn beliefs(decision: &Decision) -> String {
+    const MOST: usize = 12;
+    let Some(Knowledge { beliefs, is_expected }) = &decision.knowledge else {
+        return String::new();
+    };
+    let mut rows = vec![["Hidden", "Chance"].map(str::to_owned)];
+    rows.extend(
+        beliefs.iter().take(MOST).map(|it| [it.state.clone(), percentage(&it.chance.bounds)]),
+    );
+    let mut text =
+        if beliefs.is_empty() { String::new() } else { format!("\n{}", table(&rows, "  ")) };
+    if let Some(others @ 1..) = beliefs.len().checked_sub(MOST) {
+        text += &format!("  and {} more, none likelier\n", with_separators(others as u64));
+    }
+    if *is_expected { text } else { format!("{text}  {UNEXPECTED}\n") }
 }
 
 fn after_rolling(program: &Program, answer: &Answer) -> String {
@@ -185,6 +223,9 @@ pub fn checked(program: &Program, probed: Probed) -> String {
     let (name, count) = (program.source.name(), with_separators(probed.positions));
     let finding = match (probed.complete, probed.positions) {
         (true, _) => format!("no mistakes, in any position that play reaches ({count})"),
+        (false, _) if program.has_secrets() => {
+            "no mistakes, as far as play was followed".to_owned()
+        }
         (false, 0) => {
             let lack = if probed.limit == Some(Limit::Memory) { "much memory" } else { "long" };
             let start = program.show(&program.starts[0]);

@@ -8,6 +8,7 @@ mod game;
 mod loading;
 mod question;
 mod report;
+mod secrets;
 mod session;
 mod solution;
 mod study;
@@ -27,6 +28,7 @@ pub use bestchance_solver::{
     Account, Bounds, Budget, Endless, Fraction, Limit, Measure, Method, Owner, Phase, Prime,
     Progress, Side,
 };
+pub use game::best_play::BestPlay;
 pub use game::cases::{Case, Problem};
 pub use game::files::{Family, Loaded, Proved, Verified, is_built_in, verify};
 pub use game::output::{OutputFile, save_target};
@@ -39,7 +41,7 @@ pub use loading::machine::{budget_within, memory_limit};
 pub use loading::parameters::{parse_parameters, read_parameters};
 pub use loading::rules::{load, rules_of};
 pub use loading::text::{printable, read_file, read_properties, read_text};
-pub use question::answer::{Answer, Decision, Figure, Move};
+pub use question::answer::{Answer, Belief, Decision, Figure, Knowledge, Move};
 pub use question::attempt::{Failure, Tried};
 pub use question::cut_off::Caveat;
 pub use question::explanation::{Explanation, LineWork};
@@ -48,6 +50,9 @@ pub use question::moves::ranked_moves;
 pub use question::roles::Player;
 pub use report::results;
 pub use report::{number, wording};
+pub use secrets::SecretStrategy;
+pub use secrets::deal::Deal;
+pub use secrets::rows::{SecretRow, write_efg};
 pub use session::{Event, Names, Next, Outcome, Prompt, Reckoning, Reply, Seating, Session};
 pub use solution::{Keep, Options, Solution, Strategy, refine};
 pub use study::{

@@ -111,7 +111,7 @@ fn declarations(game: &Program) -> File {
 
 /// Where players swap seats, this name tells whether the fields are those of the player in question.
 fn to_move_local() -> Local {
-    Local { name: "to_move".into(), ty: Type::Bool, rolled: false }
+    Local::plain("to_move".into(), Type::Bool)
 }
 
 /// An expression in the fields of a position, and the parameters and functions of the rules.

@@ -165,3 +165,11 @@ pub fn listing<'a>(names: impl IntoIterator<Item = &'a str>, conjunction: &str) 
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// `count` with commas between the thousands.
+pub fn with_separators(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", with_separators(count / 1000), count % 1000),
+    }
+}

@@ -20,6 +20,7 @@ mod outline;
 pub mod powers;
 pub mod program;
 mod property;
+mod secrets;
 mod source;
 mod syntax;
 mod types;
@@ -29,15 +30,15 @@ pub use auxiliary::{Expression, HandWritten, Pick};
 pub use check::{
     CheckedRoll, Contest, CutOff, Entry, InputFormat, Length, Role, check, check_roll,
 };
-pub use diagnostic::{Cause, Diagnostic, listing, suggest};
+pub use diagnostic::{Cause, Diagnostic, listing, suggest, with_separators};
 pub use fault::{Fault, FaultKind};
 pub use input::{
     Given, GivenKind, ListForm, Question, Setting, check_point, comma_remedy, parse_fraction,
     parse_number,
 };
 pub use interpret::{
-    Ending, Handful, Interpreted, Interrupt, LegalMove, MidTurn, Oracle, Played, Step, Throw,
-    Unfolder, admit, apply, play_turn, resume_turn,
+    Ending, Event, Handful, Interpreted, Interrupt, LegalMove, MidTurn, Oracle, Played, Seen, Step,
+    Throw, Unfolder, admit, apply, play_turn, resume_turn,
 };
 pub use loading::{afford, limit_message};
 pub use outline::Outline;

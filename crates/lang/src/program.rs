@@ -5,7 +5,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use bestchance_solver::{Account, Fraction, Objective, Owner};
+use bestchance_solver::{Account, Fraction, Objective, Owner, Side};
 
 use crate::enclosure::Enclosed;
 use crate::fault::FaultKind;
@@ -87,6 +87,24 @@ pub struct Local {
     pub ty: Type,
     /// Whether it names the result of a roll.
     pub rolled: bool,
+    /// Set if it holds the value of a `seen by`, or of a `show`.
+    pub sight: Option<Sight>,
+}
+
+/// Who learns a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sight {
+    /// Whether the maximiser does, and whether the minimiser does. What a lone player learns is known to both.
+    pub audience: [bool; 2],
+    /// Whether nobody sees the rolls that it is worked out from.
+    pub hides_rolls: bool,
+}
+
+impl Local {
+    /// One that is neither rolled nor shown.
+    pub fn plain(name: Name, ty: Type) -> Self {
+        Self { name, ty, rolled: false, sight: None }
+    }
 }
 
 /// A function. Its first locals are its arguments.
@@ -104,6 +122,8 @@ pub struct Function {
     pub result: Type,
     /// Whether it may roll.
     pub rolls: bool,
+    /// Whether it stands for one roll, such as `4d6kh3`, of which players see only the result.
+    pub is_one_roll: bool,
     /// Set if it throws a die that explodes without limit.
     pub explosion: Option<Explosion>,
 }
@@ -187,6 +207,8 @@ pub struct Decision {
     pub seen: Vec<LocalId>,
     /// In a `both choose`, whose moves these are.
     pub chooser: Option<Chooser>,
+    /// Whether the other player is never told the move.
+    pub is_secret: bool,
 }
 
 /// One of the two players of a `both choose`. `Display` gives a phrase for messages.
@@ -408,6 +430,20 @@ impl Program {
     /// The rule for `id`.
     pub fn rule(&self, id: RuleId) -> &Rule {
         &self.rules[id.0]
+    }
+
+    /// Which way the player in the first seat wants the value.
+    pub fn first_side(&self) -> Side {
+        let mut own = self.decisions.iter().filter(|it| it.chooser != Some(Chooser::Other));
+        let owner = match &self.players {
+            Players::Sides([(_, owner), _]) => Some(*owner),
+            _ => own.next().map(|decision| decision.owner),
+        };
+        match owner {
+            Some(Owner::Minimiser) => Side::Minimiser,
+            Some(_) => Side::Maximiser,
+            None => self.objective.endless_favours().map_or(Side::Maximiser, Side::other),
+        }
     }
 
     /// Whether any rule ends the game half way between a loss and a win.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bestchance_cli::forms;
 use bestchance_engine::results::Layout;
 use bestchance_engine::{
-    Answer, Budget, Cell, Datum, Diagnostic, Failure, Figure, GameSpec, Loaded, Names, Options,
-    Policy, Program, Question, Source, Strategy, StrategyProfile, save_target,
+    Answer, BestPlay, Budget, Cell, Datum, Diagnostic, Failure, Figure, GameSpec, Loaded, Names,
+    Options, Policy, Program, Question, SecretRow, Source, StrategyProfile, save_target,
 };
 use pyo3::prelude::*;
 
@@ -44,11 +44,18 @@ pub struct Row {
     pub value: Figure,
 }
 
+/// The rows of a whole strategy.
+pub enum Rows {
+    Open(Layout, Vec<Row>),
+    /// With whether they have fractions.
+    Secret(Vec<SecretRow>, bool),
+}
+
 pub struct JobContext {
     pub spec: GameSpec,
     pub budget: Budget,
     accuracy: Accuracy,
-    strategy: Option<(Strategy, Options)>,
+    strategy: Option<(BestPlay, Options)>,
 }
 
 impl Accuracy {
@@ -110,12 +117,12 @@ impl JobContext {
     }
 
     /// The strategy, which keeps its values from one question to the next.
-    pub fn strategy(&mut self) -> Result<(&mut Strategy, Arc<Program>, Options), Diagnostic> {
+    pub fn strategy(&mut self) -> Result<(&mut BestPlay, Arc<Program>, Options), Diagnostic> {
         let kept = match self.strategy.take() {
             Some(kept) => kept,
             None => {
                 let (loaded, options) = self.load()?;
-                (loaded.strategy(options, &self.budget)?, options)
+                (loaded.best_play(options, &self.budget)?, options)
             }
         };
         let (strategy, options) = self.strategy.insert(kept);
@@ -126,7 +133,7 @@ impl JobContext {
     pub fn strategies(
         &mut self,
         profile: &Profile,
-    ) -> Result<(&mut Strategy, StrategyProfile), Diagnostic> {
+    ) -> Result<(&mut BestPlay, StrategyProfile), Diagnostic> {
         let ((strategy, program, _), Profile(own, against, side, at)) = (self.strategy()?, profile);
         let strategies = StrategyProfile {
             start: question(&program, at.as_deref())?,
@@ -138,9 +145,26 @@ impl JobContext {
     }
 
     /// The rows of all that play can reach from the position of `at`.
-    pub fn rows(&mut self, at: Option<&str>) -> Result<(Layout, Vec<Row>), Failure> {
+    pub fn rows(&mut self, at: Option<&str>) -> Result<Rows, Failure> {
+        let too_many = |limit| {
+            Failure::from(limit).diagnostic.help("`bestchance export` writes any number of rows")
+        };
         let (mut account, mut rows, mut room) = (self.budget.account(), Vec::new(), Ok(()));
         let (strategy, program, options) = self.strategy()?;
+        let strategy = match strategy {
+            BestPlay::Open(strategy) => strategy,
+            BestPlay::Secret(strategy) => {
+                let mut rows = Vec::new();
+                strategy.for_each_row(&question(&program, at)?, &mut |row| {
+                    room =
+                        account.charge(BYTES_PER_ROW + 4 * BYTES_PER_DATUM + 2 * row.history.len());
+                    rows.push(row);
+                    room.is_ok()
+                })?;
+                room.map_err(too_many)?;
+                return Ok(Rows::Secret(rows, options.exact));
+            }
+        };
         let add = |batch: &mut Vec<Row>, row: &bestchance_engine::Row| {
             batch.push(Row {
                 position: row.position.to_owned(),
@@ -159,9 +183,7 @@ impl JobContext {
             rows.append(&mut batch);
             room.is_ok()
         })?;
-        room.map_err(|limit| {
-            Failure::from(limit).diagnostic.help("`bestchance export` writes any number of rows")
-        })?;
-        Ok((Layout::new(&program, options.exact), rows))
+        room.map_err(too_many)?;
+        Ok(Rows::Open(Layout::new(&program, options.exact), rows))
     }
 }

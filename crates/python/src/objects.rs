@@ -3,7 +3,7 @@
 use bestchance_engine::results::{
     Card, Cards, Comparison, Distribution, Layout, Simulation, Stats, Verified, Weighted,
 };
-use bestchance_engine::{Answer, Cell, Datum, Decision, Figure, Fraction};
+use bestchance_engine::{Answer, Bounds, Cell, Datum, Decision, Figure, Fraction, SecretRow};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyDict, PyList, PyTuple};
@@ -113,6 +113,14 @@ impl<'py> Converter<'py> {
         })
     }
 
+    fn beliefs(&self, decision: Option<&Decision>) -> PyResult<Fields<'py>> {
+        let beliefs = PyDict::new(self.py);
+        for it in decision.iter().flat_map(|it| &it.knowledge).flat_map(|it| &it.beliefs) {
+            beliefs.set_item(&it.state, self.figure(Some(&it.chance))?)?;
+        }
+        Ok(beliefs)
+    }
+
     /// The fields of a `Solution`, and its warning.
     pub fn answer(
         &self,
@@ -126,6 +134,7 @@ impl<'py> Converter<'py> {
             cut_off: answer.cut_off.map(|it| it.text),
             moves: self.moves(decision.as_ref())?,
             opponent_moves: self.moves(decision.as_ref().and_then(|it| it.opponent.as_deref()))?,
+            beliefs: self.beliefs(decision.as_ref())?,
             positions: answer.positions,
         });
         Ok((fields, answer.warning.map(|warning| warning.to_string())))
@@ -311,5 +320,33 @@ impl<'py> Converter<'py> {
             add("weight", &|row| row.name.as_ref().map(|_| row.weight).into_bound_py_any(py))?;
         }
         Ok(columns)
+    }
+
+    /// The same for a game with secrets. A value is missing where the other side's strategy never comes.
+    pub fn secret_columns(&self, rows: &[SecretRow], has_fractions: bool) -> PyResult<Fields<'py>> {
+        let texts = |each: fn(&SecretRow) -> &String| Vec::from_iter(rows.iter().map(each));
+        let ends = |each: fn(&Bounds) -> f64| {
+            Vec::from_iter(rows.iter().map(|row| row.value.as_ref().map(|it| each(&it.bounds))))
+        };
+        let columns = with!(PyDict::new(self.py), {
+            position: texts(|row| &row.position),
+            player: texts(|row| &row.player),
+            history: texts(|row| &row.history),
+            move: texts(|row| &row.name),
+            weight: Vec::from_iter(rows.iter().map(|row| row.weight)),
+            value: ends(Bounds::middle),
+            lower: ends(Bounds::lower),
+            upper: ends(Bounds::upper),
+        });
+        if !has_fractions {
+            return Ok(columns);
+        }
+        let fractions = |each: fn(&SecretRow) -> Option<&Fraction>| {
+            rows.iter().map(|row| self.fraction(each(row))).collect::<PyResult<Vec<_>>>()
+        };
+        Ok(with!(columns, {
+            exact_weight: fractions(|row| row.exact_weight.as_ref())?,
+            exact: fractions(|row| row.value.as_ref()?.exact.as_ref())?,
+        }))
     }
 }

@@ -6,7 +6,7 @@ use bestchance_cli::forms;
 use bestchance_engine::{CardRequest, Names, Source, probe, results};
 use pyo3::prelude::*;
 
-use crate::context::{Accuracy, JobContext, Profile, question};
+use crate::context::{Accuracy, JobContext, Profile, Rows, question};
 use crate::objects::{Converter, Fields, Object};
 use crate::parameters;
 use crate::specification::{SpecTuple, from_tuple};
@@ -98,13 +98,20 @@ impl Solver {
     ) -> PyResult<Table> {
         self.0.run(py, move |context| {
             let (strategy, program, _) = context.strategy()?;
-            strategy.map(&question(&program, at.as_deref())?, axis(x), y.map(axis)).map(Table)
+            strategy
+                .open("`table`")?
+                .map(&question(&program, at.as_deref())?, axis(x), y.map(axis))
+                .map(Table)
         })
     }
 
     fn columns<'py>(&self, py: Python<'py>, at: Option<String>) -> PyResult<Fields<'py>> {
-        let (layout, rows) = self.0.run(py, move |context| context.rows(at.as_deref()))?;
-        Converter::new(py)?.columns(&layout, &rows)
+        match self.0.run(py, move |context| context.rows(at.as_deref()))? {
+            Rows::Open(layout, rows) => Converter::new(py)?.columns(&layout, &rows),
+            Rows::Secret(rows, has_fractions) => {
+                Converter::new(py)?.secret_columns(&rows, has_fractions)
+            }
+        }
     }
 
     fn stats<'py>(
@@ -116,7 +123,7 @@ impl Solver {
         let finals: Vec<_> = of.iter().map(|text| Source::argument("of", text)).collect();
         let (text, stats) = self.0.run(py, move |context| {
             let (strategy, strategies) = context.strategies(&profile)?;
-            let stats = strategy.stats(&strategies, &finals)?;
+            let stats = strategy.open("`stats`")?.stats(&strategies, &finals)?;
             let program = strategy.program();
             Ok((
                 forms::stats(program, strategies.player, &stats),
@@ -149,8 +156,13 @@ impl Solver {
             let expressions =
                 expressions.iter().map(|text| Source::argument("use", text)).collect();
             let start = question(&program, at.as_deref())?;
-            let found =
-                strategy.cards(&CardRequest { start, player, size, expressions, left_to_best })?;
+            let found = strategy.open("`card`")?.cards(&CardRequest {
+                start,
+                player,
+                size,
+                expressions,
+                left_to_best,
+            })?;
             Ok((forms::cards(&program, player, &found), found.limit.is_none(), found.into()))
         })?;
         Converter::new(py)?.cards(&found, is_whole, text)

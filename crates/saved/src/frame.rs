@@ -34,6 +34,7 @@ pub(crate) const SOLVE: Kind = *b"SOLV";
 pub(crate) const POSITIONS: Kind = *b"POSN";
 pub(crate) const ROWS: Kind = *b"ROWS";
 pub(crate) const RUNS: Kind = *b"RUNS";
+pub(crate) const ROUND: Kind = *b"ROND";
 pub(crate) const INDEX: Kind = *b"INDX";
 
 fn seal(bytes: &mut Vec<u8>) {
@@ -160,7 +161,7 @@ pub(crate) fn read_index(index: &[u8], end: u64, version: u32) -> Read<Vec<Liste
         let checksum = u32::from_le_bytes(cursor.array()?);
         let keys = [cursor.string()?.to_vec(), cursor.string()?.to_vec()];
         let is_known = [RULES, SETTINGS, SOLVE, POSITIONS].contains(&kind)
-            || version > 1 && [ROWS, RUNS].contains(&kind);
+            || version > 1 && [ROWS, RUNS, ROUND].contains(&kind);
         if !is_known && !kind[0].is_ascii_lowercase() {
             return Err(Flaw::Newer(format!("a block of the kind `{}`", kind.escape_ascii())));
         }

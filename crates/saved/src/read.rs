@@ -14,11 +14,12 @@ use crate::bytes::{Cursor, Read, require};
 use crate::error::{Error, Flaw};
 use crate::frame::{
     self, END_MAGIC, FRAME_BYTES, HEADER_BYTES, INDEX, Listed, MAGIC, OPENING_BYTES, POSITIONS,
-    ROWS, RUNS, TRAILER_BYTES,
+    ROUND, ROWS, RUNS, TRAILER_BYTES,
 };
 use crate::head::Head;
 use crate::names::Key;
 use crate::record::Record;
+use crate::round::Round;
 use crate::runs::{Rows, Run};
 
 /// The memory that blocks of positions may keep between searches.
@@ -311,6 +312,18 @@ impl Saved {
             }
         }
         Ok(None)
+    }
+
+    /// The rounds of a game with secrets, which `account` pays for. It tests every checksum.
+    pub fn rounds(&mut self, account: &mut Account) -> Result<Vec<Round>, Error> {
+        let each = self.index.iter().map(|listed| {
+            let payload = self.blocks.payload(listed, &mut account.budget().account())?;
+            account.budget().account().charge(payload.len().saturating_mul(Round::GROWTH))?;
+            account.charge(payload.len().saturating_mul(Round::GROWTH / 8))?;
+            (listed.kind == ROUND).then(|| Round::read(&payload)).transpose()
+        });
+        let rounds = each.filter_map(Result::transpose).collect::<Read<_>>();
+        rounds.map_err(|flaw| flaw.within(&self.path))
     }
 
     /// Calls `visit` on every record. It tests every checksum, and that [`find`](Self::find)

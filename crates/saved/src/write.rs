@@ -12,10 +12,13 @@ use tempfile::NamedTempFile;
 use crate::bytes::{Cursor, Put};
 use crate::encoded::EncodedBounds;
 use crate::error::Error;
-use crate::frame::{self, HEADER_BYTES, INDEX, Kind, Listed, POSITIONS, ROWS, RUNS, TRAILER_BYTES};
+use crate::frame::{
+    self, HEADER_BYTES, INDEX, Kind, Listed, POSITIONS, ROUND, ROWS, RUNS, TRAILER_BYTES,
+};
 use crate::head::Head;
 use crate::names::Key;
 use crate::record::{Record, is_within_reach};
+use crate::round::Round;
 use crate::runs::{LONGEST_RUN, Rows, Run, Spot};
 use crate::target::Target;
 
@@ -124,6 +127,11 @@ impl Writer {
             }
         }
         Ok(())
+    }
+
+    /// Adds a round of a game with secrets.
+    pub fn add_round(&mut self, round: &Round) -> Result<(), Error> {
+        self.block(ROUND, &round.write(), Default::default())
     }
 
     /// Completes the file, and puts it in the target's place. Returns its length.

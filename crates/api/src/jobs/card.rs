@@ -62,7 +62,7 @@ impl Job for Card {
     }
 
     fn run(self, context: &mut JobContext) -> Result<Reply, Failure> {
-        let strategy = &mut context.solution()?.strategy;
+        let strategy = context.solution()?.strategy.open("Card")?;
         let program = strategy.program().clone();
         let player = Names::side(&program, self.side.as_deref(), strategy.budget())?;
         let found = strategy.cards(&CardRequest {

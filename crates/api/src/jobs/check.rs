@@ -31,6 +31,7 @@ enum Finding {
         parameters: Vec<Parameter>,
         positions: Vec<Kind>,
         players: Vec<String>,
+        has_secrets: bool,
         #[serde(flatten)]
         objective: Objective,
     },
@@ -75,6 +76,7 @@ impl Job for Check {
                     },
                     positions: describe::positions(&program),
                     players: describe::players(&program, &names),
+                    has_secrets: program.has_secrets(),
                     objective: Objective::named(&program, &names),
                 }
             }

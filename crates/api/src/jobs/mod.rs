@@ -3,6 +3,7 @@
 mod axes;
 mod card;
 mod check;
+mod deal;
 mod dice;
 mod play;
 mod replies;
@@ -14,6 +15,7 @@ mod values;
 pub use self::axes::Axes;
 pub use self::card::Card;
 pub use self::check::Check;
+pub use self::deal::Deal;
 pub use self::dice::Dice;
 pub use self::play::Play;
 pub use self::replies::Replies;

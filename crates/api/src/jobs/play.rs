@@ -61,9 +61,9 @@ impl Job for Play {
         }
         let budget = context.budget.clone();
         let cached = context.solution()?;
-        let (strategy, latest) = (&mut cached.strategy, cached.played.take());
+        let (strategy, latest) = (cached.strategy.open("`/api/play`")?, cached.played.take());
         let program = strategy.program().clone();
-        let Question { position, seen } = question(&program, self.at.as_deref())?;
+        let Question { position, seen, .. } = question(&program, self.at.as_deref())?;
         let names = Names::of(&program, &budget);
         let seating = Seating {
             start: position,

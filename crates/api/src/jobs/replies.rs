@@ -40,7 +40,7 @@ impl Job for Replies {
 
     fn run(self, context: &mut JobContext) -> Result<Reply, Failure> {
         let budget = context.budget.clone();
-        let strategy = &mut context.solution()?.strategy;
+        let strategy = context.solution()?.strategy.open("a list of replies")?;
         let program = strategy.program().clone();
         let names = Names::of(&program, &budget);
         let (replies, is_all) = strategy.replies(&question(&program, self.at.as_deref())?)?;

@@ -3,7 +3,8 @@
 use bestchance_engine::results::Status;
 use bestchance_engine::wording::{HEADLINE_DIGITS, why_infinite};
 use bestchance_engine::{
-    Answer, Bounds, Failure, LineWork, Names, Options, Players, Program, Question, Solution, number,
+    Answer, Bounds, Failure, LineWork, Names, Options, Players, Program, Question, SecretStrategy,
+    Solution, number,
 };
 use serde::{Deserialize, Serialize};
 
@@ -72,7 +73,7 @@ impl Reply {
             range: number::range(&answer.bounds, HEADLINE_DIGITS),
             first_choice: describe::place(program, first.map_or(&place, |it| &it.place)),
             has_replies: matches!(program.players, Players::Sides(_))
-                && answer.decision.as_ref().is_some_and(|it| it.chooser.is_none()),
+                && answer.decision.as_ref().is_some_and(|it| !it.is_mixed()),
             place,
             moves,
             after_rolling: answer.after_rolling.iter().map(decision).collect(),
@@ -109,6 +110,9 @@ impl Job for Solve {
         let options = Options { exact: self.exact, explains: self.explain, ..Options::default() };
         let answer = match context.cache {
             Some(cached) => cached.strategy.ask(&question)?,
+            None if program.has_secrets() => {
+                SecretStrategy::new(&program, options, &context.budget).ask(&question)?
+            }
             None => Solution::new(&program, options, &context.budget)?.ask(&question)?,
         };
         Ok(Reply::new(&program, &Names::of(&program, &context.budget), &question, &answer))

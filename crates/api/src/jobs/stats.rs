@@ -46,7 +46,7 @@ impl Job for Stats {
     }
 
     fn run(self, context: &mut JobContext) -> Result<Reply, Failure> {
-        let strategy = &mut context.solution()?.strategy;
+        let strategy = context.solution()?.strategy.open("Outcomes")?;
         let program = strategy.program().clone();
         let start = question(&program, self.at.as_deref())?;
         let finals = Vec::from_iter(self.of.map(|text| Source::argument("of", &text)));

@@ -70,18 +70,17 @@ impl Job for Map {
     fn run(self, context: &mut JobContext) -> Result<Reply, Failure> {
         let (x, y) = axes(&self.x, self.y.as_deref())?;
         let (budget, cached) = (context.budget.clone(), context.solution()?);
-        let program = cached.strategy.program().clone();
+        let strategy = cached.strategy.open("Map")?;
+        let program = strategy.program().clone();
         let at = question(&program, self.at.as_deref())?;
         // The whole game is solved first, so that later maps only read its frontier.
         let start = &Question::about(program.starts[0].clone());
-        cached.strategy.ask(start)?;
+        strategy.ask(start)?;
         let table = match self.condition {
-            Some(text) => {
-                cached.strategy.chart(&at, x, y, Some(Source::argument("where", &text)))?
-            }
-            None => cached.strategy.map(&at, x, y)?,
+            Some(text) => strategy.chart(&at, x, y, Some(Source::argument("where", &text)))?,
+            None => strategy.map(&at, x, y)?,
         };
-        let positions = cached.strategy.ask(start)?.positions;
+        let positions = strategy.ask(start)?.positions;
         let fresh = positions.saturating_sub(std::mem::replace(&mut cached.mapped, positions));
         Ok(Reply { positions: Some(fresh), ..reply(&program, table, &budget)? })
     }

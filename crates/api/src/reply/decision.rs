@@ -47,11 +47,40 @@ pub struct OtherMoves {
     moves_left_out: usize,
     #[serde(flatten)]
     opponent: Option<Opponent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    knowledge: Option<Knowledge>,
+}
+
+/// What the one who chooses should believe, in a game with secrets.
+#[derive(Serialize)]
+struct Knowledge {
+    beliefs: Vec<Belief>,
+    /// Set if the other side's strategy never comes here.
+    caveat: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct Belief {
+    state: String,
+    #[serde(flatten)]
+    chance: Shown,
+}
+
+impl Knowledge {
+    fn of(knowledge: &engine::Knowledge) -> Self {
+        let each = |it: &engine::Belief| Belief {
+            state: it.state.clone(),
+            chance: Shown::chance(&it.chance),
+        };
+        let caveat = (!knowledge.is_expected).then_some(wording::UNEXPECTED);
+        Self { beliefs: knowledge.beliefs.iter().take(MOST_MOVES).map(each).collect(), caveat }
+    }
 }
 
 #[derive(Serialize)]
 struct Opponent {
     opponent: Option<String>,
+    opponent_place: String,
     opponent_moves: Vec<ShownMove>,
 }
 
@@ -71,13 +100,18 @@ impl Decision {
         let left_out = decision.with_opponent().map(|it| it.moves.len().saturating_sub(MOST_MOVES));
         let opponent = decision.opponent.as_ref().map(|opponent| Opponent {
             opponent: chooser(opponent),
+            opponent_place: opponent.place.clone(),
             opponent_moves: moves(program, opponent, viewpoint),
         });
         Self {
             place: decision.place.clone(),
-            chooser: Chooser { chooser: chooser(decision), hidden: decision.chooser.is_some() },
+            chooser: Chooser { chooser: chooser(decision), hidden: decision.is_mixed() },
             moves: moves(program, decision, viewpoint),
-            others: OtherMoves { moves_left_out: left_out.sum(), opponent },
+            others: OtherMoves {
+                moves_left_out: left_out.sum(),
+                opponent,
+                knowledge: decision.knowledge.as_ref().map(Knowledge::of),
+            },
         }
     }
 }

@@ -93,6 +93,7 @@ fn appraise<A: Number>(
         moves: ranked_moves(arithmetic, names, &menu, &scored, false),
         is_on_cycle: menu.is_on_cycle,
         opponent: None,
+        knowledge: None,
     });
     let exact = worth.finite().and_then(|value| arithmetic.exactly(value));
     Ok(Answer { exact, decision, ..Answer::bare(worth.bounds(arithmetic), solver.positions()) })

@@ -12,6 +12,7 @@ mod models;
 mod page;
 mod process;
 mod programs;
+mod secrets;
 
 use std::error::Error;
 use std::process::ExitCode;
@@ -192,6 +193,7 @@ fn main() -> Outcome<ExitCode> {
         .chain(library::CASES)
         .chain(dice::CASES)
         .chain(judge::CASES)
+        .chain(secrets::CASES)
     {
         if words.iter().all(|word| name.contains(word)) {
             println!("\n{name}");

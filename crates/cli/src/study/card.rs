@@ -42,6 +42,7 @@ impl Card {
     pub fn run(&self, budget: &Budget, started: Instant) -> Result<Output, Failure> {
         let loaded = self.game.load(budget)?;
         let program = loaded.program.clone();
+        program.refuse_secrets("`card`")?;
         let request = CardRequest {
             start: question(&program, self.at.as_deref())?,
             player: Names::side(&program, self.side.as_deref(), budget)?,

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use bestchance_engine::results::{self, Layout};
-use bestchance_engine::{Budget, Datum, Diagnostic, Failure, Row, Selection, Source, number};
+use bestchance_engine::{
+    BestPlay, Budget, Datum, Diagnostic, Failure, Measure, OutputFile, Row, SecretRow, Selection,
+    Source, number, write_efg,
+};
 use clap::{Args, ValueEnum};
 
 use crate::arguments::{Accuracy, has_extension};
@@ -16,7 +19,7 @@ pub struct Export {
     /// Write to this file [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// How to write the rows [default: jsonl if the file is named so, and otherwise csv]
+    /// How to write the rows [default: jsonl or efg if the file is named so, and otherwise csv]
     #[arg(long, value_name = "FORMAT")]
     format: Option<Format>,
     /// Take the positions that play can reach from this one
@@ -37,6 +40,8 @@ enum Format {
     Csv,
     /// JSON Lines: an object on each line
     Jsonl,
+    /// The tree of the game, for Gambit, and no strategy
+    Efg,
 }
 
 impl Export {
@@ -47,36 +52,91 @@ impl Export {
         }
         let loaded = self.game.load(budget)?;
         let (program, file) = (loaded.program.clone(), self.game.output(self.output.as_deref())?);
-        let start = start(&program, question(&program, self.at.as_deref())?)?;
+        let is_named = |extension: &&str| has_extension(self.output.as_deref(), extension);
+        let format = self.format.unwrap_or(match () {
+            _ if ["jsonl", "ndjson"].iter().any(is_named) => Format::Jsonl,
+            _ if is_named(&"efg") => Format::Efg,
+            _ => Format::Csv,
+        });
+        let question = question(&program, self.at.as_deref())?;
+        if format == Format::Efg {
+            if self.condition.is_some() {
+                return Err(Diagnostic::new(
+                    "`--where` picks rows, and an `.efg` file is a whole tree",
+                )
+                .into());
+            }
+            let start = start(&program, question)?;
+            return in_parts(file.as_ref(), None, |write| {
+                write_efg(&program, &start, budget, write)
+            });
+        }
         let options = self.accuracy.options(loaded.usual_precision());
-        let (mut strategy, layout) =
-            (loaded.strategy(options, budget)?, Layout::new(&program, options.exact));
-        let is_json =
-            ["jsonl", "ndjson"].iter().any(|it| has_extension(self.output.as_deref(), it));
-        let format = self.format.unwrap_or(if is_json { Format::Jsonl } else { Format::Csv });
+        let mut strategy = match loaded.best_play(options, budget)? {
+            BestPlay::Open(strategy) => strategy,
+            BestPlay::Secret(_) if self.condition.is_some() => {
+                return Err(program.refusal_for_secrets("`--where`").into());
+            }
+            BestPlay::Secret(mut strategy) => {
+                let is_chance = program.objective.measure == Measure::Chance;
+                let line = |row: SecretRow| match format {
+                    Format::Csv => secret_line(&row, is_chance),
+                    _ => results::line(&row),
+                };
+                let headings = (format == Format::Csv).then(|| secret_headings(options.exact));
+                return in_parts(file.as_ref(), headings, |write| {
+                    strategy.for_each_row(&question, &mut |row| write(&line(row)))
+                });
+            }
+        };
+        let (start, layout) = (start(&program, question)?, Layout::new(&program, options.exact));
         let condition = self.condition.as_ref().map(|it| Source::argument("--where", it));
         let selection = Selection { condition, ..Selection::default() };
-        stream(file.as_ref(), |out| {
-            // The headings wait for the first row, so that a failed solve writes nothing.
-            let mut headings = (format == Format::Csv).then(|| csv_headings(&layout));
-            let add = |text: &mut String, row: &Row| match format {
-                Format::Csv => add_csv_values(&layout, row, text),
-                Format::Jsonl => *text += &results::line(&layout.record(row)),
-            };
-            let mut written = Ok(());
-            let visited = strategy.for_some_rows((&start, &selection), &add, &mut |text| {
-                if file.is_some() {
-                    grace::extend();
-                }
-                let mut parts = headings.take().into_iter().chain([text]);
-                written = parts.try_for_each(|part| out.write_all(part.as_bytes()));
-                written.is_ok()
-            });
-            // A table with no rows still has its headings.
-            let last = headings.filter(|_| visited.is_ok()).unwrap_or_default();
-            written.and_then(|()| out.write_all(last.as_bytes())).map(|()| visited)
+        let add = |text: &mut String, row: &Row| match format {
+            Format::Csv => add_csv_values(&layout, row, text),
+            _ => *text += &results::line(&layout.record(row)),
+        };
+        in_parts(file.as_ref(), (format == Format::Csv).then(|| csv_headings(&layout)), |write| {
+            strategy.for_some_rows((&start, &selection), &add, &mut |text| write(&text))
         })
     }
+}
+
+/// Writes what `work` gives to its argument, which tells whether to go on. The `headings` wait for the first part, so
+/// that a failed solve writes nothing.
+fn in_parts(
+    file: Option<&OutputFile>,
+    mut headings: Option<String>,
+    work: impl FnOnce(&mut (dyn FnMut(&str) -> bool + Send)) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    stream(file, |out| {
+        let (mut written, has_file) = (Ok(()), file.is_some());
+        let worked = work(&mut |text| {
+            if has_file {
+                grace::extend();
+            }
+            let first = headings.take().unwrap_or_default();
+            written = [&first, text].iter().try_for_each(|part| out.write_all(part.as_bytes()));
+            written.is_ok()
+        });
+        // A table with no rows still has its headings.
+        let last = headings.filter(|_| worked.is_ok()).unwrap_or_default();
+        written.and_then(|()| out.write_all(last.as_bytes())).map(|()| worked)
+    })
+}
+
+fn secret_headings(has_fractions: bool) -> String {
+    let all = ["position", "player", "history", "move", "weight", "value", "exact_weight", "exact"];
+    csv::line(all[..if has_fractions { 8 } else { 6 }].iter().map(|it| csv::field(it)))
+}
+
+fn secret_line(row: &SecretRow, is_chance: bool) -> String {
+    let texts = [&row.position, &row.player, &row.history, &row.name].map(|it| csv::field(it));
+    let value = row.value.as_ref().map(|it| number::numeral(&it.bounds, is_chance));
+    let exact = row.value.as_ref().and_then(|it| it.exact.as_ref()).map(ToString::to_string);
+    let fractions = row.exact_weight.as_ref().map(|it| [it.to_string(), exact.unwrap_or_default()]);
+    let numbers = [row.weight.to_string(), value.unwrap_or_default()];
+    csv::line(texts.into_iter().chain(numbers).chain(fractions.into_iter().flatten()))
 }
 
 /// Which of the columns after the author's are shown.

@@ -1,5 +1,7 @@
 //! `bestchance play`: reads moves, rolls and commands, a line at a time.
 
+mod adviser;
+mod dealer;
 mod input;
 mod narrator;
 
@@ -7,26 +9,18 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, IsTerminal, Write};
 
 use bestchance_engine::{
-    Budget, Diagnostic, Failure, Names, Options, Player, Players, Prompt, Question, Seating,
-    Session, Source, Strategy, printable,
+    BestPlay, Budget, Diagnostic, Failure, Names, Options, Player, Players, Seating, Session,
+    printable,
 };
 use clap::Args;
 
+use self::adviser::Adviser;
+use self::dealer::Dealer;
 use self::input::{Lines, entries};
 use self::narrator::Narrator;
 use crate::game::{Game, question};
 use crate::output::written;
 use crate::progress;
-
-const HELP: &str = "\
-Enter a move, such as `attack(stack=3)`, `attack 3` or `a 3`, or a roll, such as `6 6 5` or `665`. Or:
-  auto             Play the best move, or roll, this once. On a terminal, Enter does the same.
-  undo             Take back the last entry.
-  outcomes [MOVE]  List what can come of a move, or of the roll or the moves that begin this turn.
-  at POSITION      Go on from another position.
-  quit             Stop.
-A `;` divides several entries. If a move has the name of a command, write the command as `:undo`.
-";
 
 #[derive(Debug, Args)]
 pub struct Play {
@@ -49,11 +43,31 @@ pub struct Play {
     pub game: Game,
 }
 
-/// A session that is played through standard input and output.
+/// What an entry asks for.
+enum Order<'a> {
+    Help,
+    Outcomes(Option<&'a str>),
+    Undo,
+    Auto,
+    At(&'a str),
+    /// A move or a roll.
+    Enter(&'a str),
+}
+
+/// Runs one game.
+trait Host {
+    /// What has happened since the last call, and what is waited for now.
+    fn update(&mut self) -> String;
+    fn is_over(&self) -> bool;
+    /// Whether a move that is legal now has this name.
+    fn has_move(&self, word: &str) -> bool;
+    /// Gives the text to print.
+    fn obey(&mut self, order: Order) -> Result<String, Failure>;
+}
+
+/// A game that is played through standard input and output.
 struct Console {
-    strategy: Strategy,
-    session: Session,
-    narrator: Narrator,
+    host: Box<dyn Host>,
     /// Whether a person is typing, who sees their own lines.
     is_typed: bool,
 }
@@ -66,22 +80,24 @@ impl Play {
         if self.opponent && program.players == Players::One {
             return Err(Diagnostic::new("this game has one player, and so no opponent").into());
         }
-        let Question { position, seen } = question(&program, self.at.as_deref())?;
-        let names = Names::of(&program, budget);
-        let seating = Seating {
-            start: position,
-            user: self.side.as_ref().map_or(Ok(Player::First), |it| names.find(&program, it))?,
-            plays_opponent: self.opponent,
-            rolls: self.roll,
-            seed: self.seed.unwrap_or_else(|| RandomState::new().hash_one(())),
-        };
+        let (start, names) = (question(&program, self.at.as_deref())?, Names::of(&program, budget));
+        let user = self.side.as_ref().map_or(Ok(Player::First), |it| names.find(&program, it))?;
+        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
         let options = Options { precision: loaded.usual_precision(), ..Options::default() };
-        let (mut strategy, narrator) =
-            (loaded.strategy(options, budget)?, Narrator::new(program, names, seating.user));
-        let session = Session::seeing(&mut strategy, seating, seen)?;
-        let mut console =
-            Console { strategy, session, narrator, is_typed: io::stdin().is_terminal() };
-        Ok(written(console.read_entries())?)
+        let host: Box<dyn Host> = match loaded.best_play(options, budget)? {
+            BestPlay::Secret(strategy) => Box::new(Dealer::new(*strategy, start, user, seed)?),
+            BestPlay::Open(mut strategy) => {
+                let (plays_opponent, rolls) = (self.opponent, self.roll);
+                let seating = Seating { start: start.position, user, plays_opponent, rolls, seed };
+                let session = Session::seeing(&mut strategy, seating, start.seen)?;
+                Box::new(Adviser {
+                    strategy: *strategy,
+                    session,
+                    narrator: Narrator::new(program, names, user),
+                })
+            }
+        };
+        Ok(written(Console { host, is_typed: io::stdin().is_terminal() }.read_entries())?)
     }
 }
 
@@ -97,12 +113,12 @@ impl Console {
         if self.is_typed {
             print_now("Type `help` for the commands.\n")?;
         }
-        print_now(&self.narrator.update(&self.session))?;
+        print_now(&self.host.update())?;
         let mut lines = Lines::default();
         loop {
             // At the end, a person may still want to take a wrong entry back.
             if self.is_typed {
-                print_now(if self.is_over() {
+                print_now(if self.host.is_over() {
                     "\nPress Enter to leave, or type `undo`.\n> "
                 } else {
                     "> "
@@ -119,22 +135,18 @@ impl Console {
         }
     }
 
-    fn is_over(&self) -> bool {
-        matches!(self.session.prompt(), Prompt::Over(_))
-    }
-
     /// Reports `error`, and tells whether to read on. Piped input may have no end, so it is dropped
     /// once it has run past the game's.
     fn refuse(&self, error: &Diagnostic) -> bool {
         progress::hide();
         let _ = writeln!(io::stderr(), "{error}");
-        self.is_typed || !self.is_over()
+        self.is_typed || !self.host.is_over()
     }
 
     /// Runs the entries on `line`, and tells whether to read another line.
     fn run_line(&mut self, line: &str) -> io::Result<bool> {
         let entries = match line {
-            "" if self.is_typed => vec![if self.is_over() { ":quit" } else { ":auto" }],
+            "" if self.is_typed => vec![if self.host.is_over() { ":quit" } else { ":auto" }],
             _ => entries(line),
         };
         for entry in entries {
@@ -154,31 +166,21 @@ impl Console {
 
     /// Runs `entry`, and gives the text to print, or `None` if it ends the session.
     fn run_entry(&mut self, entry: &str) -> Result<Option<String>, Failure> {
-        let Self { strategy, session, narrator, .. } = self;
         let (word, rest) = entry.split_once(char::is_whitespace).unwrap_or((entry, ""));
-        let is_move = matches!(session.prompt(), Prompt::Move { decision, .. }
-            if decision.moves.iter().any(|each| each.name.split('(').next() == Some(word)));
-        let command =
-            if is_move { String::new() } else { word.trim_start_matches(':').to_lowercase() };
-        match (&*command, rest.trim()) {
+        let command = if self.host.has_move(word) {
+            String::new()
+        } else {
+            word.trim_start_matches(':').to_lowercase()
+        };
+        let order = match (&*command, rest.trim()) {
             ("quit" | "exit", "") => return Ok(None),
-            ("help" | "?", "") => return Ok(Some(HELP.to_owned())),
-            ("outcomes", name) => {
-                let outcomes =
-                    session.outcomes(strategy, Some(name).filter(|it| !it.is_empty()))?;
-                return Ok(Some(narrator.outcomes(session, &outcomes)));
-            }
-            ("undo", "") if !session.undo() => {
-                return Err(Diagnostic::new("there is nothing to undo").into());
-            }
-            ("undo", "") => {}
-            ("auto", "") => session.enter_automatically(strategy)?,
-            ("at", text) => {
-                let place = Question::parse(strategy.program(), &Source::argument("at", text))?;
-                session.jump(strategy, &place)?;
-            }
-            _ => session.enter(strategy, entry)?,
-        }
-        Ok(Some(narrator.update(session)))
+            ("help" | "?", "") => Order::Help,
+            ("outcomes", name) => Order::Outcomes(Some(name).filter(|it| !it.is_empty())),
+            ("undo", "") => Order::Undo,
+            ("auto", "") => Order::Auto,
+            ("at", text) => Order::At(text),
+            _ => Order::Enter(entry),
+        };
+        self.host.obey(order).map(Some)
     }
 }

@@ -72,6 +72,7 @@ impl Plot {
 
     fn map(&self, budget: &Budget) -> Result<ValueTable, Failure> {
         let loaded = self.grid.game.load(budget)?;
+        loaded.program.refuse_secrets("a map of positions")?;
         let at = question(&loaded.program, self.grid.at.as_deref())?;
         let options = Options { precision: loaded.usual_precision(), ..Options::default() };
         let mut strategy = loaded.strategy(options, budget)?;

@@ -1,6 +1,6 @@
 //! The options that give a strategy profile: a strategy for each player.
 
-use bestchance_engine::{Budget, Diagnostic, Names, Policy, Strategy, StrategyProfile};
+use bestchance_engine::{BestPlay, Budget, Diagnostic, Names, Policy, StrategyProfile};
 use clap::Args;
 
 use crate::arguments::Accuracy;
@@ -33,7 +33,7 @@ impl Profile {
         &self,
         usual: Policy,
         budget: &Budget,
-    ) -> Result<(Strategy, StrategyProfile), Diagnostic> {
+    ) -> Result<(BestPlay, StrategyProfile), Diagnostic> {
         let loaded = self.game.load(budget)?;
         let program = &loaded.program;
         let strategies = StrategyProfile {
@@ -46,6 +46,6 @@ impl Profile {
             against: self.against.as_ref().map(|it| Policy::parse("--against", it)).transpose()?,
         };
         let options = self.accuracy.options(loaded.usual_precision());
-        Ok((loaded.strategy(options, budget)?, strategies))
+        Ok((loaded.best_play(options, budget)?, strategies))
     }
 }

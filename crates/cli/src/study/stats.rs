@@ -31,7 +31,7 @@ impl Stats {
     pub fn run(&self, budget: &Budget, started: Instant) -> Result<String, Failure> {
         let (mut strategy, strategies) = self.profile.load(Policy::Best, budget)?;
         let finals: Vec<_> = self.of.iter().map(|text| Source::argument("--of", text)).collect();
-        let stats = strategy.stats(&strategies, &finals)?;
+        let stats = strategy.open("`stats`")?.stats(&strategies, &finals)?;
         Ok(match self.json {
             true => timed_line(&results::Stats::new(strategy.program(), stats), started),
             false => text(strategy.program(), strategies.player, &stats),

@@ -29,6 +29,7 @@ mod random_nim;
 mod replacing;
 mod resuming;
 mod saved_files;
+mod secrets;
 mod solution_files;
 mod studies;
 mod support;

@@ -101,6 +101,7 @@ impl Problem {
                 .iter()
                 .map(|&place| self.start(&mut contest, &cases[place], budget).map(Question::about));
             let questions = questions.collect::<Result<Vec<_>, _>>()?;
+            contest.program.refuse_secrets("`judge`")?;
             let answers = Solution::new(&contest.program, options, budget)?.values(&questions);
             for (place, answer) in group.into_iter().zip(answers) {
                 let blamed = |failure: Failure| {

@@ -7,12 +7,14 @@ use bestchance_lang::{Diagnostic, Program, Question, Setting, Source};
 use bestchance_saved::{Checkpointing, Error, Numbers, Saved, Target, is_saved};
 use bestchance_solver::{Bounds, Budget, Fraction, Numeral, Worth};
 
+use super::best_play::BestPlay;
 use crate::loading::built_in::BuiltIn;
 use crate::loading::rules::{load, rules_of};
-use crate::question::answer::Answer;
+use crate::question::answer::{Answer, Figure};
 use crate::question::attempt::Failure;
 use crate::question::growth::{after_positions, limit_message};
 use crate::question::perturbation::as_written;
+use crate::secrets::SecretStrategy;
 use crate::solution::{Options, Reader, SharedFile, Solution, Strategy, solve_and_save};
 
 /// `error` in words. A limit was reached at the time `when`.
@@ -92,6 +94,9 @@ impl Loaded {
         options: Options,
         budget: &Budget,
     ) -> Result<Answer, Failure> {
+        if let Some(mut strategy) = self.secret_strategy(options, budget)? {
+            return strategy.ask(question);
+        }
         let mut solution =
             Solution::beside_file(&self.program, self.saved.is_some(), options, budget)?;
         let recalled =
@@ -111,6 +116,9 @@ impl Loaded {
         let mut account = budget.account();
         let paid = account.charge(questions.len().saturating_mul(BYTES_EACH));
         paid.map_err(|limit| limit_message(limit, "by the list of positions alone"))?;
+        if let Some(mut strategy) = self.secret_strategy(options, budget)? {
+            return Ok(questions.iter().map(|question| strategy.ask(question)).collect());
+        }
         let mut solution =
             Solution::beside_file(&self.program, self.saved.is_some(), options, budget)?;
         let mut reader = self.reader(&solution);
@@ -128,7 +136,31 @@ impl Loaded {
         Some(solution.reader(self.saved.clone()?))
     }
 
-    /// The best strategy. Positions are solved when they are needed, unless they are saved.
+    /// The best strategy, if the game has secrets.
+    fn secret_strategy(
+        &self,
+        options: Options,
+        budget: &Budget,
+    ) -> Result<Option<SecretStrategy>, Diagnostic> {
+        Ok(match self.saved() {
+            _ if !self.program.has_secrets() => None,
+            None => Some(SecretStrategy::new(&self.program, options, budget)),
+            Some(mut saved) => {
+                let restored = SecretStrategy::restore(&self.program, &mut saved, options, budget);
+                Some(restored.map_err(|failure| *failure.diagnostic)?.0)
+            }
+        })
+    }
+
+    /// The best strategy of any game. It is solved when it is needed, unless it is saved.
+    pub fn best_play(self, options: Options, budget: &Budget) -> Result<BestPlay, Diagnostic> {
+        match self.secret_strategy(options, budget)? {
+            Some(strategy) => Ok(BestPlay::Secret(strategy.into())),
+            None => Ok(BestPlay::Open(self.strategy(options, budget)?.into())),
+        }
+    }
+
+    /// The same for a game without secrets.
     pub fn strategy(self, options: Options, budget: &Budget) -> Result<Strategy, Diagnostic> {
         Strategy::new(&self.program, self.saved, options, budget)
     }
@@ -155,6 +187,10 @@ impl Loaded {
         budget: &Budget,
     ) -> Result<Answer, Failure> {
         let settings = bestchance_prism::settings_to_save(&self.program, &self.settings);
+        if self.program.has_secrets() {
+            return SecretStrategy::new(&self.program, options, budget)
+                .save(question, &settings, target);
+        }
         let game = (&self.program, &settings[..]);
         solve_and_save(game, question, options, (target, checkpointing), budget)
     }
@@ -218,6 +254,13 @@ pub struct Proved {
 pub fn verify(file: &Path, budget: &Budget) -> Result<Verified, Failure> {
     let mut saved = Saved::open(file, budget).map_err(unopened)?;
     let program = saved.program().map_err(unopened)?;
+    if program.has_secrets() {
+        let (roots, positions) = SecretStrategy::verify(&program, &mut saved, budget)?;
+        let proved =
+            |(root, Figure { bounds, exact })| Proved { place: program.show(&root), bounds, exact };
+        let roots = roots.into_iter().map(proved).collect();
+        return Ok(Verified { program, roots, positions, trusted: 0 });
+    }
     let proof = bestchance_saved::verify(&mut saved, &program, budget).map_err(|error| {
         let positions = budget.positions();
         Failure { positions, ..worded(error, &after_positions(positions)).into() }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bestchance_compiler::Passes;
-use bestchance_lang::{Diagnostic, Program};
+use bestchance_lang::{Cause, Diagnostic, Program};
 use bestchance_platform::Instant;
+use bestchance_secrets::{Solution as Rounds, Stop};
 use bestchance_solver::{Budget, Found, Game, Limit, shortest_play};
 
 use crate::question::growth::{MANY_OUTCOMES, after_positions, limit_message, wide_roll};
@@ -27,7 +28,7 @@ pub struct Probed {
     pub complete: bool,
     /// What ran short, if the search ended for want of time or memory.
     pub limit: Option<Limit>,
-    /// In that case: which roll makes turns large, if one does.
+    /// What makes the game large, or what is left unchecked.
     pub note: Option<String>,
 }
 
@@ -57,6 +58,21 @@ pub fn probe(program: &Arc<Program>, budget: &Budget) -> Result<Probed, Diagnost
     let widest =
         game.work().widest.filter(|it| probed.limit.is_some() && it.together >= MANY_OUTCOMES);
     probed.note = widest.map(|roll| wide_roll(program, roll));
+    if program.has_secrets() && probed.limit != Some(Limit::Interrupt) {
+        let mut rounds = Rounds::new(program, true, &budget.until(Instant::now() + MOST_TIME));
+        match rounds.explore(&program.starts[0]) {
+            Err(Stop::Refused(error)) if error.cause == Cause::Mistake => return Err(*error),
+            Err(Stop::Refused(error)) => {
+                (probed.complete, probed.note) = (false, Some(error.message))
+            }
+            Err(Stop::Limit(limit)) => {
+                let note = "it is not checked everywhere whether a decision gives a secret away";
+                (probed.complete, probed.limit, probed.note) =
+                    (false, Some(limit), Some(note.to_owned()));
+            }
+            Ok(_) => {}
+        }
+    }
     match probed.limit {
         Some(Limit::Interrupt) => {
             Err(limit_message(Limit::Interrupt, &after_positions(probed.positions)))

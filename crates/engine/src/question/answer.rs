@@ -91,6 +91,27 @@ pub struct Decision {
     pub is_on_cycle: bool,
     /// The other player's choice, if both choose at once.
     pub opponent: Option<Box<Decision>>,
+    /// In a game with secrets: what the side can tell of the rest. The `place` is then its history.
+    pub knowledge: Option<Knowledge>,
+}
+
+/// What a side should believe at a decision, if the other side plays its mix.
+#[derive(Clone, Debug)]
+pub struct Knowledge {
+    /// What may be so, the likeliest first. It is empty if nothing that the rules name is hidden.
+    pub beliefs: Vec<Belief>,
+    /// Whether that mix ever comes here. If not, the other side is taken to have slipped as seldom as possible.
+    pub is_expected: bool,
+}
+
+/// One way that things may be.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Belief {
+    /// The fields, named rolls and secret moves that are hidden, such as `yours=3`.
+    pub state: String,
+    /// Its chance.
+    #[serde(flatten)]
+    pub chance: Figure,
 }
 
 /// A legal move.
@@ -153,6 +174,16 @@ impl Decision {
     /// This choice, and then the other player's if there is one.
     pub fn with_opponent(&self) -> impl Iterator<Item = &Self> {
         std::iter::once(self).chain(self.opponent.as_deref())
+    }
+
+    /// Whether a move has this `name`, apart from its arguments.
+    pub fn has_move(&self, name: &str) -> bool {
+        self.moves.iter().any(|each| each.name.split('(').next() == Some(name))
+    }
+
+    /// Whether the strategy may have to mix its moves here.
+    pub fn is_mixed(&self) -> bool {
+        self.chooser.is_some() || self.knowledge.is_some()
     }
 
     /// Whether some side has several moves that may be best.

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bestchance_compiler::{Compiled, WideRoll};
-pub use bestchance_lang::limit_message;
 use bestchance_lang::program::{Field, Position, Program};
 use bestchance_lang::{Diagnostic, Value};
+pub use bestchance_lang::{limit_message, with_separators};
 use bestchance_solver::{Game, Limit, Measure, Trace};
 
 use super::cut_off::blaming_cut;
@@ -13,14 +13,6 @@ use super::cut_off::blaming_cut;
 const SAMPLE: usize = 2000;
 /// A turn with fewer outcomes is not to blame for a limit.
 pub(crate) const MANY_OUTCOMES: u64 = 10_000;
-
-/// `count` with commas between the thousands.
-pub fn with_separators(count: u64) -> String {
-    match count {
-        0..1000 => count.to_string(),
-        _ => format!("{},{:03}", with_separators(count / 1000), count % 1000),
-    }
-}
 
 /// `count` and a `noun`, which takes an s unless there is just one.
 pub fn counted(count: u64, noun: &str) -> String {

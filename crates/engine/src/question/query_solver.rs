@@ -227,6 +227,14 @@ impl<'a, A: Number> QuerySolver<'a, A> {
             each.bounds = as_written(self.game.program(), each.bounds.clone());
         }
         let Menu { side, is_on_cycle, .. } = menu;
-        Decision { place: place.to_owned(), side, chooser, moves, is_on_cycle, opponent: None }
+        Decision {
+            place: place.to_owned(),
+            side,
+            chooser,
+            moves,
+            is_on_cycle,
+            opponent: None,
+            knowledge: None,
+        }
     }
 }

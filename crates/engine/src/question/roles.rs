@@ -1,8 +1,8 @@
 //! Who the players are, and which way each wants the value.
 
-use bestchance_lang::program::{Chooser, Players};
+use bestchance_lang::program::Players;
 use bestchance_lang::{Diagnostic, Program, listing, suggest};
-use bestchance_solver::{Owner, Side};
+use bestchance_solver::Side;
 
 /// One of the players, wherever they sit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -50,20 +50,6 @@ impl Player {
 
     /// Who plays for `side`, while the first player has the first seat.
     pub(crate) fn of(side: Side, program: &Program) -> Self {
-        Self::First.swapped(side != first_side(program))
-    }
-}
-
-/// Which way the player in the first seat wants the value.
-pub(crate) fn first_side(program: &Program) -> Side {
-    let mut own = program.decisions.iter().filter(|it| it.chooser != Some(Chooser::Other));
-    let owner = match &program.players {
-        Players::Sides([(_, owner), _]) => Some(*owner),
-        _ => own.next().map(|decision| decision.owner),
-    };
-    match owner {
-        Some(Owner::Minimiser) => Side::Minimiser,
-        Some(_) => Side::Maximiser,
-        None => program.objective.endless_favours().map_or(Side::Maximiser, Side::other),
+        Self::First.swapped(side != program.first_side())
     }
 }

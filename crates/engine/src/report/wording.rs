@@ -131,7 +131,8 @@ pub fn why_early(program: &Program, distribution: &Distribution) -> Option<Strin
 
 /// Who chooses, where that needs saying.
 pub fn chooser(program: &Program, decision: &Decision) -> Option<String> {
-    let Players::Sides(sides) = &program.players else {
+    // A history begins with its side.
+    let (Players::Sides(sides), None) = (&program.players, &decision.knowledge) else {
         return decision.chooser.as_ref().map(ToString::to_string);
     };
     let owner = if decision.side == Side::Maximiser { Owner::Maximiser } else { Owner::Minimiser };
@@ -169,7 +170,7 @@ pub fn advice(decision: &Decision) -> String {
 
 /// The moves, best first.
 pub fn ranked(decision: &Decision) -> Vec<&Move> {
-    let is_mixed = decision.is_on_cycle || decision.chooser.is_some();
+    let is_mixed = decision.is_on_cycle || decision.is_mixed();
     let mut ranked: Vec<_> = decision.moves.iter().collect();
     ranked.sort_by(|a, b| match (a.best, b.best) {
         (false, false) => a.cost.cmp_lower(&b.cost),
@@ -203,8 +204,17 @@ pub fn difference(program: &Program, bounds: &Bounds) -> String {
 pub fn cost(program: &Program, decision: &Decision, one: &Move) -> String {
     match () {
         _ if may_stall(decision, one) => "tie".to_owned(),
-        _ if is_free(one) || (one.weight == 1.0 && decision.chooser.is_none()) => "best".to_owned(),
+        _ if is_free(one) || (one.weight == 1.0 && !decision.is_mixed()) => "best".to_owned(),
         _ if is_vague(&one.cost) => "undecided".to_owned(),
         _ => difference(program, &one.cost),
     }
 }
+
+/// `text` as the start of a sentence.
+pub fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// What is said of a decision that the other side's strategy never comes to.
+pub const UNEXPECTED: &str = "The other side's strategy never comes here. These figures take it to have slipped as seldom as possible.";

@@ -2,7 +2,7 @@
 
 use bestchance_lang::label::spoken;
 use bestchance_lang::program::{DecisionId, Players, Position, Statement};
-use bestchance_lang::{Ending, LegalMove, MidTurn, Played, Program, Question, Value};
+use bestchance_lang::{Ending, MidTurn, Played, Program, Question, Value};
 use bestchance_solver::{Budget, Fraction, Side};
 
 use super::deferral::Deferral;
@@ -80,8 +80,8 @@ impl Session {
                     self.state.request = Request::Draw(draw);
                     !self.state.rolls
                 }
-                Some(Reached::Move(id, seen, legal)) => {
-                    let player = self.ask_for_move(strategy, (id, &seen), legal)?;
+                Some(Reached::Move(id, seen)) => {
+                    let player = self.ask_for_move(strategy, (id, &seen))?;
                     player == self.user || !self.state.plays_opponent
                 }
             };
@@ -122,7 +122,6 @@ impl Session {
         &mut self,
         strategy: &mut Strategy,
         (id, seen): (DecisionId, &[Value]),
-        legal: Vec<LegalMove>,
     ) -> Result<Player, Failure> {
         let question = Question::about(self.state.position.clone());
         strategy.reach(std::slice::from_ref(&question))?;
@@ -136,7 +135,7 @@ impl Session {
         }
         let is_swapped = self.state.seated == Player::Second;
         let player = Player::of(seat.side, strategy.program()).swapped(is_swapped);
-        self.state.request = Request::Move { node: seat.node, side: seat.side, legal };
+        self.state.request = Request::Move { node: seat.node, side: seat.side };
         let has_news = self.state.mid_turn.is_some() || !self.state.entries.is_empty();
         let seen = seat.seen.iter().filter(|_| has_news).map(|(id, value)| {
             let local = turn.local(*id);

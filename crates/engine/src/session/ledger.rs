@@ -4,7 +4,7 @@ use bestchance_lang::Program;
 use bestchance_solver::{Bounds, Fraction, Measure, Side};
 
 use crate::question::answer::Figure;
-use crate::question::roles::{Player, first_side};
+use crate::question::roles::Player;
 
 /// How a game went for the user. What they got beyond what they could expect is their luck, less
 /// their mistakes, plus the opponent's.
@@ -58,7 +58,7 @@ impl Ledger {
         let payoff = if player == self.user { payoff } else { total(program) - payoff };
         let result = payoff + &self.score;
         let lead = Figure::exactly(&result).bounds.minus(&self.expected);
-        let gain = if first_side(program) == Side::Maximiser { lead } else { lead.negated() };
+        let gain = if program.first_side() == Side::Maximiser { lead } else { lead.negated() };
         let [mistakes, opponent_mistakes] =
             [self.user, self.user.other()].map(|player| self.costs[player as usize].clone());
         let luck = gain.minus(&opponent_mistakes.minus(&mistakes));

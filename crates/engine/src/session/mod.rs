@@ -18,7 +18,7 @@ mod spelling;
 use std::sync::Arc;
 
 use bestchance_lang::program::Position;
-use bestchance_lang::{Diagnostic, Given, LegalMove, MidTurn, Name, Program, Question};
+use bestchance_lang::{Diagnostic, Given, MidTurn, Name, Program, Question};
 use bestchance_solver::{Bounds, NodeId, Side};
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
@@ -32,6 +32,7 @@ pub use self::names::Names;
 pub use self::outcomes::{Next, Outcome};
 use self::replay::{Entry, Replayer};
 pub use self::replies::Reply;
+pub(crate) use self::spelling::find_move;
 use crate::question::attempt::Failure;
 use crate::question::roles::Player;
 use crate::solution::Strategy;
@@ -42,7 +43,6 @@ enum Request {
     Move {
         node: NodeId,
         side: Side,
-        legal: Vec<LegalMove>,
     },
     Draw(Box<Draw>),
     /// The roll that has waited.
@@ -95,7 +95,7 @@ impl Session {
         seating: Seating,
         seen: Vec<(Name, Given)>,
     ) -> Result<Self, Failure> {
-        let start = Question { position: seating.start, seen };
+        let start = Question { seen, ..Question::about(seating.start) };
         let value = strategy.ask(&start)?.bounds;
         let state = State {
             position: start.position.clone(),
@@ -173,8 +173,8 @@ impl Session {
         self.step(|session| {
             let mut rest = text.trim();
             match (&session.state.request, &session.state.prompt) {
-                (Request::Move { legal, .. }, Prompt::Move { decision, .. }) => {
-                    session.make_move(spelling::find_move(rest, decision, legal)?, true);
+                (Request::Move { .. }, Prompt::Move { decision, .. }) => {
+                    session.make_move(find_move(rest, &decision.moves)?, true);
                     return session.play_on(strategy);
                 }
                 (Request::Draw(_) | Request::Deferred(_), _) => {}
@@ -256,8 +256,7 @@ impl Session {
             let from = from.map(|(node, side, place)| (full.match_for(&turn, node), side, place));
             outcomes::outcomes(strategy, &full, from, *seated)
         };
-        let (Request::Move { node, side, legal }, Prompt::Move { decision, .. }) =
-            (request, prompt)
+        let (Request::Move { node, side }, Prompt::Move { decision, .. }) = (request, prompt)
         else {
             return match text {
                 Some(_) => Err(Diagnostic::new("there is no move to make now").into()),
@@ -265,7 +264,7 @@ impl Session {
             };
         };
         if let Some(text) = text {
-            return of(Some((*node, *side, spelling::find_move(text, decision, legal)?)));
+            return of(Some((*node, *side, find_move(text, &decision.moves)?)));
         }
         let of_turn = of(None)?;
         if of_turn.len() > 1 {

@@ -31,8 +31,8 @@ pub(super) enum Entry {
 /// How far a turn gets.
 #[derive(PartialEq)]
 pub(super) enum Reached {
-    /// To a decision, with what it sees and its legal moves.
-    Move(DecisionId, Vec<Value>, Vec<LegalMove>),
+    /// To a decision, with what it sees.
+    Move(DecisionId, Vec<Value>),
     Draw(Box<Draw>),
     End(Played),
 }
@@ -211,11 +211,11 @@ impl Oracle for Replay<'_> {
         self.seen = seen.iter().map(|id| locals[id.0].clone()).collect();
     }
 
-    fn choose(&mut self, id: DecisionId, moves: &[LegalMove]) -> Option<usize> {
+    fn choose(&mut self, id: DecisionId, _: &[LegalMove]) -> Option<usize> {
         if let Some(Entry::Move(place)) = self.entries.next() {
             return Some(*place);
         }
-        self.open = Some(Reached::Move(id, std::mem::take(&mut self.seen), moves.to_vec()));
+        self.open = Some(Reached::Move(id, std::mem::take(&mut self.seen)));
         None
     }
 }

@@ -36,7 +36,7 @@ impl Strategy {
         };
         let parse = |place: &str| Question::parse(&program, &Source::argument("at", place));
         // The first decision may lie some turns ahead.
-        let Question { position, seen } = parse(&first.place)?;
+        let Question { position, seen, .. } = parse(&first.place)?;
         let turn = self.full_turn(&self.game().key(&position))?;
         let node = match seen.is_empty() {
             true => turn.first_decisions(1).first().map(|it| it.node),

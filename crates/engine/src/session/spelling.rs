@@ -1,8 +1,8 @@
 //! Reads moves as people type them: `attack(stack=10)`, `attack 10`, `a 10`, `keep 665` or `large straight`.
 
-use bestchance_lang::{Diagnostic, LegalMove, listing, suggest};
+use bestchance_lang::{Diagnostic, listing, suggest};
 
-use crate::question::answer::Decision;
+use crate::question::answer::Move;
 use crate::report::wording::spoken;
 
 /// Takes the first word or number off `text`, in lower case. Brackets, commas and quotes only
@@ -43,18 +43,14 @@ fn run_together(words: &[String]) -> String {
     text
 }
 
-/// The place of the one move of `decision` that `text` can mean.
-pub(super) fn find_move(
-    text: &str,
-    decision: &Decision,
-    legal: &[LegalMove],
-) -> Result<usize, Diagnostic> {
-    let names = || decision.moves.iter().map(|each| &*each.name);
+/// The place of the one of `moves` that `text` can mean.
+pub(crate) fn find_move(text: &str, moves: &[Move]) -> Result<usize, Diagnostic> {
+    let names = || moves.iter().map(|each| &*each.name);
     if let Some(place) = names().position(|name| name == text) {
         return Ok(place);
     }
     let given = words(text);
-    let said = Vec::from_iter(decision.moves.iter().map(spoken));
+    let said = Vec::from_iter(moves.iter().map(spoken));
     if let [only] = Vec::from_iter((0..said.len()).filter(|&it| words(&said[it]) == given))[..] {
         return Ok(only);
     }
@@ -96,12 +92,12 @@ pub(super) fn find_move(
     };
     let spelled: Vec<_> = names().map(words).collect();
     for looseness in 0..9 {
-        let is_it = |&place: &usize| fits(looseness, &spelled[place], legal[place].arguments.len());
+        let is_it = |&place: &usize| fits(looseness, &spelled[place], moves[place].arguments.len());
         match (0..spelled.len()).filter(is_it).collect::<Vec<_>>()[..] {
             [] => {}
             [only] => return Ok(only),
             ref several => {
-                let names = listing(several.iter().map(|&it| &*decision.moves[it].name), "or");
+                let names = listing(several.iter().map(|&it| &*moves[it].name), "or");
                 let error = Diagnostic::new(format!("`{text}` can mean several moves"));
                 return Err(error.note(format!("expected {names}")));
             }

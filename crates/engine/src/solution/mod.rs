@@ -30,7 +30,7 @@ use crate::question::query_solver::Unanswered;
 
 pub(crate) use self::recall::{Reader, SharedFile};
 pub use self::refine::refine;
-pub(crate) use self::save::solve_and_save;
+pub(crate) use self::save::{head_of, roots_of, solve_and_save};
 pub use self::strategy::Strategy;
 
 /// What a solution holds on to after an answer.
@@ -167,10 +167,24 @@ impl Solution {
         options: Options,
         budget: &Budget,
     ) -> Result<Self, Diagnostic> {
+        program.refuse_secrets("this")?;
         property::admit(program, options)?;
         // A game that has been saved is whole.
         let compile = if passes == READING { Compiled::with_passes } else { Compiled::in_part };
         Ok(Self::of(compile(program, passes, budget).map_err(uncompiled)?, options, budget))
+    }
+
+    /// The same for the positions of a game with secrets that can lead to none. No other may be asked about.
+    pub(crate) fn without_secrets(
+        program: &Arc<Program>,
+        options: Options,
+        budget: &Budget,
+    ) -> Result<Self, Diagnostic> {
+        Ok(Self::of(
+            Compiled::in_part(program, Passes::ALL, budget).map_err(uncompiled)?,
+            options,
+            budget,
+        ))
     }
 
     fn of(game: Compiled, options: Options, budget: &Budget) -> Self {
@@ -299,8 +313,7 @@ impl Solution {
         }
         let mut answer = self.attempt(query)?.expect("fractions do not overflow").answer;
         if let Some(prime) = self.options.prime {
-            let fraction = answer.exact.as_ref().ok_or_else(no_residue_of_infinity)?;
-            answer.residue = Some(prime.residue(fraction).get().map_err(|_| no_residue(prime))?);
+            answer.residue = Some(residue_of(&answer, prime)?);
         }
         Ok(answer)
     }
@@ -327,6 +340,12 @@ fn attempt_rung(
         tried.answer.explanation = Some(Explanation::of(game, ladder).into());
     }
     Ok(tried)
+}
+
+/// The residue of `answer`, which was found in fractions.
+pub(crate) fn residue_of(answer: &Answer, prime: Prime) -> Result<u64, Diagnostic> {
+    let fraction = answer.exact.as_ref().ok_or_else(no_residue_of_infinity)?;
+    prime.residue(fraction).get().map_err(|_| no_residue(prime))
 }
 
 fn no_residue_of_infinity() -> Diagnostic {

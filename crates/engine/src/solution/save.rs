@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use bestchance_lang::program::Position;
 use bestchance_lang::{Program, Question, Setting, Source};
-use bestchance_saved::{Checkpoint, Checkpointing, EncodedBounds, Head, Key, Target, Writer};
+use bestchance_saved::{
+    Checkpoint, Checkpointing, EncodedBounds, Head, Key, Numbers, Target, Writer,
+};
 use bestchance_solver::{
     Budget, Number, Phase, Precision, Progress, Roots, Solver, Stop, with_solver,
 };
@@ -18,6 +20,31 @@ use crate::question::answer::Answer;
 use crate::question::attempt::{Failure, Tried, explain};
 use crate::question::growth::counted;
 use crate::question::query::roots_of_all;
+
+/// The positions that a file is solved from.
+pub(crate) fn roots_of(program: &Program, question: &Question) -> Vec<Position> {
+    let mut roots = program.starts.clone();
+    roots.extend((!roots.contains(&question.position)).then(|| question.position.clone()));
+    roots
+}
+
+/// The head of the file for `program`, which was loaded with `settings`.
+pub(crate) fn head_of(
+    (program, settings): (&Program, &[Setting]),
+    roots: &[Position],
+    numbers: Numbers,
+    options: Options,
+) -> Head {
+    // The folders on the way to the rules are no business of those who get the file.
+    let name = std::path::Path::new(program.source.name()).file_name().unwrap_or_default();
+    Head {
+        rules: Source::file(&name.to_string_lossy(), program.source.text()),
+        settings: settings.to_vec(),
+        numbers,
+        precision: options.precision.clamp(Options::FINEST_PRECISION, 1.0),
+        roots: roots.iter().map(Key::of).collect(),
+    }
+}
 
 /// Answers `question`, and saves the solution of `program`, which was loaded with `settings`.
 pub(crate) fn solve_and_save(
@@ -37,18 +64,9 @@ pub(crate) fn solve_and_save(
     let (prime, keep) = (options.prime.filter(|_| options.exact), Keep::Answer);
     let options = Options { keep, prime, ..options };
     let mut solution = Solution::with_passes(program, SAVING, options, budget)?;
-    let mut roots = program.starts.clone();
-    roots.extend((!roots.contains(&question.position)).then(|| question.position.clone()));
+    let roots = roots_of(program, question);
     solution.require_whole(&roots, "a game with no largest position cannot be saved")?;
-    // The folders on the way to the rules are no business of those who get the file.
-    let name = std::path::Path::new(program.source.name()).file_name().unwrap_or_default();
-    let mut head = Head {
-        rules: Source::file(&name.to_string_lossy(), program.source.text()),
-        settings: settings.to_vec(),
-        numbers: numbers_of(options.first_rung()),
-        precision: options.precision.clamp(Options::FINEST_PRECISION, 1.0),
-        roots: roots.iter().map(Key::of).collect(),
-    };
+    let mut head = head_of((program, settings), &roots, numbers_of(options.first_rung()), options);
     let open = |solution: &Solution, policy| {
         let checkpoint =
             Checkpoint::open(target, &head, format_of(&solution.game).as_bytes(), policy, budget);

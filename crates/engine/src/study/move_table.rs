@@ -6,6 +6,7 @@ use bestchance_lang::{Diagnostic, Program, Source, listing, parse_fraction};
 use bestchance_solver::{Account, Budget, Fraction, Play};
 use foldhash::HashMap;
 
+use super::profile::mix_of;
 use super::rows::{Datum, columns, headings, needs_lines, player, seen_name, shared_line};
 use crate::loading::input::read_input;
 use crate::loading::text::open;
@@ -20,7 +21,7 @@ const DIVIDER: &str = "\n";
 /// One row's move, how often it is played, and the row's line.
 type Entry = (String, Fraction, u64);
 
-pub(super) struct MoveTable {
+pub(crate) struct MoveTable {
     name: String,
     /// The columns of the fields and of what decisions see.
     columns: Vec<String>,
@@ -59,8 +60,11 @@ impl MoveTable {
             |error: csv::Error| Diagnostic::new(format!("`{}` is not CSV: {error}", source.name()));
         let given = reader.headers().map_err(unreadable)?.clone();
         let find = |name: &str| given.iter().position(|it| it == name);
-        let (has_lines, has_players) = (needs_lines(program), find("player").is_some());
-        let mut wanted = [vec!["position".to_owned()], headings(program)].concat();
+        let has_secrets = program.has_secrets();
+        let (has_lines, has_players) =
+            (needs_lines(program) && !has_secrets, find("player").is_some());
+        let known = if has_secrets { vec!["history".to_owned()] } else { headings(program) };
+        let mut wanted = [vec!["position".to_owned()], known].concat();
         wanted.extend(
             [("line", has_lines), ("player", has_players), ("move", true)]
                 .iter()
@@ -80,7 +84,7 @@ impl MoveTable {
             HashMap::<_, Vec<Entry>>::default(),
             budget.account(),
         );
-        let shared = shared_line(program);
+        let shared = shared_line(program).filter(|_| !has_secrets);
         for record in reader.records() {
             let record = record.map_err(unreadable)?;
             let (line, cell) = (record.position().map_or(0, |it| it.line()), |place| {
@@ -160,13 +164,35 @@ impl MoveTable {
     /// What is played at this `seat` of `turn`, which has its names.
     pub fn play(&self, program: &Program, turn: &Turn, seat: &Seat) -> Result<Play, Diagnostic> {
         let names = Vec::from_iter(turn.tape.each_branch(seat.fork).map(|it| turn.move_name(it)));
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        self.look_up(&self.key(program, turn, seat), &names, || turn.place_seeing(&seat.seen))
+    }
+
+    /// The same in a game with secrets, at the decision of these `cells`: its position, its history and its player.
+    pub fn mix_at(
+        &self,
+        cells: &[String; 3],
+        names: &[&str],
+        place: impl Fn() -> String,
+    ) -> Result<Vec<(String, Fraction)>, Diagnostic> {
+        let key =
+            Vec::from_iter(cells[..2 + usize::from(self.has_players)].iter().map(|it| plain(it)));
+        let mix = mix_of(&self.look_up(&key.join(DIVIDER), names, place)?);
+        Ok(mix.into_iter().map(|(place, share)| (names[place].to_owned(), share)).collect())
+    }
+
+    /// What is played at the decision `key`, which has moves of these `names`.
+    fn look_up(
+        &self,
+        key: &str,
+        names: &[&str],
+        place: impl Fn() -> String,
+    ) -> Result<Play, Diagnostic> {
         let at = |mistake: Diagnostic| {
-            let legal = listing(names.iter().map(String::as_str), "and");
-            mistake
-                .note(format!("at {}", turn.place_seeing(&seat.seen)))
-                .note(format!("the legal moves there: {legal}"))
+            let legal = listing(names.iter().copied(), "and");
+            mistake.note(format!("at {}", place())).note(format!("the legal moves there: {legal}"))
         };
-        let Some(entries) = self.rows.get(&self.key(program, turn, seat)) else {
+        let Some(entries) = self.rows.get(key) else {
             let missing = Diagnostic::new(format!(
                 "`{}` has no move for a decision that play comes to",
                 self.name
@@ -181,7 +207,7 @@ impl MoveTable {
                     self.name
                 ))
             };
-            let mut places = (0..names.len()).filter(|&it| plain(&names[it]) == *name);
+            let mut places = (0..names.len()).filter(|&it| plain(names[it]) == *name);
             let place = places.next().ok_or_else(|| at(illegal()))?;
             if places.next().is_some() {
                 let message = format!(

@@ -20,7 +20,7 @@ use crate::question::adviser::Mix;
 use crate::question::answer::{Answer, Figure};
 use crate::question::attempt::Failure;
 use crate::question::cut_off::beyond_reach;
-use crate::question::roles::{Player, first_side};
+use crate::question::roles::Player;
 use crate::question::turn::{Seat, Turn};
 use crate::solution::Strategy;
 use crate::solution::room::Room;
@@ -195,7 +195,7 @@ impl LoadedProfile {
                 MoveTable::read(file, &program, &budget).map(|it| Conduct::Table(it.into()))
             }
         };
-        let side = first_side(&program);
+        let side = program.first_side();
         let opponent = match (&strategies.against, &strategies.policy) {
             (Some(policy), _) => conduct(policy)?,
             (None, Policy::Best) => Conduct::Best,

@@ -55,6 +55,37 @@ impl Simulation {
     }
 }
 
+/// The games that have been played so far.
+#[derive(Default)]
+pub(crate) struct Games {
+    sample: Sample,
+    results: [u64; 3],
+    endless: u64,
+}
+
+impl Games {
+    pub fn add(&mut self, payoff: f64, has_ended: bool) {
+        match has_ended {
+            true => self.results[usize::from(payoff < 1.0) + usize::from(payoff <= 0.0)] += 1,
+            false => self.endless += 1,
+        }
+        self.sample.add(payoff);
+    }
+
+    /// Their outcome, beside the solved `value`.
+    pub fn beside(self, value: Figure, is_chance: bool) -> Simulation {
+        let Self { sample, results, endless } = self;
+        Simulation {
+            games: results.iter().sum::<u64>() + endless,
+            mean: sample.mean(),
+            interval: if is_chance { sample.chance_interval() } else { sample.score_interval() },
+            results: is_chance.then_some(results),
+            endless,
+            value,
+        }
+    }
+}
+
 /// A decision, as the interpreter meets it, and whether the seats are swapped.
 type Situation = (Position, bool, DecisionId, Vec<Value>);
 
@@ -102,7 +133,7 @@ impl Strategy {
             fates: None,
             failure: None,
         };
-        let (mut sample, mut results, mut endless) = (Sample::default(), [0; 3], 0);
+        let mut played = Games::default();
         let began = Instant::now();
         for done in 0..games {
             if done % GAMES_PER_REPORT == 0 {
@@ -110,21 +141,9 @@ impl Strategy {
                 table.induced.strategy.budget().report(progress.at_pace(began, done, games - done));
             }
             let (payoff, has_ended) = table.play(strategies)?;
-            match has_ended {
-                true => results[usize::from(payoff < 1.0) + usize::from(payoff <= 0.0)] += 1,
-                false => endless += 1,
-            }
-            sample.add(payoff);
+            played.add(payoff, has_ended);
         }
-        let interval = if is_chance { sample.chance_interval() } else { sample.score_interval() };
-        Ok(Simulation {
-            games,
-            mean: sample.mean(),
-            interval,
-            results: is_chance.then_some(results),
-            endless,
-            value,
-        })
+        Ok(played.beside(value, is_chance))
     }
 }
 

@@ -4,7 +4,8 @@
 use std::panic::catch_unwind;
 
 use bestchance_engine::{
-    BUILT_IN, Budget, BuiltIn, Cause, Diagnostic, Options, STACK_BYTES, Solution, Source, load,
+    BUILT_IN, Budget, BuiltIn, Cause, Diagnostic, Options, STACK_BYTES, SecretStrategy, Solution,
+    Source, load,
 };
 
 use crate::support::start;
@@ -14,7 +15,8 @@ const MUTANTS: u64 = 1500;
 const MUTANTS_PER_COMPILATION: u64 = 25;
 
 /// At their own sizes these games only run into the time limit. Smaller ones get as far as an answer.
-const SMALLER: [(&str, &str, &str); 4] = [
+const SMALLER: [(&str, &str, &str); 5] = [
+    ("liars_dice", "faces = 6", "faces = 3"),
     ("ur", "pieces = 2", "pieces = 1"),
     ("yahtzee", "turn(set(box)", "turn(set([ones])"),
     ("pig", "target = 100", "target = 12"),
@@ -116,8 +118,14 @@ fn try_out(rules: &str, compile: bool) -> bool {
     };
     if compile {
         let budget = Budget::new(None, 16 << 20).with_polls(500);
-        let solution = Solution::new(&program, Options::default(), &budget);
-        match solution.map_err(Into::into).and_then(|mut solution| solution.ask(&start(&program))) {
+        let answer = match program.has_secrets() {
+            true => SecretStrategy::new(&program, Options::default(), &budget.with_polls(20_000))
+                .ask(&start(&program)),
+            false => Solution::new(&program, Options::default(), &budget)
+                .map_err(Into::into)
+                .and_then(|mut it| it.ask(&start(&program))),
+        };
+        match answer {
             Ok(answer) => assert!(answer.bounds.lower() <= answer.bounds.upper()),
             Err(failure) => assert_readable(&failure.diagnostic),
         }

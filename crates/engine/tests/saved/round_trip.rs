@@ -98,6 +98,8 @@ fn finest() -> Options {
 fn every_built_in_game() {
     for game in BUILT_IN {
         let settings: &[&str] = match game.name {
+            // Those with secrets have files of another kind.
+            "kuhn" | "leduc" | "liars_dice" => continue,
             "blackjack" => &["splits=1"],
             "risk" => &["attackers=4", "defenders=3", "defender_picks=true"],
             "twenty48" => &["target=16"],

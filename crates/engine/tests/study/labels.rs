@@ -173,7 +173,7 @@ fn the_board_of_2048_lies_as_it_does_on_the_table() {
 #[test]
 fn every_built_in_game_can_be_played_to_its_end() {
     let small = |name| match name {
-        "yahtzee" => None,
+        "yahtzee" | "kuhn" | "leduc" | "liars_dice" => None,
         "pig" | "pig_solitaire" => Some(vec!["target=15"]),
         _ => Some(Vec::new()),
     };

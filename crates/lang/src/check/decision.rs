@@ -18,14 +18,22 @@ impl Checker<'_> {
         statement: &ast::Statement,
         moves: &[ast::Move],
         otherwise: Option<&[ast::Statement]>,
+        is_secret: bool,
     ) -> Checked<Choose> {
+        if is_secret && self.players == Players::One {
+            return Err(Diagnostic::at(
+                statement.span,
+                "a lone player has nobody to keep a move from",
+            )
+            .help("drop `in secret`, or add `players 2`"));
+        }
         if moves.is_empty() {
             return Err(Diagnostic::at(statement.span, "there are no moves to choose from")
                 .help("list them, as in `choose { hold { ... } }`"));
         }
         all_differ(moves.iter().map(|each| &each.head.name), "move")?;
         let owner = owners(self.goal)[self.seat(statement, "choose")? as usize];
-        let decision = self.decision(statement.span, owner, None)?;
+        let decision = self.decision(statement.span, owner, None, is_secret)?;
         let moves = moves.iter().map(|each| self.one_move(each)).collect::<Checked<_>>()?;
         let otherwise = otherwise.map(|block| self.block(block)).transpose()?;
         Ok(Choose { decision, moves, otherwise })
@@ -38,6 +46,7 @@ impl Checker<'_> {
         statement: &ast::Statement,
         written: &[HiddenMove; 2],
         rest: &[ast::Statement],
+        is_secret: bool,
     ) -> Checked<Choose> {
         let seats = self.seats(statement, written)?;
         let [first, second] = written.each_ref().map(|each| &each.head);
@@ -50,8 +59,8 @@ impl Checker<'_> {
             halves.reverse();
         }
         let [(mut row, row_span, maximiser), (mut column, column_span, minimiser)] = halves;
-        let rows = self.decision(row_span, Owner::Both, Some(maximiser))?;
-        let columns = self.decision(column_span, Owner::Minimiser, Some(minimiser))?;
+        let rows = self.decision(row_span, Owner::Both, Some(maximiser), is_secret)?;
+        let columns = self.decision(column_span, Owner::Minimiser, Some(minimiser), is_secret)?;
         self.scope.visible.extend(row.arguments.iter().chain(&column.arguments));
         let levels = 1 + row.clauses.len() + column.clauses.len();
         column.body = self.nested(levels, statement.span, |checker| checker.block(rest))?;
@@ -110,6 +119,7 @@ impl Checker<'_> {
         span: Span,
         owner: Owner,
         chooser: Option<Chooser>,
+        is_secret: bool,
     ) -> Checked<DecisionId> {
         self.seen += self.scope.visible.len();
         if self.seen > limits::SEEN {
@@ -119,7 +129,13 @@ impl Checker<'_> {
                 .help("keep many dice under one name, or split the position"));
         }
         self.scope.events += 1;
-        self.decisions.push(Decision { span, owner, seen: self.scope.visible.clone(), chooser });
+        self.decisions.push(Decision {
+            span,
+            owner,
+            seen: self.scope.visible.clone(),
+            chooser,
+            is_secret,
+        });
         Ok(DecisionId(self.decisions.len() - 1))
     }
 

@@ -106,15 +106,15 @@ impl Checker<'_> {
     pub(super) fn notation(&mut self, dice: Dice, span: Span) -> Checked<Expr> {
         let Dice { count, faces, explodes, keep } = dice;
         match (keep, faces) {
-            (Some(Keep { rank, count: kept }), _) if kept < count => {
-                self.call_new(Vec::new(), span, |checker, out| {
+            (Some(Keep { rank, count: kept }), _) if kept < count => self
+                .call_new(Vec::new(), span, |checker, out| {
                     let pool = checker.pool(dice, span)?;
                     let pool = checker
                         .keep(convert(pool, &Type::sequence(Collection::Bag, Type::Int)), out);
                     let kept = checker.outermost(pool, rank, int(kept, span), span)?;
                     Ok(apply(Operation::Sum, vec![kept], Type::Int, span))
                 })
-            }
+                .map(|call| self.one_roll(call)),
             _ if count == 1 => self.one_die(dice, span),
             (_, Faces::Numbered(sides)) if !explodes => Ok(self.roll(
                 Roll::Total,
@@ -154,6 +154,7 @@ impl Checker<'_> {
             let die = throw(checker);
             checker.repeat_roll(Again::Explode, die, [None, None], span, out)
         })
+        .map(|call| self.one_roll(call))
     }
 
     /// `explode(die, faces, times)` or `reroll(roll, results, times)`.
@@ -182,6 +183,7 @@ impl Checker<'_> {
             }
             checker.repeat_roll(again, roll, [operands.next(), operands.next()], span, out)
         })
+        .map(|call| self.one_roll(call))
     }
 
     /// Adds a loop to `out` that makes `roll` again while its result is among `results`, up to so
@@ -333,6 +335,15 @@ impl Checker<'_> {
             let operands = vec![successes, checker.binomial_terms(arguments, span)?];
             Ok(checker.roll(Roll::Weighted, operands, Type::Int, span))
         })
+        .map(|call| self.one_roll(call))
+    }
+
+    /// Says of the new function of `call` that it [is one roll](crate::program::Function::is_one_roll).
+    fn one_roll(&mut self, call: Expr) -> Expr {
+        if let ExprKind::Call(id, _) = call.kind {
+            self.instances.functions[id.0].is_one_roll = true;
+        }
+        call
     }
 
     /// The chance of each number of successes, for the `arguments` n and p, where p is below 1. A

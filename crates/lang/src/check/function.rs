@@ -75,6 +75,7 @@ impl Checker<'_> {
         convert_returns(&mut body, &result);
         let (arity, rolls) = (types.len(), scope.events > 0);
         let function = Function {
+            is_one_roll: false,
             span: *span,
             arity,
             locals: scope.locals,
@@ -139,7 +140,7 @@ impl Checker<'_> {
         let mark = self.scope.enter();
         for statement in block {
             match &statement.kind {
-                StatementKind::Let(pattern, value) => {
+                StatementKind::Let(pattern, value, None) => {
                     self.expr_names(value)?;
                     self.declare_untyped(pattern.names());
                 }
@@ -204,8 +205,14 @@ impl Checker<'_> {
 }
 
 pub(super) fn not_in_a_function(statement: &ast::Statement) -> Diagnostic {
+    let remedy = match statement.kind {
+        StatementKind::Let(..) | StatementKind::Show(..) => {
+            "say who sees it in a position, as in `let card = deal_one() seen by me`"
+        }
+        _ => "choose, score and end the turn in a position",
+    };
     Diagnostic::at(statement.span, "a function cannot do this: it only rolls and returns")
-        .help("choose, score and end the turn in a position")
+        .help(remedy)
 }
 
 fn check_arity(declared: &ast::Function, given: usize, span: Span) -> Checked<()> {

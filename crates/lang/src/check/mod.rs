@@ -21,6 +21,7 @@ mod outline;
 mod position;
 mod roll;
 mod scope;
+mod secret;
 mod selection;
 mod statement;
 mod table;

@@ -40,7 +40,16 @@ impl Checker<'_> {
         let (arity, rolls, ty) = (arguments.len(), scope.events > 0, result.ty.clone());
         block.push(Statement::Return(result));
         let (locals, explosion) = (scope.locals, scope.explosion);
-        let function = Function { span, arity, locals, body: block, result: ty, rolls, explosion };
+        let function = Function {
+            span,
+            arity,
+            locals,
+            body: block,
+            result: ty,
+            rolls,
+            is_one_roll: false,
+            explosion,
+        };
         let id = self.end_function(function, outer_deepest);
         self.call_instance(id, arguments.into_iter().map(|(_, value)| value).collect(), span)
     }

@@ -38,7 +38,7 @@ pub(super) struct Scope {
 impl Scope {
     pub fn declare(&mut self, name: &Name, ty: Type, rolled: bool) -> LocalId {
         let id = LocalId(self.locals.len());
-        self.locals.push(Local { name: name.clone(), ty, rolled });
+        self.locals.push(Local { rolled, ..Local::plain(name.clone(), ty) });
         self.open.push((id, self.meanings.insert(name.clone(), id)));
         if rolled {
             self.visible.push(id);

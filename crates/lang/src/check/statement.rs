@@ -57,11 +57,17 @@ impl Checker<'_> {
         out: &mut Vec<Statement>,
     ) -> Checked<()> {
         let checked = match &statement.kind {
-            StatementKind::Let(pattern, value) => {
+            StatementKind::Let(_, _, Some(_)) if self.scope.returns.is_some() => {
+                return Err(not_in_a_function(statement));
+            }
+            StatementKind::Let(pattern, value, who) => {
                 let value = self.expr(value)?;
                 let (rolled, mut lets) = (value.rolls, Vec::new());
                 all_differ(pattern.names(), "value here")?;
                 let whole = self.bind(pattern, &value.ty, rolled, &mut lets)?;
+                if let Some(who) = who {
+                    self.keep_secret(whole, who)?;
+                }
                 out.push(Statement::Let(whole, value));
                 out.extend(lets.into_iter().map(|(id, part)| Statement::Let(id, part)));
                 return Ok(());
@@ -75,11 +81,14 @@ impl Checker<'_> {
             }
             StatementKind::Return(value) => self.return_statement(statement, value)?,
             _ if self.scope.returns.is_some() => return Err(not_in_a_function(statement)),
-            StatementKind::Choose(moves, otherwise) => {
-                Statement::Choose(self.choose(statement, moves, otherwise.as_deref())?)
+            StatementKind::Show(value, who) => self.show(value, who.as_ref())?,
+            StatementKind::Choose { moves, otherwise, is_secret } => {
+                let otherwise = otherwise.as_deref();
+                Statement::Choose(self.choose(statement, moves, otherwise, *is_secret)?)
             }
-            StatementKind::BothChoose(moves) => {
-                Statement::Choose(self.both_choose(statement, moves, std::mem::take(rest))?)
+            StatementKind::BothChoose { moves, is_secret } => {
+                let rest = std::mem::take(rest);
+                Statement::Choose(self.both_choose(statement, moves, rest, *is_secret)?)
             }
             StatementKind::Goto(target) => Statement::Goto(self.goto(target, false)?),
             StatementKind::Pass(target) => {

@@ -21,17 +21,28 @@ pub struct Question {
     pub position: Position,
     /// Named rolls, and arguments of earlier moves. With none, the question is the whole turn.
     pub seen: Vec<(Name, Given)>,
+    /// In a game with secrets: what one side has seen since the position, as it was typed.
+    pub history: Option<Arc<Source>>,
 }
 
 impl Question {
     /// The question of what `position` is worth.
     pub fn about(position: Position) -> Self {
-        Self { position, seen: Vec::new() }
+        Self { position, seen: Vec::new(), history: None }
     }
 
     /// Reads `source` as a question about `program`.
     pub fn parse(program: &Program, source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        read(program, source).map_err(|error| error.within(source))
+        let part = |text: &str| Source::argument(source.name(), text.trim());
+        let (position, history) = match split(program, source.text()) {
+            (_, None) => (Some(source.clone()), None),
+            (position, Some(history)) => (position.map(part), Some(part(history))),
+        };
+        let question = match position {
+            Some(text) => read(program, &text).map_err(|error| error.within(&text))?,
+            None => Self::about(program.starts[0].clone()),
+        };
+        Ok(Self { history, ..question })
     }
 
     /// The question that `source` asks, or with none, that of the start.
@@ -44,6 +55,26 @@ impl Question {
             None => Ok(Self::about(program.starts[0].clone())),
         }
     }
+}
+
+/// The position and the history in `text`. A colon outside brackets divides them.
+fn split<'a>(program: &Program, text: &'a str) -> (Option<&'a str>, Option<&'a str>) {
+    if !program.has_secrets() {
+        return (Some(text), None);
+    }
+    let start = text.trim_start();
+    let word =
+        start.split(|it: char| !it.is_alphanumeric() && it != '_').next().unwrap_or_default();
+    let is_position = program.rules.iter().any(|rule| *rule.name == *word);
+    if !is_position || start[word.len()..].starts_with(',') {
+        return (None, Some(text));
+    }
+    let mut depth = 0;
+    let divides = |letter| {
+        depth += i64::from("([{".contains(letter)) - i64::from(")]}".contains(letter));
+        letter == ':' && depth == 0
+    };
+    text.split_once(divides).map_or((Some(text), None), |(at, history)| (Some(at), Some(history)))
 }
 
 fn read(program: &Program, source: &Arc<Source>) -> Result<Question, Diagnostic> {
@@ -79,7 +110,7 @@ fn read(program: &Program, source: &Arc<Source>) -> Result<Question, Diagnostic>
         seen.push((name, value(&mut parser, source)?));
         parser.skip_separators(",");
     }
-    Ok(Question { position: Position { rule: RuleId(index), fields }, seen })
+    Ok(Question { position: Position { rule: RuleId(index), fields }, seen, history: None })
 }
 
 fn fields(

@@ -145,7 +145,11 @@ impl<'a> Machine<'a> {
                 let arguments = self.all(arguments, locals)?;
                 let handful = function.rolls.then(|| Handful::Call(*id, arguments.clone()));
                 let at_once = handful.and_then(|handful| self.oracle.throw_all(handful));
-                at_once.unwrap_or_else(|| self.call(function, arguments))
+                let value = at_once.unwrap_or_else(|| self.call(function, arguments))?;
+                if function.is_one_roll {
+                    self.oracle.note_roll(expr, &value);
+                }
+                Ok(value)
             }
             ExprKind::Apply(operation, operands) => {
                 let values = self.all(operands, locals)?;
@@ -156,7 +160,9 @@ impl<'a> Machine<'a> {
             ExprKind::Roll(roll, operands) => {
                 let values = self.all(operands, locals)?;
                 let given = self.oracle.draw(expr, &values);
-                given.unwrap_or_else(|| self.roll(*roll, &values, expr.span))
+                let value = given.unwrap_or_else(|| self.roll(*roll, &values, expr.span))?;
+                self.oracle.note_roll(expr, &value);
+                Ok(value)
             }
             ExprKind::Generate(clauses, body) => {
                 let mut items = Vec::new();

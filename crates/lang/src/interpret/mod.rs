@@ -17,11 +17,12 @@ pub use game::Interpreted;
 pub use operation::apply;
 pub use turn::resume::{MidTurn, resume_turn};
 pub use turn::{admit, play_turn};
+pub use unfold::watch::{Event, Seen};
 pub use unfold::{Step, Unfolder};
 
 use crate::fault::Fault;
 use crate::label::Label;
-use crate::program::{DecisionId, Expr, FunctionId, Position, Roll};
+use crate::program::{DecisionId, Expr, FunctionId, Local, Position, Roll};
 use crate::source::Span;
 use crate::types::Name;
 use crate::value::Value;
@@ -95,6 +96,15 @@ pub trait Oracle {
     ) -> Option<Result<Value, Interrupt>> {
         None
     }
+
+    /// Tells that the roll `expr` has come out as `value`.
+    fn note_roll(&mut self, _expr: &Expr, _value: &Value) {}
+
+    /// Tells that nobody sees the rolls from now until the next [sight](Self::note_sight).
+    fn note_hiding(&mut self) {}
+
+    /// Tells that `local`, which has a [`Sight`](crate::program::Sight), is set to `value`.
+    fn note_sight(&mut self, _local: &Local, _value: &Value) {}
 
     /// Tells that only the fields of the next position are left to evaluate.
     fn note_goto(&mut self) {}

@@ -9,7 +9,7 @@ use bestchance_solver::Fraction;
 use super::evaluate::{Machine, Repeats, Run, frame};
 use super::{Chosen, Ending, Interrupt, LegalMove, Oracle, Played};
 use crate::fault::FaultKind;
-use crate::program::{Choose, Field, Goto, Position, Program, Statement};
+use crate::program::{Choose, Field, Goto, Local, Position, Program, Statement};
 use crate::value::Value;
 
 /// Plays the turn at `position`, asking `oracle` for every throw and move.
@@ -40,6 +40,7 @@ pub fn admit(field: &Field, value: &Value) -> Result<(), FaultKind> {
 struct Turn<'a> {
     program: &'a Program,
     machine: Machine<'a>,
+    declared: &'a [Local],
     locals: Vec<Value>,
     score: Fraction,
 }
@@ -49,6 +50,7 @@ impl<'a> Turn<'a> {
         Self {
             program,
             machine: Machine::new(&program.functions, oracle),
+            declared: &program.rule(position.rule).locals,
             locals: frame(position.fields.clone(), program.rule(position.rule).locals.len()),
             score: Fraction::ZERO,
         }
@@ -65,9 +67,18 @@ impl<'a> Turn<'a> {
     }
 
     fn statement(&mut self, statement: &'a Statement) -> Run<Option<Ending>> {
-        let Self { machine, locals, .. } = self;
+        let Self { machine, locals, declared, .. } = self;
         match statement {
-            Statement::Let(local, value) => locals[local.0] = machine.evaluate(value, locals)?,
+            Statement::Let(id, value) => {
+                let local = &declared[id.0];
+                if local.sight.is_some_and(|sight| sight.hides_rolls) {
+                    machine.oracle.note_hiding();
+                }
+                locals[id.0] = machine.evaluate(value, locals)?;
+                if local.sight.is_some() {
+                    machine.oracle.note_sight(local, &locals[id.0]);
+                }
+            }
             Statement::If(condition, then, otherwise) => {
                 let taken = if machine.holds(condition, locals)? { then } else { otherwise };
                 return self.block(taken);

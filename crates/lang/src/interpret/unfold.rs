@@ -3,6 +3,8 @@
 //! The results of a function that rolls are found once for each set of arguments, by running it
 //! for every way that its throws can fall. Nothing here is shared with the compiler's tables.
 
+pub(super) mod watch;
+
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -270,12 +272,21 @@ impl<'a> Odometer<'a> {
         &mut self,
         play: impl FnOnce(&mut Self) -> Result<T, Interrupt>,
     ) -> Result<T, Halt<Fault>> {
-        self.unfolder.account.budget().check_time()?;
+        self.rewind()?;
+        play(self).map_err(|interrupt| self.halt(interrupt))
+    }
+
+    /// Goes back to the beginning of the present play.
+    fn rewind(&mut self) -> Result<(), Limit> {
         self.passed = 0;
-        play(self).map_err(|interrupt| match interrupt {
+        self.unfolder.account.budget().check_time()
+    }
+
+    fn halt(&self, interrupt: Interrupt) -> Halt<Fault> {
+        match interrupt {
             Interrupt::Fault(fault) => Halt::Fault(fault),
             Interrupt::Unanswered => Halt::Limit(self.limit.expect("only a limit stops answers")),
-        })
+        }
     }
 
     /// Moves on to the next play, if there is one.

@@ -133,13 +133,23 @@ pub struct Statement {
 
 #[derive(Debug)]
 pub enum StatementKind {
-    Let(Pattern, Expr),
+    /// With whom it is `seen by`.
+    Let(Pattern, Expr, Option<Ident>),
+    /// With whom it is shown `to`.
+    Show(Expr, Option<Ident>),
     Var(Ident, Expr),
     Assign(Assignment),
     For(Vec<Clause>, Vec<Statement>),
     If(Expr, Vec<Statement>, Vec<Statement>),
-    Choose(Vec<Move>, Option<Vec<Statement>>),
-    BothChoose(Box<[HiddenMove; 2]>),
+    Choose {
+        moves: Vec<Move>,
+        otherwise: Option<Vec<Statement>>,
+        is_secret: bool,
+    },
+    BothChoose {
+        moves: Box<[HiddenMove; 2]>,
+        is_secret: bool,
+    },
     Goto(Target),
     Pass(Target),
     Score(Expr),

@@ -19,6 +19,8 @@ pub struct Parser<'a> {
     depth: usize,
     /// Whether `d` or `D` may be a name of the author's, so that `d%` is no die.
     pub(super) is_d_a_name: bool,
+    /// Whether the value of a `show` is being read, which a last `to WHO` is no part of.
+    pub(super) is_showing: bool,
     /// How many numbers the ranges in a given value have stood for so far.
     pub unfolded: usize,
 }
@@ -41,13 +43,13 @@ impl<'a> Parser<'a> {
         let is_d_a_name = tokens.iter().any(|(_, span)| {
             matches!(&text[span.start..span.end], "d" | "D") && !text[span.end..].starts_with('%')
         });
-        Ok(Self { text, tokens, at: 0, depth: 0, is_d_a_name, unfolded: 0 })
+        Ok(Self { text, tokens, at: 0, depth: 0, is_d_a_name, is_showing: false, unfolded: 0 })
     }
 
     /// A parser for the part of this text at `span`, which lies within one token.
     pub(super) fn within(&self, span: Span) -> Parsed<Self> {
         let tokens = tokens(self.text, span)?;
-        Ok(Self { tokens, at: 0, unfolded: 0, ..*self })
+        Ok(Self { tokens, at: 0, is_showing: false, unfolded: 0, ..*self })
     }
 
     /// The kind and the spelling of the token `distance` ahead.

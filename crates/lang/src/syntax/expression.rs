@@ -51,7 +51,7 @@ impl Parser<'_> {
             ">=" => (Operator::GreaterOrEqual, Level::Comparison),
             "in" => (Operator::In, Level::Comparison),
             "not" if self.ahead(1).1 == "in" => (Operator::NotIn, Level::Comparison),
-            "to" => (Operator::To, Level::Range),
+            "to" if !self.is_at_audience() => (Operator::To, Level::Range),
             "+" => (Operator::Add, Level::Sum),
             "-" => (Operator::Subtract, Level::Sum),
             "*" => (Operator::Multiply, Level::Product),

@@ -13,15 +13,16 @@
 //! field      = name [":" (range | "bool" | name | ("bag" | "list") "[" expr "]" ["of" range]
 //!                               | "set" "of" range)]
 //! block      = "{" { statement } "}"
-//! statement  = "let" pattern "=" expr | "if" expr block ["else" (block | if)] | "return" expr
+//! statement  = "let" pattern "=" expr ["seen" "by" name] | "show" expr ["to" name]
+//!            | "if" expr block ["else" (block | if)] | "return" expr
 //!            | ("goto" | "pass") target | "score" expr
 //!            | ending ["with" name "=" expr {"," ...}]
 //!            | "choose" moves | name ("chooses" moves | "scores" expr)
-//!            | "both" "choose" "{" [name ":"] head [name ":"] head "}"
+//!            | "both" "choose" ["in" "secret"] "{" [name ":"] head [name ":"] head "}"
 //!            | "var" name "=" expr | name { "[" expr "]" } ["+" | "-" | "*"] "=" expr
 //!            | clauses block
 //! ending     = "win" | "lose" | "draw" ["worth" expr] | "end" | name ("wins" | "loses")
-//! moves      = "{" { head block } "}" ["else" block]
+//! moves      = ["in" "secret"] "{" { head block } "}" ["else" block]
 //! head       = name ["(" pattern "in" expr {"," ...} ")"] ["if" expr]
 //! target     = name ["(" exprs ")"]
 //! pattern    = name | "(" pattern "," patterns ")"
@@ -48,6 +49,7 @@ mod expression;
 mod item;
 mod label;
 mod lexer;
+mod secret;
 mod statement;
 mod strategy;
 

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, suggest};
 
 pub const KEYWORDS: [&str; 11] =
     ["let", "if", "choose", "goto", "pass", "win", "lose", "draw", "score", "end", "return"];
-const VERBS: [&str; 4] = ["chooses", "wins", "loses", "scores"];
+pub(super) const VERBS: [&str; 4] = ["chooses", "wins", "loses", "scores"];
 
 impl Parser<'_> {
     pub(super) fn block(&mut self) -> Parsed<Vec<Statement>> {
@@ -40,7 +40,7 @@ impl Parser<'_> {
         if (self.spelling(), self.ahead(1).1) == ("both", "choose") {
             return self.both_choose();
         }
-        if let Some(kind) = self.change_or_loop()? {
+        if let Some(kind) = self.show()?.map_or_else(|| self.change_or_loop(), |it| Ok(Some(it)))? {
             return Ok(Statement { kind, side: None, span: start, final_fields: Vec::new() });
         }
         let mut side = None;
@@ -57,7 +57,7 @@ impl Parser<'_> {
                 let pattern = self.pattern()?;
                 self.expect("=")?;
                 self.skip_lines();
-                StatementKind::Let(pattern, self.expr()?)
+                StatementKind::Let(pattern, self.expr()?, self.seen_by()?)
             }
             "if" => self.branches()?,
             "choose" | "chooses" => self.moves()?,
@@ -110,7 +110,7 @@ impl Parser<'_> {
         }))
     }
 
-    fn assignment(&mut self) -> Parsed<Assignment> {
+    pub(super) fn assignment(&mut self) -> Parsed<Assignment> {
         let (name, mut indexes) = (self.name("a variable")?, Vec::new());
         while self.eat("[") {
             let open = self.previous();
@@ -141,6 +141,9 @@ impl Parser<'_> {
             (_, "+" | "-" | "/" | "//" | "%") => {
                 Some(format!("name a new value with `let`, or change a `var` with `{word} = ...`"))
             }
+            ("reveal" | "tell", _) => {
+                Some("write `show VALUE`, or `show VALUE to SIDE`".to_owned())
+            }
             ("both", _) => Some("to choose at once, write `both choose { ... }`".to_owned()),
             (_, "choose") => suggest(word, ["both"]).or_else(|| suggest(next, VERBS)),
             _ => suggest(word, KEYWORDS).or_else(|| suggest(next, VERBS)).or_else(|| {
@@ -162,6 +165,7 @@ impl Parser<'_> {
     }
 
     fn moves(&mut self) -> Parsed<StatementKind> {
+        let is_secret = self.in_secret()?;
         let open = self.open_brace()?;
         let mut moves = Vec::new();
         loop {
@@ -175,7 +179,7 @@ impl Parser<'_> {
         }
         self.close("}", open)?;
         let otherwise = if self.eat_on_any_line("else") { Some(self.block()?) } else { None };
-        Ok(StatementKind::Choose(moves, otherwise))
+        Ok(StatementKind::Choose { moves, otherwise, is_secret })
     }
 
     fn one_move(&mut self) -> Parsed<Move> {
@@ -188,6 +192,7 @@ impl Parser<'_> {
 
     fn both_choose(&mut self) -> Parsed<Statement> {
         let span = self.advance().to(self.advance());
+        let is_secret = self.in_secret()?;
         let open = self.open_brace()?;
         let mut moves = Vec::new();
         self.skip_separators(";");
@@ -210,7 +215,7 @@ impl Parser<'_> {
                 .help("list two, as in `both choose { bid(a in 1 to 3); bid(b in 1 to 3) }`")
         })?;
         self.refuse_else()?;
-        let kind = StatementKind::BothChoose(moves);
+        let kind = StatementKind::BothChoose { moves, is_secret };
         Ok(Statement { kind, side: None, span, final_fields: Vec::new() })
     }
 

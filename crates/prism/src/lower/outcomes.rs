@@ -111,6 +111,7 @@ impl Writer<'_> {
         let (span, arity, locals) =
             (command.span, read.len(), std::mem::replace(&mut self.locals, outer));
         self.functions.push(Function {
+            is_one_roll: false,
             span,
             arity,
             locals,

@@ -34,7 +34,7 @@ pub fn owner(side: Side) -> Owner {
 
 impl<'a> Writer<'a> {
     pub fn new(model: &'a Model, query: &'a Query, fields: &[Field], budget: &Budget) -> Self {
-        let local = |it: &Field| Local { name: it.name.clone(), ty: it.ty.clone(), rolled: false };
+        let local = |it: &Field| Local::plain(it.name.clone(), it.ty.clone());
         let (functions, decisions) = Default::default();
         let commands = model.modules.iter().flat_map(|module| &module.commands);
         let outcomes =
@@ -90,7 +90,7 @@ impl<'a> Writer<'a> {
     /// A new local, and the term that reads it.
     pub fn local(&mut self, name: &str, ty: &Type) -> (LocalId, Term) {
         let place = self.locals.len();
-        self.locals.push(Local { name: name.into(), ty: ty.clone(), rolled: false });
+        self.locals.push(Local::plain(name.into(), ty.clone()));
         (LocalId(place), Term::local(place, ty.clone()))
     }
 
@@ -158,6 +158,7 @@ impl<'a> Writer<'a> {
             owner: if is_outer { Owner::Both } else { owner(side) },
             seen: Vec::new(),
             chooser: hidden_from_other.map(Chooser::Side),
+            is_secret: false,
         });
         DecisionId(self.decisions.len() - 1)
     }

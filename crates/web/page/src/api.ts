@@ -70,13 +70,16 @@ export interface Decision {
   place: string;
   /** Who chooses, where that needs saying. */
   chooser?: string | null;
-  /** Whether both players choose at once. */
+  /** Whether a strategy may mix its moves. */
   hidden: boolean;
   moves: Move[];
   opponent?: string;
+  opponent_place?: string;
   opponent_moves?: Move[];
   /** The worst moves are left out of a very long list. */
   moves_left_out?: number;
+  /** In a game with secrets. The `place` is then what the side knows. */
+  knowledge?: { beliefs: (Valued & { state: string })[]; caveat: string | null };
 }
 
 /** What a game's values mean. */
@@ -144,6 +147,7 @@ export interface Checked extends Goal {
   defaults?: Parameter[];
   positions: PositionKind[];
   players: string[];
+  has_secrets: boolean;
 }
 
 export interface Axis {
@@ -290,6 +294,13 @@ export interface Session extends Goal, Scene {
   players: string[];
 }
 
+/** A game with secrets, as the user may see it. It has no decision once it is over. */
+export interface Dealt extends Goal, Pick<Session, "accepted" | "rejected"> {
+  lines: string[];
+  history: string;
+  decision: Decision | null;
+}
+
 export interface Failure {
   status: "error" | "limit" | "refused";
   error: Mistake;
@@ -328,4 +339,5 @@ export interface Results {
   card: Cards;
   dice: Distribution;
   play: Session;
+  deal: Dealt;
 }

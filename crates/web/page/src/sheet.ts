@@ -12,6 +12,12 @@ export interface Match extends Game, Seating {
   at?: string;
   seed: number;
   entries: Entry[];
+  /** Whether it is for `/api/deal`. */
+  has_secrets?: boolean;
+}
+
+export function newSeed(): number {
+  return crypto.getRandomValues(new Uint32Array(1))[0] ?? 0;
 }
 
 export interface Sheet extends Named {

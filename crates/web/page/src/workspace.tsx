@@ -1,6 +1,6 @@
 // One open game: its parameters and rules on one side, and all that is known of it on the other.
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { BuiltIn, Game, Parameter } from "./api";
 import { BoxesContext, boxesOf } from "./boxes";
@@ -15,6 +15,7 @@ import { SweepView } from "./pictures/sweep";
 import { reconciled } from "./sheet";
 import type { Change, Sheet } from "./sheet";
 import { recall, store } from "./storage";
+import { Deal } from "./views/deal";
 import { Headline } from "./views/headline";
 import { Moves } from "./views/moves";
 import { Overrides } from "./views/overrides";
@@ -23,6 +24,7 @@ import { Play } from "./views/play";
 import { CardView } from "./views/strategy-card";
 import { Panel, Tabs } from "./views/tabs";
 import { Title } from "./views/title";
+import { Hint } from "./views/view";
 import type { View } from "./views/view";
 
 const SETUP = ["Parameters", "Rules"] as const;
@@ -90,6 +92,22 @@ export function Workspace({ sheet, builtIn, onChange }: Props): JSX.Element {
     checked: check.result,
     isReady: details === name && check.phase === "done",
   });
+  const hasSecrets = check.result?.has_secrets ?? false;
+  // A game in Play outlasts an edit that adds or removes the secrets.
+  const isDealt = sheet.match?.entries.length ? sheet.match.has_secrets : hasSecrets;
+  const Table = isDealt ? Deal : Play;
+  const byPosition = (name: typeof details, views: ComponentChildren): JSX.Element => (
+    <Panel name={name} chosen={details}>
+      {hasSecrets ? (
+        <Hint>
+          {name} does not apply to a game with secrets, where a value belongs to what a side knows,
+          and not to a position.
+        </Hint>
+      ) : (
+        views
+      )}
+    </Panel>
+  );
   const mistake = (check.failure ?? solve.failure)?.error;
   const blamed = check.failure?.blamed;
   const show = (name: typeof details): void => {
@@ -149,6 +167,7 @@ export function Workspace({ sheet, builtIn, onChange }: Props): JSX.Element {
             job={{ ...solve, failure: solve.failure && { ...solve.failure, blamed } }}
             at={at}
             closed={visit?.at}
+            hasSecrets={hasSecrets}
             onOpen={open}
             onShow={show}
             onRetry={() => {
@@ -165,24 +184,24 @@ export function Workspace({ sheet, builtIn, onChange }: Props): JSX.Element {
                   at={at}
                   job={solve}
                   isShown={details === "Moves"}
+                  hasSecrets={hasSecrets}
                   onOpen={open}
                 />
               </Panel>
-              <Panel name="Map" chosen={details}>
-                <MapView {...view("Map")} opened={solve} onOpen={open} />
-                <ExpressionMap {...view("Map")} />
-              </Panel>
+              {byPosition(
+                "Map",
+                <>
+                  <MapView {...view("Map")} opened={solve} onOpen={open} />
+                  <ExpressionMap {...view("Map")} />
+                </>,
+              )}
               <Panel name="Sweep" chosen={details}>
                 <SweepView {...view("Sweep")} />
               </Panel>
-              <Panel name="Outcomes" chosen={details}>
-                <Outcomes {...view("Outcomes")} />
-              </Panel>
-              <Panel name="Card" chosen={details}>
-                <CardView {...view("Card")} />
-              </Panel>
+              {byPosition("Outcomes", <Outcomes {...view("Outcomes")} />)}
+              {byPosition("Card", <CardView {...view("Card")} />)}
               <Panel name="Play" chosen={details}>
-                <Play {...view("Play")} kept={sheet.match} onChange={onChange} />
+                <Table {...view("Play")} kept={sheet.match} onChange={onChange} />
               </Panel>
             </BoxesContext.Provider>
           </section>

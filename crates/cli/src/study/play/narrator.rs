@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bestchance_engine::wording::{difference, percentage, short, spoken, value_heading};
+use bestchance_engine::wording::{difference, percentage, sentence, short, spoken, value_heading};
 use bestchance_engine::{
     Bounds, Event, Figure, Fraction, Measure, Names, Next, Outcome, Player, Players, Program,
     Prompt, Reckoning, Session, with_separators,
@@ -25,10 +25,13 @@ pub(super) struct Narrator {
     is_placed: bool,
 }
 
-/// `text` as the start of a sentence.
-fn sentence(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+/// The heading of a column of the user's own values.
+pub(super) fn own_heading(program: &Program) -> String {
+    match (&program.players, program.objective.measure) {
+        (Players::One, _) => value_heading(program),
+        (_, Measure::Chance) => "Your chance".to_owned(),
+        (_, Measure::Score) => "Your score".to_owned(),
+    }
 }
 
 impl Narrator {
@@ -130,12 +133,7 @@ impl Narrator {
                     each.name = spoken(each);
                     each.bounds = session.for_user(program, &each.bounds);
                 }
-                let heading = match (&program.players, program.objective.measure) {
-                    (Players::One, _) => value_heading(program),
-                    (_, Measure::Chance) => "Your chance".to_owned(),
-                    (_, Measure::Score) => "Your score".to_owned(),
-                };
-                let table = move_table(program, &decision, heading, usize::MAX);
+                let table = move_table(program, &decision, own_heading(program), usize::MAX);
                 format!("{scene}{whose}{seen}:\n{table}")
             }
             Prompt::Roll { player, label, detail, text, line, expected, .. } => {

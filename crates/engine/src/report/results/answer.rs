@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::figure::{FigureKeys, Interval, Midpoint, Text};
 use super::status::{Message, Overall, Status};
-use crate::question::answer::{Answer, Move};
+use crate::question::answer::{Answer, Belief, Move};
 use crate::question::attempt::Failure;
 use crate::question::explanation::Explanation;
 use crate::report::wording::why_infinite;
@@ -48,12 +48,22 @@ struct Moves<'a> {
     moves: &'a [Move],
     #[serde(skip_serializing_if = "Option::is_none")]
     opponent_moves: Option<&'a [Move]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    history: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    beliefs: Option<&'a [Belief]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected: Option<bool>,
 }
 
 impl<'a> Moves<'a> {
     fn of(answer: &'a Answer) -> Self {
         let decision = answer.decision.as_ref();
+        let knowledge = decision.and_then(|it| it.knowledge.as_ref());
         Self {
+            history: decision.filter(|_| knowledge.is_some()).map(|it| &*it.place),
+            beliefs: knowledge.map(|it| &it.beliefs[..]),
+            expected: knowledge.map(|it| it.is_expected),
             moves: decision.map_or(&[], |it| &it.moves),
             opponent_moves: decision.and_then(|it| Some(&it.opponent.as_ref()?.moves[..])),
         }

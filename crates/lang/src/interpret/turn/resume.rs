@@ -7,7 +7,7 @@ use super::Turn;
 use crate::fault::FaultKind;
 use crate::interpret::evaluate::Run;
 use crate::interpret::{Ending, Interrupt, Oracle, Played};
-use crate::program::{Clause, DecisionId, Expr, Local, LocalId, Position, Program, Statement};
+use crate::program::{Clause, DecisionId, Expr, LocalId, Position, Program, Statement};
 use crate::value::Value;
 
 /// A decision within a turn.
@@ -32,7 +32,7 @@ pub fn resume_turn(
     for (id, value) in &start.seen {
         turn.locals[id.0] = value.clone();
     }
-    let ending = turn.resume(&rule.body, start, &rule.locals)?;
+    let ending = turn.resume(&rule.body, start)?;
     Ok(Played { ending: ending.ok_or(FaultKind::NoResult.at(rule.span))?, score: turn.score })
 }
 
@@ -58,18 +58,13 @@ fn find(block: &[Statement], decision: DecisionId) -> Option<usize> {
 
 impl<'a> Turn<'a> {
     /// Plays `block` from `start`, which is in it.
-    fn resume(
-        &mut self,
-        block: &'a [Statement],
-        start: &MidTurn,
-        declared: &[Local],
-    ) -> Run<Option<Ending>> {
+    fn resume(&mut self, block: &'a [Statement], start: &MidTurn) -> Run<Option<Ending>> {
         let place = find(block, start.decision).expect("the decision is one of this position's");
         let lets = block[..place].iter().filter_map(|statement| match statement {
             Statement::Let(id, value) => Some((*id, value)),
             _ => None,
         });
-        self.set_unseen(lets, start, declared)?;
+        self.set_unseen(lets, start)?;
         let mut inner = branches(&block[place]).into_iter();
         let Some((clauses, inner)) = inner.find(|(_, it)| find(it, start.decision).is_some())
         else {
@@ -79,8 +74,8 @@ impl<'a> Turn<'a> {
             Clause::Let(id, value) => Some((*id, value)),
             _ => None,
         });
-        self.set_unseen(lets, start, declared)?;
-        match self.resume(inner, start, declared)? {
+        self.set_unseen(lets, start)?;
+        match self.resume(inner, start)? {
             None => self.block(&block[place + 1..]),
             ending => Ok(ending),
         }
@@ -92,12 +87,11 @@ impl<'a> Turn<'a> {
         &mut self,
         lets: impl DoubleEndedIterator<Item = (LocalId, &'a Expr)>,
         start: &MidTurn,
-        declared: &[Local],
     ) -> Run<()> {
         let (mut unseen, mut is_next_name_seen) = (Vec::new(), false);
         for (id, value) in lets.rev() {
             let is_seen = start.seen.iter().any(|(seen, _)| *seen == id);
-            if !declared[id.0].name.is_empty() {
+            if !self.declared[id.0].name.is_empty() {
                 is_next_name_seen = is_seen;
             }
             if !is_seen && !is_next_name_seen {

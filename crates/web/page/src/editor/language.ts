@@ -12,7 +12,7 @@ const DECLARATIONS = among(`players sides goal param const require words table f
   input`);
 const NAMING = among("param const words table fn position start goto pass");
 const KEYWORDS = among(`let var if else for in to of and or not return choose chooses both goto pass
-  win wins lose loses draw worth end with score scores highest lowest by as naming shown`);
+  win wins lose loses draw worth end with score scores highest lowest by as naming shown seen secret show`);
 const ROLLS = among("dice uniform chance draw deal explode reroll binomial");
 const NAME = /^[\p{XID_Start}_]\p{XID_Continue}*/u;
 const DICE = /^(\d*d(\d+|f)|\d+d%)(!(?!=)){0,2}((k[hl]?|d[hl])\d*)?(?!\p{XID_Continue})/iu;

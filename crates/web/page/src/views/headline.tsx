@@ -16,9 +16,11 @@ interface Props extends Asked {
   /** Brings a view of the details into sight. */
   onShow: (view: "Moves" | "Play") => void;
   onRetry: () => void;
+  hasSecrets: boolean;
 }
 
-export function Headline({ game, at, job, closed, onOpen, onShow, onRetry }: Props): JSX.Element {
+export function Headline(props: Props): JSX.Element {
+  const { game, at, job, closed, hasSecrets, onOpen, onShow, onRetry } = props;
   const answer = job.result;
   return (
     <section class="headline card" aria-label="Answer" aria-busy={job.phase === "running"}>
@@ -75,7 +77,7 @@ export function Headline({ game, at, job, closed, onOpen, onShow, onRetry }: Pro
               {counted(answer.positions, "position")} in {duration(answer.seconds)}
             </span>
             {!answer.note && !answer.cut_off && <Fraction game={game} at={at} />}
-            <Explanation game={game} at={at} />
+            {!hasSecrets && <Explanation game={game} at={at} />}
           </div>
           {answer.cut_off && (
             <p role="note">

@@ -15,7 +15,7 @@ interface TableProps {
   moves: Move[];
   goal: Goal;
   caption?: JSX.Element;
-  /** Whether both players choose at once, so that a strategy mixes its moves. */
+  /** Whether something is hidden, so that a strategy may mix its moves. */
   isHidden: boolean;
   /** Makes each move a button. */
   onPick?: (move: Move) => void;
@@ -76,24 +76,59 @@ export function MoveTable({ moves, goal, caption, isHidden, onPick }: TableProps
   );
 }
 
+/** What the side should believe, in a game with secrets. */
+export function Beliefs({ decision }: { decision: Decision }): JSX.Element {
+  const { beliefs = [], caveat } = decision.knowledge ?? {};
+  return (
+    <>
+      {beliefs.length > 0 && (
+        <div class="table">
+          <table>
+            <thead>
+              <tr>
+                <th>Hidden</th>
+                <th>Chance</th>
+              </tr>
+            </thead>
+            <tbody>
+              {beliefs.slice(0, FIRST_ROWS).map(({ state, text }) => (
+                <tr key={state}>
+                  <th scope="row">
+                    <code>{state}</code>
+                  </th>
+                  <td>{text}</td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+      {beliefs.length > FIRST_ROWS && <p class="hint">There are others, and none is likelier.</p>}
+      {caveat && <p class="hint">{caveat}</p>}
+    </>
+  );
+}
+
 function Choice({ decision, goal }: { decision: Decision; goal: Goal }): JSX.Element {
-  const { place, chooser, moves, opponent, opponent_moves, moves_left_out } = decision;
-  const isHidden = opponent_moves !== undefined;
-  const table = (moves: Move[], chooser?: string | null): JSX.Element => {
-    const who = chooser && `, ${chooser} chooses${isHidden ? " unseen" : ""}`;
+  const { place, chooser, hidden, moves, opponent, opponent_moves, moves_left_out } = decision;
+  const table = (moves: Move[], place?: string, chooser?: string | null): JSX.Element => {
+    const who = chooser && `, ${chooser} chooses${hidden ? " unseen" : ""}`;
     const caption = (
       <>
         At <code>{place}</code>
         {who}
       </>
     );
-    return <MoveTable moves={moves} goal={goal} caption={caption} isHidden={isHidden} />;
+    return <MoveTable moves={moves} goal={goal} caption={caption} isHidden={hidden} />;
   };
   return (
     <>
-      {table(moves, chooser)}
-      {opponent_moves && table(opponent_moves, opponent)}
-      {opponent_moves && <p class="hint">Both tables give the values for {chooser}.</p>}
+      {table(moves, place, chooser)}
+      <Beliefs decision={decision} />
+      {opponent_moves && table(opponent_moves, decision.opponent_place, opponent)}
+      {opponent_moves && (
+        <p class="hint">Both tables give the values for {chooser ?? "the same side"}.</p>
+      )}
       {!!moves_left_out && <p class="hint">Left out: {counted(moves_left_out, "further move")}.</p>}
     </>
   );
@@ -134,7 +169,9 @@ function AfterRolling({ answer, onOpen }: AnswerProps): JSX.Element {
         </tbody>
       </table>
       {answer.more_after_rolling && (
-        <p class="hint">There are others. Play lets you enter any roll.</p>
+        <p class="hint">
+          There are others.{!answer.after_rolling[0]?.knowledge && " Play lets you enter any roll."}
+        </p>
       )}
     </div>
   );
@@ -143,6 +180,7 @@ function AfterRolling({ answer, onOpen }: AnswerProps): JSX.Element {
 interface Props extends Asked {
   job: Job<Answer>;
   isShown: boolean;
+  hasSecrets: boolean;
   onOpen: (at?: string) => void;
 }
 
@@ -153,7 +191,7 @@ export function Choices({ answer, onOpen }: AnswerProps): JSX.Element {
   return <p class="hint">There is nothing to choose here.</p>;
 }
 
-export function Moves({ game, at, job, isShown, onOpen }: Props): JSX.Element {
+export function Moves({ game, at, job, isShown, hasSecrets, onOpen }: Props): JSX.Element {
   const boxes = useBoxes();
   const typed = boxes.text("at") ?? "";
   const answer = job.result;
@@ -181,7 +219,7 @@ export function Moves({ game, at, job, isShown, onOpen }: Props): JSX.Element {
         }}
       >
         <label class="grow">
-          Another position
+          Another {hasSecrets ? "history" : "position"}
           <input
             type="text"
             class="code"

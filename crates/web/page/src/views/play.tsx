@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Delegation, Entry, Reckoning, Seating, Session } from "../api";
 import { useJob } from "../job";
-import { isEqual } from "../sheet";
+import { isEqual, newSeed } from "../sheet";
 import type { Change, Match, Step } from "../sheet";
 import { capitalised } from "../words";
 import { Log } from "./log";
@@ -22,10 +22,6 @@ const AUTOMATIC = {
   paused: "Go on",
   over: "Play again",
 };
-
-function newSeed(): number {
-  return crypto.getRandomValues(new Uint32Array(1))[0] ?? 0;
-}
 
 function Ending({ session, reckoning }: { session: Session; reckoning: Reckoning }): JSX.Element {
   const { result, expected, mistakes, opponent_mistakes: gifts, luck } = reckoning;
@@ -124,7 +120,7 @@ export function Play({ game, at, checked, isReady, kept, onChange }: Props): JSX
   const [typed, setTyped] = useState("");
   const match: Match = kept?.entries.length
     ? kept
-    : { ...USUAL, seed, entries: [], ...kept, ...game, at };
+    : { ...USUAL, seed, entries: [], ...(!kept?.has_secrets && kept), ...game, at };
   // A typed entry is on trial: it leaves its box and joins the game only once it is accepted.
   const [trial, setTrial] = useState<{ from: Match; to: Match }>();
   const tried = trial && isEqual(trial.from, match) ? trial.to : undefined;
