@@ -250,7 +250,12 @@ pub fn verified(file: &Path, Verified { program, roots, positions, trusted }: &V
         text += &format!("\nAt {}:\n", root.place);
         text += &value(program, &root.bounds, root.exact.as_ref());
     }
-    if *trusted > 0 {
+    if *trusted > 0 && program.has_secrets() {
+        let count = with_separators(*trusted);
+        text += &format!(
+            "\nThe ordinary solver was trusted on the values after the last secret (positions: {count}).\n"
+        );
+    } else if *trusted > 0 {
         let matter = match program.objective.endless {
             Endless::Zero => "that no loop scores for ever",
             _ => "which values are infinite",

@@ -149,10 +149,11 @@ impl From<Fault> for Diagnostic {
             }
             FaultKind::NegativeDice(count) => error(&format!("cannot roll {count} dice")),
             FaultKind::BadDraw(count @ ..0, _) => error(&format!("cannot deal {count} items")),
-            FaultKind::BadDraw(count, items) => {
-                error(&format!("cannot draw {} from {items}", counted(count as usize, "item")))
-                    .help("test `len(...)` with an `if` first")
-            }
+            FaultKind::BadDraw(count, items) => error(&format!(
+                "cannot draw {count} item{} from {items}",
+                if count == 1 { "" } else { "s" }
+            ))
+            .help("test `len(...)` with an `if` first"),
             FaultKind::UnevenWeights(items, weights) => error(&format!(
                 "this draw has {}, but {}",
                 counted(items, "item"),

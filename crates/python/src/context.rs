@@ -151,11 +151,14 @@ impl JobContext {
         };
         let (mut account, mut rows, mut room) = (self.budget.account(), Vec::new(), Ok(()));
         let (strategy, program, options) = self.strategy()?;
+        let start = question(&program, at)?;
+        let is_past = matches!(strategy, BestPlay::Secret(it) if it.is_past_secrets(&start));
         let strategy = match strategy {
-            BestPlay::Open(strategy) => strategy,
+            BestPlay::Open(strategy) => &mut **strategy,
+            BestPlay::Secret(strategy) if is_past => strategy.past_secrets()?,
             BestPlay::Secret(strategy) => {
                 let mut rows = Vec::new();
-                strategy.for_each_row(&question(&program, at)?, &mut |row| {
+                strategy.for_each_row(&start, &mut |row| {
                     room =
                         account.charge(BYTES_PER_ROW + 4 * BYTES_PER_DATUM + 2 * row.history.len());
                     rows.push(row);
@@ -176,7 +179,7 @@ impl JobContext {
                 value: row.value.clone(),
             });
         };
-        strategy.for_each_row(&question(&program, at)?.position, &add, &mut |mut batch| {
+        strategy.for_each_row(&start.position, &add, &mut |mut batch| {
             room = account.charge(
                 batch.iter().map(|it| BYTES_PER_ROW + BYTES_PER_DATUM * it.data.len()).sum(),
             );

@@ -61,15 +61,14 @@ pub(crate) fn prove(
 }
 
 impl Solution {
-    /// A solution of nothing yet. If it `hands_over`, positions that can lead to no secret are not its own.
-    pub fn new(program: &Arc<Program>, hands_over: bool, budget: &Budget) -> Self {
-        let is_own = program.leads_to_secrets().into_iter().map(|it| it || !hands_over).collect();
+    /// A solution of nothing yet. Positions that can lead to no secret are not its own: it hands them over.
+    pub fn new(program: &Arc<Program>, budget: &Budget) -> Self {
         let is_chance = program.objective.measure == Measure::Chance;
-        let (cutter, ids, positions, rounds, mixes) = Default::default();
+        let (ids, positions, rounds, mixes) = Default::default();
         Self {
             states: States::new(program, budget),
-            cutter,
-            is_own,
+            cutter: Cutter::new(budget),
+            is_own: program.leads_to_secrets(),
             ids,
             positions,
             rounds,
@@ -90,12 +89,14 @@ impl Solution {
         self.states.places() as u64
     }
 
-    /// Hands nothing over from now on. If it has, it starts afresh.
-    pub fn take_over(&mut self) {
-        if self.rounds.iter().any(Option::is_none) {
-            *self = Self::new(&self.program().clone(), false, &self.budget().clone());
-        }
-        self.is_own.fill(true);
+    /// Whether `position` can lead to no secret.
+    pub fn hands_over(&self, position: &Position) -> bool {
+        !self.is_own[position.rule.0]
+    }
+
+    /// The positions that it has handed over so far.
+    pub fn handed_over(&self) -> Vec<Position> {
+        self.positions.iter().filter(|it| self.hands_over(it)).cloned().collect()
     }
 
     /// The value of `position`, if a round that is solved begins there.
@@ -221,10 +222,11 @@ impl Solution {
         (self.ids.get(start) == Some(id)).then_some(ends)
     }
 
-    /// Whether a side has two moves anywhere.
+    /// Whether a side has two moves anywhere, or may have after the secrets.
     pub fn has_choice(&self) -> bool {
         let sizes = self.rounds.iter().flatten().map(Round::size);
-        sizes.into_iter().any(|size| size.sequences[0] + size.sequences[1] > size.infosets)
+        self.rounds.iter().any(Option::is_none)
+            || sizes.into_iter().any(|size| size.sequences[0] + size.sequences[1] > size.infosets)
     }
 
     /// The size of the largest round so far, in words.

@@ -29,6 +29,8 @@ export async function serveSite(base = "/", edit = (page) => page) {
     readFile(join(SITE, name)).then(
       (bytes) => {
         response.setHeader("Content-Type", TYPES.get(extname(name)) ?? "application/octet-stream");
+        // Browsers then keep the file for a long time, without asking.
+        response.setHeader("Last-Modified", new Date(0).toUTCString());
         response.end(name === "index.html" ? edit(bytes.toString()) : bytes);
       },
       () => response.writeHead(404).end(),

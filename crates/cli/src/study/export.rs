@@ -72,12 +72,15 @@ impl Export {
             });
         }
         let options = self.accuracy.options(loaded.usual_precision());
-        let mut strategy = match loaded.best_play(options, budget)? {
-            BestPlay::Open(strategy) => strategy,
+        let mut best = loaded.best_play(options, budget)?;
+        let is_past = matches!(&best, BestPlay::Secret(it) if it.is_past_secrets(&question));
+        let strategy = match &mut best {
+            BestPlay::Open(strategy) => &mut **strategy,
+            BestPlay::Secret(strategy) if is_past => strategy.past_secrets()?,
             BestPlay::Secret(_) if self.condition.is_some() => {
                 return Err(program.refusal_for_secrets("`--where`").into());
             }
-            BestPlay::Secret(mut strategy) => {
+            BestPlay::Secret(strategy) => {
                 let is_chance = program.objective.measure == Measure::Chance;
                 let line = |row: SecretRow| match format {
                     Format::Csv => secret_line(&row, is_chance),

@@ -72,6 +72,16 @@ fn an_export_can_be_given_back_as_a_strategy() {
 }
 
 #[test]
+fn a_misspelled_row_of_a_mix_is_not_dropped_silently() {
+    let table = bestchance("export kuhn").output().replacen("holding 1,", "Holding 1,", 1);
+    let report = bestchance("compare kuhn --strategy my.csv").file("my.csv", table).report(1);
+    assert!(
+        report.contains("do not add up to 1") && report.contains("at first, holding 1"),
+        "{report}"
+    );
+}
+
+#[test]
 fn a_sweep_and_a_list_of_histories_are_answered() {
     let listed = bestchance("solve kuhn --exact --positions -")
         .input("holding 3, after bet\nhand\n")

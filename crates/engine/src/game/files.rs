@@ -142,7 +142,8 @@ impl Loaded {
         options: Options,
         budget: &Budget,
     ) -> Result<Option<SecretStrategy>, Diagnostic> {
-        Ok(match self.saved() {
+        let wanted = Options { exact: options.exact || options.prime.is_some(), ..options };
+        Ok(match self.saved().filter(|it| wanted.are_met_by(it.head())) {
             _ if !self.program.has_secrets() => None,
             None => Some(SecretStrategy::new(&self.program, options, budget)),
             Some(mut saved) => {
@@ -235,7 +236,7 @@ pub struct Verified {
     pub roots: Vec<Proved>,
     /// The positions checked.
     pub positions: u64,
-    /// For how many the solver was trusted, on an infinite value or the lack of a scoring loop.
+    /// For how many the solver was trusted, on an infinite value, the lack of a scoring loop, or a value after the last secret.
     pub trusted: u64,
 }
 
@@ -255,11 +256,11 @@ pub fn verify(file: &Path, budget: &Budget) -> Result<Verified, Failure> {
     let mut saved = Saved::open(file, budget).map_err(unopened)?;
     let program = saved.program().map_err(unopened)?;
     if program.has_secrets() {
-        let (roots, positions) = SecretStrategy::verify(&program, &mut saved, budget)?;
+        let (roots, [positions, trusted]) = SecretStrategy::verify(&program, &mut saved, budget)?;
         let proved =
             |(root, Figure { bounds, exact })| Proved { place: program.show(&root), bounds, exact };
         let roots = roots.into_iter().map(proved).collect();
-        return Ok(Verified { program, roots, positions, trusted: 0 });
+        return Ok(Verified { program, roots, positions, trusted });
     }
     let proof = bestchance_saved::verify(&mut saved, &program, budget).map_err(|error| {
         let positions = budget.positions();

@@ -59,7 +59,7 @@ pub fn probe(program: &Arc<Program>, budget: &Budget) -> Result<Probed, Diagnost
         game.work().widest.filter(|it| probed.limit.is_some() && it.together >= MANY_OUTCOMES);
     probed.note = widest.map(|roll| wide_roll(program, roll));
     if program.has_secrets() && probed.limit != Some(Limit::Interrupt) {
-        let mut rounds = Rounds::new(program, true, &budget.until(Instant::now() + MOST_TIME));
+        let mut rounds = Rounds::new(program, &budget.until(Instant::now() + MOST_TIME));
         match rounds.explore(&program.starts[0]) {
             Err(Stop::Refused(error)) if error.cause == Cause::Mistake => return Err(*error),
             Err(Stop::Refused(error)) => {

@@ -2,10 +2,10 @@
 
 use bestchance_lang::label::spoken as spoken_value;
 use bestchance_lang::program::Players;
-use bestchance_lang::{Diagnostic, Program, Question};
+use bestchance_lang::{Cause, Diagnostic, Program, Question};
 use bestchance_secrets::{Happening, Label, Turn};
 use bestchance_solver::{Budget, Fraction, Measure, Side};
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::SecretStrategy;
@@ -14,11 +14,12 @@ use crate::question::answer::Decision;
 use crate::question::attempt::Failure;
 use crate::question::roles::Player;
 use crate::report::wording::{sentence, spoken};
-use crate::session::{Names, find_move};
+use crate::session::{Event, Names, Prompt, Seating, Session, find_move};
+use crate::solution::Strategy;
 use crate::study::sample;
 
 /// A game against the solver, after some entries of the user's.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Deal {
     /// All that the user has seen, in sentences. At the end, they tell the result and what was hidden.
     pub lines: Vec<String>,
@@ -45,35 +46,38 @@ struct Teller<'a> {
 
 impl Teller<'_> {
     fn tell(&mut self, happening: Happening) {
-        let value = |label: &Label| spoken_value(&label.values[0].1, &label.values[0].2);
+        let value = |label: &Label, name: &str| match spoken_value(
+            &label.values[0].1,
+            &label.values[0].2,
+        ) {
+            text if name.is_empty() => text,
+            text => format!("{text} ({})", name.replace('_', " ")),
+        };
         match happening {
             Happening::Round(position, is_swapped) => {
                 let to_move = (self.user == Player::First) != is_swapped;
-                let is_theirs = self.program.players == Players::Two && !to_move;
-                let plain = || {
-                    format!(
-                        "At {}{}.",
-                        self.program.show(position),
-                        if is_theirs { ", as the opponent sees it" } else { "" }
-                    )
-                };
-                self.lines.push(
-                    self.names.position(position, to_move, self.budget).unwrap_or_else(plain),
+                self.place(
+                    self.program.show(position),
+                    self.names.position(position, to_move, self.budget),
+                    to_move,
                 );
             }
-            Happening::Seen { label, audience: [true, true], .. } => {
-                let who = if self.program.players == Players::One { "You" } else { "Both" };
-                self.lines.push(format!("{who} see {}.", value(label)));
+            Happening::Seen { name, is_named, label, audience } if audience[self.side as usize] => {
+                let who = match (&self.program.players, audience) {
+                    (Players::One, _) => "You",
+                    (_, [true, true]) => "Both",
+                    _ => "Only you",
+                };
+                let name = if is_named[self.side as usize] { name } else { "" };
+                self.lines.push(format!("{who} see {}.", value(label, name)));
             }
-            Happening::Seen { label, audience, .. } if audience[self.side as usize] => {
-                self.lines.push(format!("Only you see {}.", value(label)));
-            }
-            Happening::Seen { name, label, audience } => {
-                self.hidden.push(match audience.contains(&true) {
-                    true => format!("{} saw {}", self.subject(self.side.other()), value(label)),
-                    false if name.is_empty() => format!("Nobody saw {}", value(label)),
-                    false => format!("The hidden {} was {}", name.replace('_', " "), value(label)),
-                });
+            Happening::Seen { name, label, audience, .. } => {
+                let who = if audience.contains(&true) {
+                    self.subject(self.side.other())
+                } else {
+                    "Nobody".to_owned()
+                };
+                self.hidden.push(format!("{who} saw {}", value(label, name)));
             }
             Happening::Moved { side, label, is_secret } => {
                 let (subject, words) = (self.subject(side), spoken(&unvalued(label)));
@@ -87,18 +91,40 @@ impl Teller<'_> {
         }
     }
 
+    /// Tells a position that both know, by its `label` if it has one. The user is `to_move` there, or is not.
+    fn place(&mut self, position: String, label: Option<String>, to_move: bool) {
+        let is_theirs = self.program.players == Players::Two && !to_move;
+        let view = if is_theirs { ", as the opponent sees it" } else { "" };
+        self.lines.push(label.unwrap_or_else(|| format!("At {position}{view}.")));
+    }
+
+    /// Tells an `event` after the last secret, in a session for this `user`.
+    fn tell_openly(&mut self, event: &Event, user: Player) {
+        match event {
+            Event::Turn { position, label, seated } => {
+                self.place(position.clone(), label.clone(), *seated == user)
+            }
+            Event::Move { player, words, .. } if *player == user => {
+                self.lines.push(format!("You play {words}."))
+            }
+            Event::Move { words, .. } => {
+                self.lines.push(format!("{} plays {words}.", self.subject(self.side.other())))
+            }
+            Event::Roll { label, text, result, .. } => {
+                let roll = label.as_deref().map_or_else(|| format!("`{text}`"), sentence);
+                self.lines.push(format!("{roll}: {result}"));
+            }
+            Event::Score { gain, .. } => self.lines.push(format!("You score {gain}.")),
+        }
+    }
+
     fn subject(&self, side: Side) -> String {
         sentence(self.names.subject(self.user.swapped(side != self.side), self.user))
     }
 
-    /// Tells the end of a game with this `result` for the first player.
-    fn end(&mut self, result: Fraction) {
+    /// Tells the end of a game with this result for the user.
+    fn end(&mut self, own: Fraction) {
         let is_chance = self.program.objective.measure == Measure::Chance;
-        let own = if self.user == Player::First {
-            result
-        } else {
-            Fraction::from(u8::from(is_chance)) - result
-        };
         let verdict = match () {
             _ if !is_chance => format!("you score {own}"),
             _ if own.is_int() => format!("you {}", if own.is_one() { "win" } else { "lose" }),
@@ -121,7 +147,7 @@ impl SecretStrategy {
         entries: &[Option<String>],
     ) -> Result<Deal, Failure> {
         self.solve_whole(start, "`play`")?;
-        let (program, budget) = (&**self.program(), &self.budget);
+        let (program, budget) = (&*self.program().clone(), &self.budget.clone());
         let side =
             if user == Player::First { program.first_side() } else { program.first_side().other() };
         let (names, lines, hidden) = (Names::of(program, budget), Vec::new(), Vec::new());
@@ -129,42 +155,109 @@ impl SecretStrategy {
         let (mut table, mut random) =
             (self.rounds.table(&start.position), Pcg64::seed_from_u64(seed));
         let mut pick = |weights: &[f64]| sample(weights.iter().copied().enumerate(), &mut random);
-        let (mut accepted, mut rejected) = (0, None);
-        teller.tell(Happening::Round(&start.position, false));
+        let (mut deal, own) =
+            (Deal::default(), |score: Fraction| if user == Player::First { score } else { -score });
+        if !self.rounds.hands_over(&start.position) {
+            teller.tell(Happening::Round(&start.position, false));
+        }
         let waiting = loop {
             let (mover, at) = match table.play_on(&mut pick, &mut |it| teller.tell(it))? {
                 Turn::Decision(mover, at) => (mover, at),
                 Turn::Over(result) => {
-                    teller.end(result);
-                    rejected =
-                        (accepted < entries.len()).then(|| Diagnostic::new("the game is over"));
+                    let is_turned =
+                        user == Player::Second && program.objective.measure == Measure::Chance;
+                    teller.end(own(result) + Fraction::from(u8::from(is_turned)));
+                    break None;
+                }
+                Turn::HandedOver { position, is_swapped, score } => {
+                    let (start, user) = (position.clone(), user.swapped(is_swapped));
+                    let seating = Seating {
+                        start,
+                        user,
+                        plays_opponent: true,
+                        rolls: true,
+                        seed: random.random(),
+                    };
+                    deal.go_on(
+                        self.ordinary.strategy()?,
+                        seating,
+                        (&mut teller, own(score)),
+                        entries,
+                    )?;
                     break None;
                 }
             };
-            let place = match entries.get(accepted) {
+            let place = match entries.get(deal.accepted) {
                 None if mover == side => break Some(at),
                 Some(Some(text)) if mover == side => {
-                    match find_move(
-                        text,
-                        &Vec::from_iter(self.rounds.moves(&at).into_iter().map(unvalued)),
-                    ) {
+                    let moves = Vec::from_iter(self.rounds.moves(&at).into_iter().map(unvalued));
+                    match find_move(text, &moves) {
                         Ok(place) => place,
                         Err(error) => {
-                            rejected = Some(error);
+                            deal.rejected = Some(error);
                             break Some(at);
                         }
                     }
                 }
                 _ => pick(&table.weights(&at, None)),
             };
-            accepted += usize::from(mover == side);
+            deal.accepted += usize::from(mover == side);
             table.make(&at, place, &mut |it| teller.tell(it));
         };
-        let decision = self
-            .decisions(waiting.as_slice(), |at| at.side != program.first_side())?
-            .pop()
-            .map(|it| it.0);
-        let history = waiting.map(|at| self.rounds.history(&at)).unwrap_or_default();
-        Ok(Deal { lines: teller.lines, decision, history, accepted, rejected })
+        if let Some(at) = waiting {
+            deal.history = self.rounds.history(&at);
+            deal.decision =
+                self.decisions(&[at], |at| at.side != program.first_side())?.pop().map(|it| it.0);
+        } else if deal.accepted < entries.len() && deal.rejected.is_none() {
+            deal.rejected = Some(Diagnostic::new("the game is over"));
+        }
+        Ok(Deal { lines: teller.lines, ..deal })
+    }
+}
+
+impl Deal {
+    /// Plays the rest of the `entries` after the last secret. The user has this `score` so far.
+    fn go_on(
+        &mut self,
+        strategy: &mut Strategy,
+        seating: Seating,
+        (teller, score): (&mut Teller, Fraction),
+        entries: &[Option<String>],
+    ) -> Result<(), Failure> {
+        let mut session = Session::new(strategy, seating)?;
+        while let (Some(entry), Prompt::Move { .. }) =
+            (entries.get(self.accepted), session.prompt())
+        {
+            let entered = match entry {
+                Some(text) => session.enter(strategy, text),
+                None => session.enter_automatically(strategy),
+            };
+            match entered {
+                Ok(()) => self.accepted += 1,
+                Err(failure) if failure.diagnostic.cause == Cause::Limit => return Err(failure),
+                Err(failure) => {
+                    self.rejected = Some(*failure.diagnostic);
+                    break;
+                }
+            }
+        }
+        session.events().iter().for_each(|event| teller.tell_openly(event, session.user()));
+        match session.prompt() {
+            Prompt::Move { decision, seen, .. } => {
+                let mut decision = decision.clone();
+                decision
+                    .moves
+                    .iter_mut()
+                    .for_each(|it| it.bounds = session.for_user(teller.program, &it.bounds));
+                self.history =
+                    seen.first().map(|_| format!("with {}", seen.join("; "))).unwrap_or_default();
+                self.decision = Some(decision);
+            }
+            Prompt::Over(reckoning) => teller.end(score + &reckoning.result),
+            _ => teller.lines.push(
+                "Many turns have passed with nothing to choose. Play may be endless.".to_owned(),
+            ),
+        }
+        Ok(())
     }
 }

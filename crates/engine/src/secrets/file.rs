@@ -8,11 +8,15 @@ use bestchance_saved::{Key, Numbers, Round, Saved, Target, Writer};
 use bestchance_secrets::{Record, Stop};
 use bestchance_solver::Budget;
 
+use super::ordinary::Ordinary;
 use super::{SecretStrategy, figure};
 use crate::game::files::worded;
 use crate::question::answer::{Answer, Figure};
 use crate::question::attempt::Failure;
 use crate::solution::{Options, head_of, roots_of};
+
+/// A position that a file is solved from, and its value.
+type Root = (Position, Figure);
 
 impl SecretStrategy {
     /// Answers `question`, and saves the solution from the start and from its position. The game has these `settings`.
@@ -25,6 +29,9 @@ impl SecretStrategy {
         let roots = roots_of(self.program(), question);
         for root in &roots {
             self.solve_whole(&Question::about(root.clone()), "`--save`")?;
+        }
+        if self.ordinary.caveat.is_some() {
+            return Err(Diagnostic::new("a game with no largest position cannot be saved").into());
         }
         let answer = self.ask(question)?;
         let numbers = if self.options.exact { Numbers::Exact } else { Numbers::Doubles };
@@ -62,18 +69,18 @@ impl SecretStrategy {
             position(&key).map(|position| Record { position, ends, plays })
         };
         let records = rounds.into_iter().map(record).collect::<Result<Vec<_>, _>>()?;
-        strategy.rounds.take_over();
         let restored = strategy.rounds.restore(&roots, &records);
         restored.map_err(|stop| strategy.blaming(&name, stop))?;
         Ok((strategy, roots))
     }
 
-    /// Holds `saved` against its `program`. Gives the value of each root, and how many positions there are.
+    /// Holds `saved` against its `program`. Gives the value of each root, how many positions there are, and
+    /// on how many of those the ordinary solver was trusted.
     pub(crate) fn verify(
         program: &Arc<Program>,
         saved: &mut Saved,
         budget: &Budget,
-    ) -> Result<(Vec<(Position, Figure)>, u64), Failure> {
+    ) -> Result<(Vec<Root>, [u64; 2]), Failure> {
         let (head, name) = (saved.head(), saved.path().display().to_string());
         let options = Options {
             precision: head.precision,
@@ -82,6 +89,7 @@ impl SecretStrategy {
         };
         let (strategy, roots) = Self::restore(program, saved, options, budget)?;
         strategy.rounds.verify().map_err(|stop| strategy.blaming(&name, stop))?;
+        let trusted = strategy.check_handed_over(&name)?;
         let each = roots.into_iter().map(|root| {
             let ends = strategy.rounds.ends(&root).expect("a root is restored");
             match strategy.close_enough(ends) {
@@ -92,7 +100,25 @@ impl SecretStrategy {
                 )),
             }
         });
-        Ok((each.collect::<Result<_, _>>()?, strategy.rounds.positions()))
+        Ok((each.collect::<Result<_, _>>()?, [strategy.rounds.positions(), trusted]))
+    }
+
+    /// Solves what is handed over again, and holds the values of the `file` against that. Gives how many those are.
+    fn check_handed_over(&self, file: &str) -> Result<u64, Failure> {
+        let mut doubted = self.rounds.handed_over();
+        let count = doubted.len() as u64;
+        for options in [self.options, Options { exact: true, ..self.options }] {
+            let mut values =
+                Ordinary::new(self.program(), options, &self.budget).values(&doubted)?.into_iter();
+            doubted.retain(|position| {
+                let ([lower, upper], saved) =
+                    (values.next().expect("each has one"), self.rounds.ends(position));
+                saved.is_none_or(|[least, most]| lower < *least || upper > *most)
+            });
+        }
+        let Some(position) = doubted.first() else { return Ok(count) };
+        Err(wrong(file, &format!("its bounds at {} do not hold", self.program().show(position)))
+            .into())
     }
 
     fn blaming(&self, file: &str, stop: Stop) -> Failure {

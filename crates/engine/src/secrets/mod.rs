@@ -3,6 +3,7 @@
 pub(crate) mod deal;
 mod decision;
 pub(crate) mod file;
+mod ordinary;
 pub(crate) mod rows;
 mod study;
 
@@ -11,12 +12,13 @@ use std::sync::Arc;
 use bestchance_lang::program::Position;
 use bestchance_lang::{Diagnostic, Program, Question, limit_message};
 use bestchance_secrets::{Aim, Ends, Solution as Rounds, Stop};
-use bestchance_solver::{Budget, Fraction};
+use bestchance_solver::Budget;
 
+use self::ordinary::Ordinary;
 use crate::question::answer::{Answer, Figure};
 use crate::question::attempt::Failure;
 use crate::question::growth::after_positions;
-use crate::solution::{Options, Solution, residue_of};
+use crate::solution::{Options, Solution, Strategy, residue_of};
 
 /// The most decisions that are listed after a first roll.
 const FIRST_DECISIONS: usize = 12;
@@ -24,8 +26,7 @@ const FIRST_DECISIONS: usize = 12;
 /// The best way to play a game with secrets. It draws on the budget that it was made with for as long as it lives.
 pub struct SecretStrategy {
     rounds: Rounds,
-    /// Solves the positions that can lead to no secret, once there are any.
-    ordinary: Option<Solution>,
+    ordinary: Ordinary,
     options: Options,
     budget: Budget,
 }
@@ -36,15 +37,6 @@ fn figure([lower, upper]: &Ends) -> Figure {
         low
     } else {
         Figure { bounds: low.bounds.hull(&Figure::exactly(upper).bounds), exact: None }
-    }
-}
-
-fn ends_of(answer: Answer) -> Result<Ends, Diagnostic> {
-    let end = |double: f64| answer.exact.clone().or_else(|| Fraction::try_from(double).ok());
-    match (end(answer.bounds.lower()), end(answer.bounds.upper())) {
-        (Some(lower), Some(upper)) => Ok([lower, upper]),
-        _ => Err(Diagnostic::new("play can come to a position of infinite value, after a secret")
-            .help("put a limit on the turns")),
     }
 }
 
@@ -64,8 +56,8 @@ impl SecretStrategy {
     /// The strategy of `program`, which is solved when a question needs it.
     pub fn new(program: &Arc<Program>, options: Options, budget: &Budget) -> Self {
         Self {
-            rounds: Rounds::new(program, true, budget),
-            ordinary: None,
+            rounds: Rounds::new(program, budget),
+            ordinary: Ordinary::new(program, options, budget),
             options,
             budget: budget.clone(),
         }
@@ -89,10 +81,20 @@ impl SecretStrategy {
         failure(&self.rounds, stop)
     }
 
+    /// Whether `question` is about a position that can lead to no secret.
+    pub fn is_past_secrets(&self, question: &Question) -> bool {
+        question.history.is_none() && self.rounds.hands_over(&question.position)
+    }
+
+    /// The strategy for such positions. No other may be asked about.
+    pub fn past_secrets(&mut self) -> Result<&mut Strategy, Diagnostic> {
+        self.ordinary.strategy()
+    }
+
     /// The answer to `question`. At a history, that is the value of its best move against the other side's mix.
     pub fn ask(&mut self, question: &Question) -> Result<Answer, Failure> {
         let (program, start) = (self.program().clone(), &question.position);
-        if question.history.is_none() && !program.leads_to_secrets()[start.rule.0] {
+        if self.is_past_secrets(question) {
             return Solution::without_secrets(&program, self.options, &self.budget)?.ask(question);
         } else if self.options.explains {
             return Err(program.refusal_for_secrets("`--explain`").into());
@@ -111,6 +113,7 @@ impl SecretStrategy {
                 self.answer_with(value, &opening)?
             }
         };
+        answer.cut_off = self.ordinary.caveat.clone();
         if let Some(prime) = self.options.prime {
             answer.residue = Some(residue_of(&answer, prime)?);
         }
@@ -131,23 +134,8 @@ impl SecretStrategy {
 
     /// The value of `start`, which has been explored, once the `wanted` positions have theirs.
     fn value(&mut self, start: &Position, wanted: Vec<Position>) -> Result<Figure, Failure> {
-        if !wanted.is_empty() {
-            let (precision, exact) = (self.options.precision / 16.0, self.aim().is_exact);
-            let options = Options { precision, exact, prime: None, ..self.options };
-            let ordinary = match &mut self.ordinary {
-                Some(ordinary) => ordinary,
-                none => none.insert(Solution::without_secrets(
-                    self.rounds.program(),
-                    options,
-                    &self.budget,
-                )?),
-            };
-            let questions = Vec::from_iter(wanted.iter().cloned().map(Question::about));
-            for (position, answer) in wanted.iter().zip(ordinary.values(&questions)) {
-                // What a limit has left is no bound on the question's own value.
-                let answer = answer.map_err(|failure| Failure { so_far: None, ..failure })?;
-                self.rounds.assume(position, ends_of(answer)?);
-            }
+        for (position, ends) in wanted.iter().zip(self.ordinary.values(&wanted)?) {
+            self.rounds.assume(position, ends);
         }
         match self.rounds.solve(start, self.aim()) {
             Ok(ends) => self.close_enough(&ends),
@@ -158,7 +146,7 @@ impl SecretStrategy {
         }
     }
 
-    /// The value of the position of `question`, with a strategy in all rounds from there. It is asked for by `what`.
+    /// The value of the position of `question`. It is asked for by `what`.
     fn solve_whole(&mut self, question: &Question, what: &str) -> Result<Figure, Failure> {
         let start = &question.position;
         if question.history.is_some() || !question.seen.is_empty() {
@@ -168,7 +156,6 @@ impl SecretStrategy {
             .help(format!("give just the position: `{}`", self.program().show(start)))
             .into());
         }
-        self.rounds.take_over();
         let wanted = self.rounds.explore(start).map_err(|it| self.failure(it))?;
         self.value(start, wanted)
     }
@@ -186,7 +173,7 @@ impl SecretStrategy {
                 .help("leave out `--exact` and `--mod` to get bounds"),
             None if found.bounds.meets(aim.precision) => return Ok(found),
             None => Diagnostic::new("the bounds could not be brought closer")
-                .note("that happens in a very large round, and where a side can make rounds repeat for ever")
+                .note("that happens in a very large round, and where rounds can repeat thousands of times, or for ever")
                 .help("accept these bounds with a larger `--precision`, or put a limit on the turns"),
         };
         let report = self.rounds.largest_round().into_iter().fold(report.limit(), Diagnostic::note);

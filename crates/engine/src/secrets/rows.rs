@@ -84,7 +84,7 @@ pub fn write_efg(
         )
         .into());
     }
-    let mut rounds = Rounds::new(program, true, budget);
+    let mut rounds = Rounds::new(program, budget);
     let written = rounds.explore(start).and_then(|_| rounds.write_efg(start, write));
     written.map_err(|it| failure(&rounds, it))
 }

@@ -1,18 +1,30 @@
 //! `compare` and `simulate`, for a game with secrets.
 
-use bestchance_lang::program::Players;
+use std::collections::BTreeMap;
+
+use bestchance_lang::program::{Players, Position};
 use bestchance_lang::{Diagnostic, HandWritten};
 use bestchance_secrets::{Conduct, Profile, Solution as Rounds, Standpoint, Turn};
-use bestchance_solver::{Measure, Phase, Progress, Side};
-use rand::SeedableRng;
+use bestchance_solver::{Fraction, Measure, Phase, Progress, Side};
+use foldhash::HashMap;
+use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::SecretStrategy;
+use super::ordinary::{Policies, ends_of};
 use super::rows::player_at;
 use crate::question::answer::Figure;
 use crate::question::attempt::Failure;
 use crate::question::roles::Player;
 use crate::study::{Comparison, Games, MoveTable, Policy, Simulation, StrategyProfile, sample};
+
+/// About what it takes to count the games that are handed over with one score.
+const SCORE_BYTES: usize = 200;
+
+/// The `policies` of the player of `strategies` and of the opponent, in the order of their seats.
+fn by_seat<'a>(strategies: &StrategyProfile, [own, other]: Policies<'a>) -> Policies<'a> {
+    if strategies.player == Player::First { [own, other] } else { [other, own] }
+}
 
 impl SecretStrategy {
     fn conduct(&self, policy: Option<&Policy>) -> Result<Conduct<'static>, Diagnostic> {
@@ -77,7 +89,17 @@ impl SecretStrategy {
         conducts.rotate_left(usize::from(
             Player::of(Side::Maximiser, self.program()) != strategies.player,
         ));
-        let profile = self.rounds.profile(&strategies.start.position, conducts, self.aim());
+        let (aim, by_seat) = (self.aim(), by_seat(strategies, policies));
+        let profile = self.rounds.profile(
+            &strategies.start.position,
+            conducts,
+            aim,
+            &mut |position, is_swapped| {
+                let value =
+                    self.ordinary.play((position, is_swapped), by_seat, (0, 0), &mut |_, _| {});
+                Ok(ends_of(&value.map_err(|failure| *failure.diagnostic)?)?)
+            },
+        );
         let profile = profile.map_err(|it| self.failure(it))?;
         let value =
             self.close_enough(&profile.value).map_err(|it| Failure { so_far: None, ..it })?;
@@ -121,28 +143,56 @@ impl SecretStrategy {
         };
         let (profile, value) = self.profile(strategies, [Some(&strategies.policy), against])?;
         let is_chance = self.program().objective.measure == Measure::Chance;
-        let (mut random, mut played) = (Pcg64::seed_from_u64(seed), Games::default());
+        let (mut random, mut played, total) =
+            (Pcg64::seed_from_u64(seed), Games::default(), f64::from(is_chance));
+        let mut add = |result: f64, has_ended| {
+            played.add(
+                if strategies.player == Player::First { result } else { total - result },
+                has_ended,
+            );
+        };
+        // By position and seats: how many games have come there with each score.
+        let (mut later, mut account) =
+            (Vec::<((&Position, bool), BTreeMap<Fraction, u64>)>::new(), self.budget.account());
+        let mut places = HashMap::default();
         let mut pick = |weights: &[f64]| sample(weights.iter().copied().enumerate(), &mut random);
         for done in 0..games.max(1) {
             self.budget.check_time()?;
             self.budget.report(Progress::new(Phase::Simulating, done).of(games));
             let mut table = self.rounds.table(&strategies.start.position);
-            let result = loop {
+            loop {
                 match table.play_on(&mut pick, &mut drop)? {
                     Turn::Decision(_, at) => {
                         table.make(&at, pick(&table.weights(&at, Some(&profile))), &mut drop)
                     }
-                    Turn::Over(result) => break result.to_f64().value(),
+                    Turn::Over(result) => break add(result.to_f64().value(), true),
+                    Turn::HandedOver { position, is_swapped, score } => {
+                        let place = *places.entry((position, is_swapped)).or_insert(later.len());
+                        later.extend(
+                            (place == later.len())
+                                .then(|| ((position, is_swapped), BTreeMap::new())),
+                        );
+                        let count = later[place].1.entry(score).or_default();
+                        account.charge(if *count == 0 { SCORE_BYTES } else { 0 })?;
+                        break *count += 1;
+                    }
                 }
-            };
-            played.add(
-                if strategies.player == Player::First {
-                    result
-                } else {
-                    f64::from(is_chance) - result
+            }
+        }
+        let policies = by_seat(strategies, [Some(&strategies.policy), against]);
+        for (at, counts) in later {
+            let mut scores = counts
+                .iter()
+                .flat_map(|(score, count)| (0..*count).map(|_| score.to_f64().value()));
+            self.ordinary.play(
+                at,
+                policies,
+                (counts.values().sum(), random.random()),
+                &mut |payoff, has_ended| {
+                    let score = scores.next().expect("each game has a score");
+                    add(score + if at.1 { total - payoff } else { payoff }, has_ended);
                 },
-                true,
-            );
+            )?;
         }
         Ok(played.beside(value, is_chance))
     }

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use bestchance_compiler::{Compiled, Passes};
 use bestchance_lang::program::Players;
 use bestchance_lang::{Diagnostic, Program, Question};
+use bestchance_saved::{Head, Numbers};
 use bestchance_solver::{
     Budget, Halt, Intervals, Ladder, Measure, Method, Objective, Policy, Precision, Prime, Roots,
     Rung, Solver, Stop, with_solver,
@@ -75,6 +76,11 @@ impl Options {
     pub fn precision_for(self, objective: Objective) -> Precision {
         let share = self.policy().precision;
         if objective.is_relative() { Precision::Relative(share) } else { Precision::Mixed(share) }
+    }
+
+    /// Whether the file of this `head` is fine enough for them.
+    pub(crate) fn are_met_by(self, head: &Head) -> bool {
+        head.numbers == Numbers::Exact || !self.exact && head.precision <= self.precision
     }
 
     /// The rung on which a value is first sought.

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex};
 
 use bestchance_compiler::Compiled;
 use bestchance_lang::{Cause, Diagnostic, Program, Question, Value};
-use bestchance_saved::Numbers;
 use bestchance_solver::{
     Budget, Intervals, Ladder, Maker, NodeId, Solver, Stop, Tour, with_solver,
 };
@@ -49,14 +48,21 @@ impl Strategy {
         Ok(Self::of(Solution::beside_file(program, saved.is_some(), options, budget)?, saved))
     }
 
+    /// The same for the positions of a game with secrets that can lead to none. No other may be asked about.
+    pub(crate) fn without_secrets(
+        program: &Arc<Program>,
+        options: Options,
+        budget: &Budget,
+    ) -> Result<Self, Diagnostic> {
+        let options = Options { keep: Keep::Frontier, ..options };
+        Ok(Self::of(Solution::without_secrets(program, options, budget)?, None))
+    }
+
     fn of(solution: Solution, saved: Option<SharedFile>) -> Self {
         let options = solution.options;
-        let will_do = |file: &SharedFile| {
-            let saved = file.lock();
-            let head = saved.head();
-            head.numbers == Numbers::Exact || !options.exact && head.precision <= options.precision
-        };
-        let saved = saved.filter(will_do).map(|file| solution.reader(file));
+        let saved = saved
+            .filter(|file| options.are_met_by(file.lock().head()))
+            .map(|file| solution.reader(file));
         Self { solution, is_recalled: saved.is_some(), saved }
     }
 

@@ -44,6 +44,19 @@ fn plain(text: &str) -> String {
     }
 }
 
+/// Whether the weights of one decision are whole numbers, which are proportions, or add up to 1 or to 100 as far as
+/// their decimals tell.
+fn is_mix(entries: &[Entry]) -> bool {
+    const MOST_DECIMALS: u32 = 9;
+    let fits = |decimals: &u32| {
+        entries.iter().all(|it| (&it.1 * Fraction::from(10u32.pow(*decimals))).is_int())
+    };
+    let decimals = (0..MOST_DECIMALS).find(fits).unwrap_or(MOST_DECIMALS);
+    let total: f64 = entries.iter().map(|it| it.1.to_f64().value()).sum();
+    let rounding = entries.len() as f64 / 2.0 / 10f64.powi(decimals as i32);
+    decimals == 0 || [1.0, 100.0].iter().any(|whole| (total - whole).abs() <= rounding)
+}
+
 fn misread(source: &Source, line: u64, message: String) -> Diagnostic {
     Diagnostic::new(message).note(format!("in line {line} of `{}`", source.name()))
 }
@@ -199,6 +212,15 @@ impl MoveTable {
             ));
             return if names.len() == 1 { Ok(Play::Move(0)) } else { Err(at(missing)) };
         };
+        if !is_mix(entries) {
+            let lines = Vec::from_iter(entries.iter().map(|it| it.2.to_string())).join(", ");
+            let error = Diagnostic::new(format!(
+                "the weights of a decision in `{}` do not add up to 1",
+                self.name
+            ));
+            return Err(at(error.note(format!("its lines: {lines}")))
+                .help("a row of it may be misspelled, or lack its weight"));
+        }
         let mut weights = vec![Fraction::ZERO; names.len()];
         for (name, weight, line) in entries {
             let illegal = || {

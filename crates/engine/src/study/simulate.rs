@@ -117,11 +117,27 @@ impl Strategy {
                 .within(&given.source)
                 .into());
         }
-        let (games, is_chance) =
-            (games.max(1), self.program().objective.measure == Measure::Chance);
+        let (mut played, is_chance) =
+            (Games::default(), self.program().objective.measure == Measure::Chance);
+        let value =
+            self.play_games(strategies, (games.max(1), seed), &mut |payoff, has_ended| {
+                played.add(payoff, has_ended)
+            })?;
+        Ok(played.beside(value, is_chance))
+    }
+
+    /// Shows `each` the payoff of so many `games`, and whether they ended. Gives the value of `strategies`.
+    pub(crate) fn play_games(
+        &mut self,
+        strategies: &StrategyProfile,
+        (games, seed): (u64, u64),
+        each: &mut dyn FnMut(f64, bool),
+    ) -> Result<Figure, Failure> {
         let profile = &mut LoadedProfile::new(self, strategies)?;
         let mut induced = InducedGame { strategy: self, profile };
-        induced.require_a_best_strategy()?;
+        if games > 0 {
+            induced.require_a_best_strategy()?;
+        }
         let value = induced.value()?;
         let mut table = Table {
             induced,
@@ -133,7 +149,6 @@ impl Strategy {
             fates: None,
             failure: None,
         };
-        let mut played = Games::default();
         let began = Instant::now();
         for done in 0..games {
             if done % GAMES_PER_REPORT == 0 {
@@ -141,9 +156,9 @@ impl Strategy {
                 table.induced.strategy.budget().report(progress.at_pace(began, done, games - done));
             }
             let (payoff, has_ended) = table.play(strategies)?;
-            played.add(payoff, has_ended);
+            each(payoff, has_ended);
         }
-        Ok(played.beside(value, is_chance))
+        Ok(value)
     }
 }
 

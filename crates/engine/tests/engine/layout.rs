@@ -70,7 +70,7 @@ fn pig_takes_the_same_work_however_its_fields_are_declared() {
 #[test]
 fn every_built_in_game_takes_about_the_same_work_however_its_fields_are_declared() {
     let mut failures = Vec::new();
-    for game in BUILT_IN.iter().filter(|it| !built_in(it.name, &[]).has_secrets()) {
+    for game in BUILT_IN.iter().filter(|it| !program(it.rules, &[]).has_secrets()) {
         let settings: &[_] = match game.name {
             "conquest" => &["armies=60", "opponent=20,20,20"],
             "duel" => &["red.hp=900", "blue.hp=900"],

@@ -100,3 +100,26 @@ fn a_forged_file_is_refused() {
         assert!(report.contains(message), "{report}");
     }
 }
+
+#[test]
+fn values_after_the_last_secret_are_solved_again_to_be_checked() {
+    let rules = "position p { let x = d2 seen by nobody; choose { say(n in 1 to 2) { show x; goto walk(if n == x { 2 } else { 1 }) } } }
+        position walk(n) { if n == 0 { lose }; if n == 3 { win }; choose { look { goto walk(n) }; step { goto walk(n + 2 * d2 - 3) } } }
+        start p";
+    let (folder, budget) = (tempfile::tempdir().unwrap(), Budget::unlimited());
+    let file = folder.path().join("game.solution");
+    for options in [rounded(), exact()] {
+        save(rules, options, &file);
+        let proof = verify(&file, &budget).unwrap_or_else(|it| panic!("{}", it.diagnostic));
+        assert!(proof.trusted == 2 && proof.roots[0].bounds.contains(&fraction("1/2")));
+    }
+    let mut saved = Saved::open(&file, &budget).unwrap();
+    let rounds = saved.rounds(&mut budget.account()).unwrap();
+    let target = save_target(&file, Path::new(""), &[]).unwrap();
+    let mut writer = Writer::new(&target, saved.head(), Vec::new(), &budget).unwrap();
+    for round in rounds {
+        writer.add_round(&Round { ends: [fraction("1/2"), fraction("1/2")], ..round }).unwrap();
+    }
+    writer.finish().unwrap();
+    assert!(verify(&file, &budget).unwrap_err().diagnostic.message.contains("do not hold"));
+}

@@ -37,6 +37,9 @@ fn a_player_learns_just_what_is_shown_or_rolled_in_the_open() {
         ("let y = binomial(x, 0)", "1/4"),
         ("if x > 2 { let y = d2 } else { let z = draw([2, 1]) }", "1/4"),
         ("if x > 2 { let y = d6 seen by nobody }", "1/4"),
+        ("let y = sum(dice(x, 1))", "1"),
+        ("let y = sum(dice(1 + x % 2, 6))", "1/2"),
+        ("if x > 2 { show [1, 2] } else { show [1.0, 2.0] }", "1/4"),
         ("if x == 1 { lose }", "1/4"),
     ] {
         assert_value(&guess(before), value);

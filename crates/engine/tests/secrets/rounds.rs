@@ -1,9 +1,9 @@
 //! Positions with no secret left in them.
 
-use bestchance_engine::{Cause, Options};
+use bestchance_engine::{Budget, Cause, Options};
 
 use crate::support::{
-    LIARS, ask, assert_encloses, assert_value, exact, fraction, rounded, try_ask,
+    LIARS, ask, assert_encloses, assert_value, exact, fraction, load, question, rounded, try_ask,
 };
 
 const SHOWN: &str = "show mine; show yours";
@@ -103,6 +103,17 @@ fn bounds_hold_where_a_side_can_stall() {
     let scoring = "players 2\ngoal highest score\nstart p\nposition p { show 0; choose { more { score 1; goto p }; stop { end } } }";
     let failure = try_ask(scoring, "", rounded()).unwrap_err();
     assert!(failure.so_far.is_none() && failure.diagnostic.message.contains("no bounds"));
+}
+
+#[test]
+fn looking_for_the_end_of_a_round_keeps_to_the_memory() {
+    let rules = "position p { let x = uniform(1, 2000) seen by nobody; goto q(x) }
+        position q(x) { let y = uniform(1, 2) seen by nobody; goto r }
+        position r { let z = uniform(1, 2000); win }
+        start p";
+    let (mut loaded, budget) = (load(rules, &[]), Budget::new(None, 30 << 20));
+    let failure = loaded.ask(&question(&loaded.program, ""), rounded(), &budget).unwrap_err();
+    assert!(failure.diagnostic.message.contains("memory limit"));
 }
 
 #[test]

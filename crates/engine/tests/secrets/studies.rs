@@ -102,7 +102,7 @@ fn a_deal_hides_the_other_hand_until_the_end() {
         };
         let (open, wrong, over) = (deal(&[]), deal(&[Some("raise".into())]), deal(&[None]));
         let card = &open.history["holding ".len()..][..1];
-        assert_eq!((open.lines.len(), &open.lines[1]), (3, &format!("Only you see {card}.")));
+        assert_eq!((open.lines.len(), &open.lines[1]), (3, &format!("Only you see {card} (b).")));
         assert!(wrong.rejected.is_some() && wrong.accepted == 0 && wrong.lines == open.lines);
         assert!(over.decision.is_none() && over.lines.starts_with(&open.lines));
         let [.., hidden, result] = &over.lines[..] else { panic!() };
@@ -152,4 +152,58 @@ t "" 2 "-1/2, 1/2" { -1/2, 1/2 }
     let endless =
         efg("position p { choose { wait { goto p }; stop { win } } }\nstart p").unwrap_err();
     assert!(endless.diagnostic.message.contains("finite tree"));
+}
+
+/// A guess at the other's card decides who has the first go, in a duel where either may wait for ever.
+const THEN_OPEN: &str = "players 2
+    position guess {
+        let x = d4 seen by you
+        choose { say(n in 1 to 4) { show n == x; if n == x { goto duel }; pass duel } }
+    }
+    position duel { choose { wait { pass duel }; shoot { if chance(2/3) { win }; pass duel } } }
+    start guess";
+
+#[test]
+fn every_study_goes_on_after_the_last_secret() {
+    for (player, own, against, value, optimum) in [
+        (Player::First, "best", None, "3/8", "3/8"),
+        (Player::Second, "best", None, "5/8", "5/8"),
+        (Player::First, "say(1); wait", None, "0", "3/8"),
+        (Player::Second, "random", Some("say(1); wait"), "1", "1"),
+        (Player::Second, "random", Some("best"), "5/14", "5/8"),
+    ] {
+        let compared = compare(THEN_OPEN, player, own, against)
+            .unwrap_or_else(|it| panic!("{}", it.diagnostic));
+        assert_eq!(
+            [compared.value.exact, compared.optimum.exact],
+            [value, optimum].map(|it| Some(fraction(it))),
+            "{own}"
+        );
+        let mut strategy = strategy(THEN_OPEN, &[], rounded());
+        let sample = strategy.simulate(&profile(&strategy, player, own, against), 4000, 1).unwrap();
+        assert!((sample.mean - fraction(value).to_f64().value()).abs() < 0.03, "{sample:?}");
+    }
+    let mut strategy = strategy(THEN_OPEN, &[], rounded());
+    let (start, mut wins) = (question(strategy.program(), ""), 0);
+    for seed in 0..300 {
+        let deal = strategy.deal(&start, Player::Second, seed, &vec![None; 40]).unwrap();
+        assert!(deal.decision.is_none() && deal.lines.iter().any(|it| it.starts_with("At duel()")));
+        wins += u32::from(deal.lines.last().unwrap() == "The game is over: you win.");
+    }
+    assert!((160..215).contains(&wins), "{wins}");
+}
+
+#[test]
+fn a_name_is_told_only_if_it_gives_nothing_away() {
+    let rules = "position p {
+            let x = d2 seen by nobody
+            let (same, heads, tails) = (5, 7, 7)
+            show same
+            if x == 1 { show heads } else { show tails }
+            choose { go { win } }
+        }
+        start p";
+    let mut strategy = strategy(rules, &[], rounded());
+    let deal = strategy.deal(&question(strategy.program(), ""), Player::First, 1, &[]).unwrap();
+    assert_eq!(deal.lines, ["At p().", "You see 5 (same).", "You see 7."]);
 }

@@ -1,6 +1,7 @@
 //! The built-in functions.
 
 use super::dice::Again;
+use super::dice::is_constant;
 use super::expression::{apply, convert, expect, generate, int, list, local, number};
 use super::operator::with_items_like;
 use super::{Checked, Checker};
@@ -172,15 +173,20 @@ impl Checker<'_> {
                 apply(Operation::Transpose, vec![items], ty, span)
             }
             _ => match numbers(items, name)? {
-                // The sum of many dice has few outcomes, where their bag has many.
-                Expr { kind: ExprKind::Roll(Roll::Dice, operands), label, .. } => Expr {
-                    // Only the label of a single draw suits the sum as well as the bag.
-                    label: label.filter(|_| !operands.iter().any(|it| it.rolls)),
-                    kind: ExprKind::Roll(Roll::Total, operands),
-                    ty: item,
-                    span,
-                    rolls: true,
-                },
+                // The sum of many dice has few outcomes, where their bag has many. But players who see the bag may learn
+                // more of a secret number of dice or sides.
+                Expr { kind: ExprKind::Roll(Roll::Dice, operands), label, .. }
+                    if !self.file.has_secrets || operands.iter().all(is_constant) =>
+                {
+                    Expr {
+                        // Only the label of a single draw suits the sum as well as the bag.
+                        label: label.filter(|_| !operands.iter().any(|it| it.rolls)),
+                        kind: ExprKind::Roll(Roll::Total, operands),
+                        ty: item,
+                        span,
+                        rolls: true,
+                    }
+                }
                 items => apply(Operation::Sum, vec![items], item, span),
             },
         })

@@ -56,7 +56,7 @@ impl Faces {
 }
 
 /// Whether `expr` reads no local, and does not roll.
-fn is_constant(expr: &Expr) -> bool {
+pub(super) fn is_constant(expr: &Expr) -> bool {
     !expr.rolls && !matches!(expr.kind, ExprKind::Local(_)) && expr.operands().all(is_constant)
 }
 

@@ -103,8 +103,9 @@ pub trait Oracle {
     /// Tells that nobody sees the rolls from now until the next [sight](Self::note_sight).
     fn note_hiding(&mut self) {}
 
-    /// Tells that `local`, which has a [`Sight`](crate::program::Sight), is set to `value`.
-    fn note_sight(&mut self, _local: &Local, _value: &Value) {}
+    /// Tells that `local`, which has a [`Sight`](crate::program::Sight), is set to `value`. That has this `name` in the
+    /// rules, unless it is empty.
+    fn note_sight(&mut self, _local: &Local, _name: &Name, _value: &Value) {}
 
     /// Tells that only the fields of the next position are left to evaluate.
     fn note_goto(&mut self) {}

@@ -9,7 +9,7 @@ use bestchance_solver::Fraction;
 use super::evaluate::{Machine, Repeats, Run, frame};
 use super::{Chosen, Ending, Interrupt, LegalMove, Oracle, Played};
 use crate::fault::FaultKind;
-use crate::program::{Choose, Field, Goto, Local, Position, Program, Statement};
+use crate::program::{Choose, ExprKind, Field, Goto, Local, Position, Program, Statement};
 use crate::value::Value;
 
 /// Plays the turn at `position`, asking `oracle` for every throw and move.
@@ -76,7 +76,11 @@ impl<'a> Turn<'a> {
                 }
                 locals[id.0] = machine.evaluate(value, locals)?;
                 if local.sight.is_some() {
-                    machine.oracle.note_sight(local, &locals[id.0]);
+                    let name = match value.kind {
+                        ExprKind::Local(shown) if local.name.is_empty() => &declared[shown.0].name,
+                        _ => &local.name,
+                    };
+                    machine.oracle.note_sight(local, name, &locals[id.0]);
                 }
             }
             Statement::If(condition, then, otherwise) => {

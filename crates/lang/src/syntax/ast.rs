@@ -24,6 +24,8 @@ pub struct File {
     pub positions: Vec<Position>,
     pub start: Option<Target>,
     pub input: Option<Input>,
+    /// Whether it says `seen by`, `in secret` or `show`.
+    pub has_secrets: bool,
     /// The last token, for what is missing from the file.
     pub end: Span,
 }

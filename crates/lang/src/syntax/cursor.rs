@@ -21,6 +21,8 @@ pub struct Parser<'a> {
     pub(super) is_d_a_name: bool,
     /// Whether the value of a `show` is being read, which a last `to WHO` is no part of.
     pub(super) is_showing: bool,
+    /// Whether any form of secrecy has been read.
+    pub(super) has_secrets: bool,
     /// How many numbers the ranges in a given value have stood for so far.
     pub unfolded: usize,
 }
@@ -43,7 +45,16 @@ impl<'a> Parser<'a> {
         let is_d_a_name = tokens.iter().any(|(_, span)| {
             matches!(&text[span.start..span.end], "d" | "D") && !text[span.end..].starts_with('%')
         });
-        Ok(Self { text, tokens, at: 0, depth: 0, is_d_a_name, is_showing: false, unfolded: 0 })
+        Ok(Self {
+            text,
+            tokens,
+            at: 0,
+            depth: 0,
+            is_d_a_name,
+            is_showing: false,
+            has_secrets: false,
+            unfolded: 0,
+        })
     }
 
     /// A parser for the part of this text at `span`, which lies within one token.

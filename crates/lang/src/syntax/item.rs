@@ -26,7 +26,7 @@ pub fn parse(text: &str) -> Parsed<File> {
         parser.item(&mut file)?;
         parser.end_of_statement()?;
     }
-    file.end = parser.span();
+    (file.end, file.has_secrets) = (parser.span(), parser.has_secrets);
     Ok(file)
 }
 

@@ -21,6 +21,7 @@ impl Parser<'_> {
             return Err(Diagnostic::at(self.span(), "`seen by` takes one name")
                 .help("if both see it, leave `seen by` out, or `show` it afterwards"));
         }
+        self.has_secrets = true;
         Ok(Some(who))
     }
 
@@ -29,7 +30,9 @@ impl Parser<'_> {
         if self.spelling() == "secretly" {
             return Err(self.expected("`{`").help("write `in secret`"));
         }
-        Ok(self.eat("in") && self.expect("secret").map(|()| true)?)
+        let is_secret = self.eat("in") && self.expect("secret").map(|()| true)?;
+        self.has_secrets |= is_secret;
+        Ok(is_secret)
     }
 
     /// A `show`, if one starts here. A side or a variable may have that name.
@@ -50,7 +53,7 @@ impl Parser<'_> {
             return Ok(None);
         }
         self.advance();
-        self.is_showing = true;
+        (self.is_showing, self.has_secrets) = (true, true);
         let value = self.expr();
         self.is_showing = false;
         let (value, who) = (value?, self.eat("to").then(|| self.name(WHO)).transpose()?);

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use bestchance_lang::Fault;
-use bestchance_solver::{Halt, Side};
+use bestchance_solver::{Account, Budget, Halt, Side};
 use foldhash::{HashMap, HashSet};
 
 use super::label::LabelId;
@@ -24,8 +24,14 @@ pub(super) type Group = (PlaceId, Vec<History>);
 type First = Option<LabelId>;
 
 /// Remembers what a side can meet first, from each place.
-#[derive(Default)]
-pub(crate) struct Cutter(HashMap<(PlaceId, Side), Arc<BTreeSet<First>>>);
+pub(crate) struct Cutter {
+    known: HashMap<(PlaceId, Side), Arc<BTreeSet<First>>>,
+    account: Account,
+}
+
+/// About what a set takes, and what each thing in it does.
+const SET_BYTES: usize = 160;
+const FIRST_BYTES: usize = 24;
 
 /// What a side has met first in this scene, if it has met anything on its way to `view`.
 fn first_before(outlook: &Outlook, view: ViewId) -> Option<First> {
@@ -34,6 +40,10 @@ fn first_before(outlook: &Outlook, view: ViewId) -> Option<First> {
 }
 
 impl Cutter {
+    pub fn new(budget: &Budget) -> Self {
+        Self { known: HashMap::default(), account: budget.account() }
+    }
+
     /// Whether both sides know of each of `groups` that play is there. The `others` have come to public events.
     pub(super) fn known<'a>(
         &mut self,
@@ -51,7 +61,7 @@ impl Cutter {
         let mut have_play = vec![false; groups.len()];
         for side in Side::BOTH {
             let before = |it: &History| first_before(scene.outlook(side), it.views[side as usize]);
-            let mut firsts = Vec::new();
+            let (mut firsts, mut scratch) = (Vec::new(), states.budget().account());
             for (place, histories) in groups {
                 let mut own = BTreeSet::from_iter(histories.iter().filter_map(before));
                 let ahead = self.firsts(states, *place, side);
@@ -61,6 +71,8 @@ impl Cutter {
                 if histories.iter().any(|it| before(it).is_none()) {
                     own.extend(ahead.iter());
                 }
+                states.budget().check_time()?;
+                scratch.charge(SET_BYTES + 2 * FIRST_BYTES * own.len())?;
                 firsts.push(own);
             }
             firsts.push(others.clone().filter_map(before).collect());
@@ -68,6 +80,7 @@ impl Cutter {
             firsts.iter().flatten().for_each(|first| *counts.entry(*first).or_default() += 1);
             let is_alone = firsts.iter().filter(|own| !own.is_empty()).count() <= 1;
             for (own, is_apart) in firsts.iter().zip(&mut are_apart) {
+                states.budget().check_time()?;
                 let is_told = !counts.contains_key(&None) && own.iter().all(|it| counts[it] == 1);
                 *is_apart &= is_alone || own.is_empty() || is_told;
             }
@@ -81,7 +94,7 @@ impl Cutter {
         place: PlaceId,
         side: Side,
     ) -> Result<Arc<BTreeSet<First>>, Halt<Fault>> {
-        if let Some(known) = self.0.get(&(place, side)) {
+        if let Some(known) = self.known.get(&(place, side)) {
             return Ok(known.clone());
         }
         let (mut found, mut met) = (BTreeSet::new(), HashSet::from_iter([place]));
@@ -102,6 +115,7 @@ impl Cutter {
                 Node::Goto { .. } | Node::Finish(_) => {}
             }
         }
-        Ok(self.0.entry((place, side)).or_insert(Arc::new(found)).clone())
+        self.account.charge(SET_BYTES + FIRST_BYTES * found.len())?;
+        Ok(self.known.entry((place, side)).or_insert(Arc::new(found)).clone())
     }
 }

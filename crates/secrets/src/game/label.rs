@@ -27,8 +27,8 @@ pub struct Label {
     pub sort: Sort,
     /// As users write it. It has a mark at its end if an earlier label of its sort would read the same.
     pub text: String,
-    /// The name of a move, or the first that `seen by` has given the value. Otherwise it is empty.
-    pub name: Name,
+    /// Whether it was first met as the value of a `seen by`.
+    pub(crate) is_held: bool,
     /// The arguments of a move, or the value without a name.
     pub values: Vec<(Name, Value, Type)>,
 }
@@ -41,6 +41,17 @@ pub(crate) struct Labels {
     account: Account,
 }
 
+/// `value`, with each whole fraction as an integer, which looks the same.
+fn plain(value: &Value) -> Value {
+    match value {
+        Value::Items(items) => Value::Items(items.iter().map(plain).collect()),
+        Value::Fraction(number) if number.is_int() => {
+            i64::try_from(number.numerator()).map_or_else(|_| value.clone(), Value::Int)
+        }
+        _ => value.clone(),
+    }
+}
+
 impl Labels {
     pub fn new(budget: &Budget) -> Self {
         let (all, ids, texts) = Default::default();
@@ -51,10 +62,13 @@ impl Labels {
         &self.all[id as usize]
     }
 
-    pub fn of_seen(&mut self, Seen { name, value, ty, audience }: Seen) -> Result<LabelId, Limit> {
+    pub fn of_seen(
+        &mut self,
+        Seen { value, ty, audience, is_held, .. }: Seen,
+    ) -> Result<LabelId, Limit> {
         let sort = if audience == [true; 2] { Sort::Public } else { Sort::Private };
         let text = value.show_briefly(&ty);
-        self.id(Label { sort, text, name, values: vec![("".into(), value, ty)] })
+        self.id(Label { sort, text, is_held, values: vec![("".into(), value, ty)] })
     }
 
     /// The label of `legal`, whose arguments are `declared` so.
@@ -72,13 +86,13 @@ impl Labels {
             true => legal.name.to_string(),
             false => format!("{}({})", legal.name, Vec::from_iter(shown).join(", ")),
         };
-        self.id(Label { sort, text, name: legal.name.clone(), values })
+        self.id(Label { sort, text, is_held: false, values })
     }
 
     fn id(&mut self, mut label: Label) -> Result<LabelId, Limit> {
         const BYTES_EACH: usize = 500;
         let compound = label.values.iter().filter(|(.., ty)| ty.is_compound());
-        let key = (label.sort, label.text.clone(), compound.map(|it| it.1.clone()).collect());
+        let key = (label.sort, label.text.clone(), compound.map(|it| plain(&it.1)).collect());
         if let Some(&id) = self.ids.get(&key) {
             return Ok(id);
         }

@@ -30,6 +30,8 @@ pub(crate) struct View {
     pub after: Option<(ViewId, LabelId)>,
     pub slot: Slot,
     pub next: Next,
+    /// A node that shows what has been seen last, if all such nodes give it the same name.
+    pub named: Option<NodeId>,
 }
 
 /// What a side can expect in a view, unless the game ends.
@@ -109,7 +111,8 @@ pub(crate) struct Size {
 
 impl Outlook {
     pub fn of_hands(hands: u32) -> Self {
-        let views = (0..hands).map(|slot| View { after: None, slot, next: Next::Unknown });
+        let views =
+            (0..hands).map(|slot| View { after: None, slot, next: Next::Unknown, named: None });
         Self { hands, slots: hands, views: views.collect(), ..Self::default() }
     }
 

@@ -170,7 +170,15 @@ impl Walk<'_> {
             &Node::Seen { label, audience, next, .. } => {
                 let trail = self.trails.extend(trail, node, 0)?;
                 for side in Side::BOTH.into_iter().filter(|side| audience[*side as usize]) {
+                    let fresh = self.draft.scene.outlook(side).views.len();
                     views[side as usize] = self.see(side, views[side as usize], label, trail)?;
+                    let (view, name) = (views[side as usize] as usize, |it| self.states.name(it));
+                    let named = &mut self.draft.scene.outlooks[side as usize].views[view].named;
+                    *named = if view == fresh {
+                        Some(node)
+                    } else {
+                        named.filter(|it| name(*it) == name(node))
+                    };
                 }
                 let next = History { node: next, views, trail, ..history };
                 if audience == [true; 2] {
@@ -315,7 +323,12 @@ impl Walk<'_> {
 /// The view after `view` and `label`. If it is new, it has this `slot`.
 fn later(outlook: &mut Outlook, view: ViewId, label: LabelId, slot: Slot) -> ViewId {
     *outlook.later.entry((view, label)).or_insert_with(|| {
-        outlook.views.push(View { after: Some((view, label)), slot, next: Next::Unknown });
+        outlook.views.push(View {
+            after: Some((view, label)),
+            slot,
+            next: Next::Unknown,
+            named: None,
+        });
         outlook.views.len() as ViewId - 1
     })
 }

@@ -118,6 +118,11 @@ impl States {
         choice
     }
 
+    /// What the rules call the value that the node `id` shows. That may be empty.
+    pub fn name(&self, id: NodeId) -> &str {
+        if let Node::Seen { name, .. } = self.node(id) { name } else { "" }
+    }
+
     pub fn place(&self, id: PlaceId) -> &Place {
         &self.places[id as usize].0
     }

@@ -149,6 +149,6 @@ impl Trails {
         Diagnostic::at(program.rule(states.place(place).position.rule).span, message)
             .within(&program.source)
             .note(format!("as in {}", self.told(states, trail)))
-            .help("put a limit on the turns, or `show` what the next position depends on")
+            .help("put a limit on the turns, or `show` all that tells which position comes next")
     }
 }

@@ -170,7 +170,7 @@ impl Values {
                     return Err(Diagnostic::new(
                         "no bounds could be proved for the rounds on a cycle",
                     )
-                    .note("a side may be able to make them go on for ever, or nearly so")
+                    .note("they may go on for ever, or for thousands of rounds")
                     .help("put a limit on the rounds")
                     .limit()
                     .into());

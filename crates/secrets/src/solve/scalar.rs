@@ -244,7 +244,7 @@ mod tests {
         for _ in 0..300 {
             let (mut exact, mut interval) = (Fraction::ONE, Interval::of_double(1.0));
             for _ in 0..20 {
-                let tiny = Fraction::from(2).pow(random.random_range(0..2) * 400);
+                let tiny = Fraction::from(2).pow(if random.random() { 400 } else { 0 });
                 let operand =
                     Fraction::from(random.random_range(-9..10)) / Fraction::from(7) / tiny;
                 let enclosed = Interval::of_fraction(&operand);

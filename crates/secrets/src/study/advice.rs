@@ -17,6 +17,9 @@ use crate::solve::form::Form;
 use crate::solve::scalar::{Interval, Proof};
 use crate::{Ends, Solution, Stop};
 
+/// A round with no more than these is cheap in fractions.
+const FEW_ENTRIES: u64 = 500;
+
 /// A decision. Values are those of its round, and count the points of the present turn and of later ones.
 pub struct Advice {
     /// Each legal move, how often it is played, and its value with the best play after it.
@@ -94,6 +97,8 @@ impl<'a> Adviser<'a> {
         let (form, mut account) =
             (Form::new(solution.round(round), solution.budget())?, solution.budget().account());
         account.charge(2 * size_of::<Interval>() * form.sequences())?;
+        // Fractions tell a sure result from a nearly sure one.
+        let is_exact = is_exact || solution.round(round).size().entries <= FEW_ENTRIES;
         let usual = Box::new(Response::<Interval> { plan: Vec::new(), gains: Vec::new() });
         let adviser = Self { solution, round, side, form, usual, is_exact, _account: account };
         Ok(Self { usual: adviser.response(&[], is_exact), ..adviser })
@@ -246,7 +251,8 @@ impl Solution {
     ) -> Result<(), Stop> {
         let (root, first) = (self.root(start), self.program().first_side());
         let components = self.values.components([root].into_iter(), self.budget())?;
-        for round in components.iter().rev().flat_map(|it| it.members.iter().rev().copied()) {
+        let rounds = components.iter().rev().flat_map(|it| it.members.iter().rev().copied());
+        for round in rounds.filter(|it| self.rounds[*it].is_some()) {
             for side in [first, first.other()] {
                 let adviser = Adviser::new(self, round, side, is_exact)?;
                 for (at, infoset) in self.decisions(round, side) {
@@ -293,8 +299,11 @@ impl Solution {
                 let is_named = |(name, value, ty): &(_, bestchance_lang::Value, _)| {
                     facts.contains(&format!("{name}={}", value.show_briefly(ty)))
                 };
-                let text =
-                    if label.values.iter().all(is_named) { &*label.name } else { &label.text };
+                let text = if label.values.iter().all(is_named) {
+                    label.text.split('(').next().unwrap_or_default()
+                } else {
+                    &label.text
+                };
                 facts.push(format!(
                     "{} played {text}",
                     side_name(program, label.mover().expect("it is a move"))

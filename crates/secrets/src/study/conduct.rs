@@ -49,12 +49,14 @@ pub struct Profile {
 type Picks = Vec<Fraction>;
 
 impl Solution {
-    /// The profile of the `conducts` of the maximiser and the minimiser at `start`, which is solved.
+    /// The profile of the `conducts` of the maximiser and the minimiser at `start`, which is solved. `ordinary` gives its
+    /// value at a position that is handed over, where the players may have changed seats.
     pub fn profile(
         &self,
         start: &Position,
         mut conducts: [Conduct; 2],
         aim: Aim,
+        ordinary: &mut dyn FnMut(&Position, bool) -> Result<Ends, Stop>,
     ) -> Result<Profile, Stop> {
         let (root, is_chance, budget) =
             (self.root(start), self.values.is_chance, self.budget().clone());
@@ -69,7 +71,10 @@ impl Solution {
         let (mut mixes, mut account) = (vec![[None, None]; values.ends.len()], budget.account());
         let mut evaluate = |node: usize, exits: &[Ends], aim: Aim, _: &[Side]| {
             let (id, own) = (node / 2, &mut mixes[node]);
-            let (round, is_exact) = (self.round(id), aim.needs_fractions());
+            let Some(round) = &self.rounds[id] else {
+                return ordinary(&self.positions[id], node % 2 == 1);
+            };
+            let is_exact = aim.needs_fractions();
             let (form, mut replier) = (Form::new(round, &budget)?, None);
             for side in Side::BOTH {
                 match &mut conducts[(side as usize + node) % 2] {

@@ -13,7 +13,7 @@ use crate::solve::form::Form;
 use crate::solve::mix::{against_best, bound};
 use crate::{Ends, Solution, Stop};
 
-/// The solution of one round.
+/// The solution of one round, or the value of a position that is handed over.
 #[derive(Clone, Debug)]
 pub struct Record {
     /// Where the round begins.
@@ -28,33 +28,31 @@ pub struct Record {
 impl Solution {
     /// The record of each round that is solved.
     pub fn records(&self) -> impl Iterator<Item = Result<Record, Stop>> {
-        (0..self.rounds.len())
-            .filter_map(|round| Some((round, self.values.ends[round].clone()?)))
-            .map(|(round, ends)| {
-                let form = Form::new(self.round(round), self.budget())?;
-                let plays = Side::BOTH.map(|side| {
-                    let (mix, tree) = (self.mix(round, side), form.tree(side));
-                    let reached = mix.reached(tree);
-                    let all = tree.forks.iter().zip(self.decisions(round, side));
-                    let each = all
-                        .filter(|(fork, _)| reached[fork.parent as usize] && fork.moves().len() > 1)
-                        .map(|(fork, (at, _))| {
-                            let played =
-                                fork.moves().zip(self.moves(&at)).filter(|it| mix.plays(it.0));
-                            (
-                                self.history(&at),
-                                played
-                                    .map(|(it, label)| (label.text.clone(), mix.weight(it)))
-                                    .collect(),
-                            )
-                        });
-                    each.collect()
-                });
-                Ok(Record { position: self.positions[round].clone(), ends, plays })
-            })
+        let solved =
+            (0..self.rounds.len()).filter_map(|id| Some((id, self.values.ends[id].clone()?)));
+        solved.map(|(round, ends)| {
+            let form =
+                self.rounds[round].as_ref().map(|it| Form::new(it, self.budget())).transpose()?;
+            let plays = Side::BOTH
+                .map(|side| form.as_ref().map_or(Vec::new(), |it| self.plays(round, it, side)));
+            Ok(Record { position: self.positions[round].clone(), ends, plays })
+        })
     }
 
-    /// Takes `records` as the solution from `roots`, on trust. It has solved nothing yet, and hands nothing over.
+    fn plays(&self, round: usize, form: &Form, side: Side) -> Vec<(String, Shares)> {
+        let (mix, tree) = (self.mix(round, side), form.tree(side));
+        let (reached, mut plays) = (mix.reached(tree), Vec::new());
+        for (fork, (at, _)) in tree.forks.iter().zip(self.decisions(round, side)) {
+            if reached[fork.parent as usize] && fork.moves().len() > 1 {
+                let played = fork.moves().zip(self.moves(&at)).filter(|it| mix.plays(it.0));
+                let shares = played.map(|(it, label)| (label.text.clone(), mix.weight(it)));
+                plays.push((self.history(&at), shares.collect()));
+            }
+        }
+        plays
+    }
+
+    /// Takes `records` as the solution from `roots`, on trust. It has solved nothing yet.
     pub fn restore(&mut self, roots: &[Position], records: &[Record]) -> Result<(), Stop> {
         for root in roots {
             self.explore(root)?;
@@ -66,7 +64,9 @@ impl Solution {
         };
         let records = self.positions.iter().map(find).collect::<Result<Vec<_>, _>>()?;
         self.values.ends = records.iter().map(|it| Some(it.ends.clone())).collect();
-        for (round, record) in records.into_iter().enumerate() {
+        for (round, record) in
+            records.into_iter().enumerate().filter(|it| self.rounds[it.0].is_some())
+        {
             let form = Form::new(self.round(round), self.budget())?;
             let [high, low] = Side::BOTH.map(|side| {
                 // Histories that read the same are taken in their order.
@@ -98,10 +98,10 @@ impl Solution {
         Ok(())
     }
 
-    /// Fails unless each side's mixes secure its ends, in every round. All are solved.
+    /// Fails unless each side's mixes secure its ends, in every round. It trusts the ends of what is handed over.
     pub fn verify(&self) -> Result<(), Stop> {
         for component in self.values.components(0..self.rounds.len(), self.budget())? {
-            for round in component.members {
+            for round in component.members.into_iter().filter(|it| self.rounds[*it].is_some()) {
                 let (form, exits) =
                     (Form::new(self.round(round), self.budget())?, self.values.exits(round));
                 for side in Side::BOTH {

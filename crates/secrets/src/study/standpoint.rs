@@ -87,11 +87,11 @@ impl Solution {
     pub fn history(&self, at: &Standpoint) -> String {
         let (mut parts, mut is_after) = (Vec::new(), false);
         for id in self.round(at.round).known(&at.spot, at.side, at.view) {
-            let Label { sort, text, name, .. } = self.states.labels.get(id);
+            let Label { sort, text, is_held, .. } = self.states.labels.get(id);
             let filler = match sort {
                 Sort::Sealed(_) => continue,
-                Sort::Private if name.is_empty() => "seeing ",
-                Sort::Private => "holding ",
+                Sort::Private if *is_held => "holding ",
+                Sort::Private => "seeing ",
                 _ if is_after => "",
                 _ => "after ",
             };

@@ -1,7 +1,6 @@
 //! One game, played through its true states.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use bestchance_lang::program::Position;
 use bestchance_solver::{Fraction, Limit, Side};
@@ -37,7 +36,9 @@ pub enum Happening<'a> {
     /// A value has come up.
     Seen {
         /// What the rules call it. That may be empty.
-        name: Arc<str>,
+        name: &'a str,
+        /// For the maximiser and the minimiser: whether it may be told that name, as it gives nothing away.
+        is_named: [bool; 2],
         /// The value.
         label: &'a Label,
         /// Whether the maximiser sees it, and whether the minimiser does.
@@ -55,15 +56,24 @@ pub enum Happening<'a> {
 }
 
 /// What a table waits for.
-pub enum Turn {
+pub enum Turn<'a> {
     /// This side decides.
     Decision(Side, Standpoint),
     /// Nothing: the game has ended with this result.
     Over(Fraction),
+    /// The ordinary solver, as no secret can follow.
+    HandedOver {
+        /// Where play has come to.
+        position: &'a Position,
+        /// Whether the players have changed seats.
+        is_swapped: bool,
+        /// The points so far.
+        score: Fraction,
+    },
 }
 
 impl Solution {
-    /// A game from `start`, which is solved. Nothing has been handed over.
+    /// A game from `start`, which is solved.
     pub fn table(&self, start: &Position) -> Table<'_> {
         Table::new(self, self.root(start), false, Fraction::ZERO)
     }
@@ -71,8 +81,10 @@ impl Solution {
 
 impl<'a> Table<'a> {
     fn new(solution: &'a Solution, round: usize, is_swapped: bool, total: Fraction) -> Self {
-        let node =
-            solution.states.unfolded(solution.round(round).root).expect("a round is unfolded");
+        let node = solution.rounds[round]
+            .as_ref()
+            .and_then(|it| solution.states.unfolded(it.root))
+            .unwrap_or(0);
         Self {
             solution,
             round,
@@ -95,9 +107,14 @@ impl<'a> Table<'a> {
         &mut self,
         roll: &mut dyn FnMut(&[f64]) -> usize,
         tell: &mut dyn FnMut(Happening<'a>),
-    ) -> Result<Turn, Limit> {
+    ) -> Result<Turn<'a>, Limit> {
         let states = &self.solution.states;
         loop {
+            if self.solution.rounds[self.round].is_none() {
+                let (position, is_swapped) =
+                    (&self.solution.positions[self.round], self.is_swapped);
+                return Ok(Turn::HandedOver { position, is_swapped, score: self.total.clone() });
+            }
             match states.node(self.node) {
                 Node::Roll(branches) => {
                     self.node = branches
@@ -106,12 +123,18 @@ impl<'a> Table<'a> {
                 }
                 Node::Seen { label: id, audience, name, next } => {
                     let (label, mut seated) = (states.labels.get(*id), *audience);
+                    let outlooks = &self.solution.round(self.round).scene(&self.spot).outlooks;
+                    let mut is_named = [0, 1].map(|side| {
+                        let view = outlooks[side].later.get(&(self.views[side], *id));
+                        view.is_some_and(|it| outlooks[side].views[*it as usize].named.is_some())
+                    });
                     seated.rotate_left(self.is_swapped.into());
+                    is_named.rotate_left(self.is_swapped.into());
                     tell(match label.mover() {
                         Some(side) => {
                             Happening::Moved { side: self.seated(side), label, is_secret: false }
                         }
-                        None => Happening::Seen { name: name.clone(), label, audience: seated },
+                        None => Happening::Seen { name, is_named, label, audience: seated },
                     });
                     self.show(*id, *audience, *next);
                 }
@@ -149,7 +172,9 @@ impl<'a> Table<'a> {
                 self.is_swapped != is_swapped,
                 std::mem::take(&mut self.total),
             );
-            tell(Happening::Round(&solution.positions[next], self.is_swapped));
+            if solution.rounds[next].is_some() {
+                tell(Happening::Round(&solution.positions[next], self.is_swapped));
+            }
         } else {
             self.node = solution.states.unfolded(place).expect("it is a part of the round");
             self.entered += 1;

@@ -19,7 +19,7 @@ export interface Command {
 export const CommandContext = createContext<Command | undefined>(undefined);
 
 /** `word` as one argument of a POSIX shell. */
-function quoted(word: string): string {
+export function quoted(word: string): string {
   return /^[\w.,=/+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
 

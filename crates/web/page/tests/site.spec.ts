@@ -26,6 +26,21 @@ test.describe("@site", () => {
     await page.close();
   });
 
+  test("a visitor gets a new version of the page at the next visit", async ({ browser }) => {
+    let version = "old";
+    const marked = (page: string) => page.replace("<html ", `<html data-version="${version}" `);
+    const { address, stop } = await serveSite("/", marked);
+    const page = await browser.newPage();
+    await page.goto(address);
+    await page.waitForFunction(() => navigator.serviceWorker.controller !== null);
+    version = "new";
+    await page.goto("about:blank");
+    await page.goto(address);
+    await expect(page.locator("html")).toHaveAttribute("data-version", "new");
+    await page.close();
+    stop();
+  });
+
   for (const [feature, removal] of Object.entries({
     WebAssembly: "delete globalThis.WebAssembly",
     "128-bit vectors": "WebAssembly.validate = (module) => module.length <= 8",

@@ -5,7 +5,7 @@ use bestchance_solver::{Account, Halt};
 use super::{Odometer, Step, Unfolder, bytes};
 use crate::fault::Fault;
 use crate::interpret::{Chosen, Handful, Interrupt, LegalMove, Oracle, Throw, play_turn};
-use crate::program::{DecisionId, Expr, Local, Position};
+use crate::program::{DecisionId, Expr, Local, Position, Sight};
 use crate::source::Span;
 use crate::types::{Name, Type};
 use crate::value::Value;
@@ -22,14 +22,16 @@ pub enum Event {
 /// The result of a public roll, or the value of a `seen by` or a `show`.
 #[derive(Clone, Debug)]
 pub struct Seen {
-    /// The name that `seen by` gives it. Otherwise it is empty.
+    /// The name that `seen by` gives it, or that a `show` reads. Otherwise it is empty.
     pub name: Name,
     /// The value.
     pub value: Value,
     /// Its type.
     pub ty: Type,
-    /// As in a [`Sight`](crate::program::Sight).
+    /// As in a [`Sight`].
     pub audience: [bool; 2],
+    /// Whether it is that of a `seen by`.
+    pub is_held: bool,
 }
 
 struct Watcher<'a> {
@@ -113,6 +115,7 @@ impl Oracle for Watcher<'_> {
                 value: value.clone(),
                 ty: expr.ty.clone(),
                 audience,
+                is_held: false,
             });
         }
     }
@@ -121,10 +124,16 @@ impl Oracle for Watcher<'_> {
         self.is_hiding = true;
     }
 
-    fn note_sight(&mut self, Local { name, ty, sight, .. }: &Local, value: &Value) {
+    fn note_sight(&mut self, Local { ty, sight, .. }: &Local, name: &Name, value: &Value) {
         self.is_hiding = false;
-        let audience = sight.expect("only a sight is noted").audience;
-        self.see(|| Seen { name: name.clone(), value: value.clone(), ty: ty.clone(), audience });
+        let Sight { audience, hides_rolls: is_held } = sight.expect("only a sight is noted");
+        self.see(|| Seen {
+            name: name.clone(),
+            value: value.clone(),
+            ty: ty.clone(),
+            audience,
+            is_held,
+        });
     }
 
     fn choose(&mut self, decision: DecisionId, moves: &[LegalMove]) -> Option<usize> {

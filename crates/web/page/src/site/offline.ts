@@ -39,14 +39,21 @@ async function dropOlder(): Promise<void> {
 
 /** The page comes from the network if it can, so that a new version shows. The rest never changes. */
 async function respond(request: Request): Promise<Response> {
+  const isPage = request.mode === "navigate";
   const address = request.url.replace(/\/(?=$|[?#])/, "/index.html");
-  const kept = await (await caches.open(CACHE)).match(address, { ignoreSearch: true });
+  // A page of a newer version runs under this worker until all tabs close, and has a cache of its own.
+  const kept = await caches.match(address, {
+    ignoreSearch: true,
+    ...(isPage && { cacheName: CACHE }),
+  });
   if (!kept) return fetch(request);
   // A server may have redirected `index.html`, and such a response cannot answer a navigation.
   const copy = new Response(kept.body, kept);
-  if (request.mode !== "navigate") return copy;
+  if (!isPage) return copy;
+  // A plain file server lets the browser keep a page for days, whose files may be gone by then.
+  const fresh = fetch(request, { cache: "no-cache" }).then((it) => (it.status < 500 ? it : copy));
   const late = new Promise<Response>((resolve) => setTimeout(resolve, WAIT_MILLISECONDS, copy));
-  return Promise.race([fetch(request).catch(() => copy), late]);
+  return Promise.race([fresh.catch(() => copy), late]);
 }
 
 self.addEventListener("install", (event) => event.waitUntil(keepAll()));

@@ -21,7 +21,21 @@ const PATIENCE_MILLISECONDS = 2000;
 const OVERDUE_SECONDS = 10;
 
 const OVERDUE = failureLine("limit", { message: "the time limit was reached" });
-const UNSTARTED = failureLine("refused", { message: "the browser could not start the solver" });
+const UNSTARTED = failureLine("refused", {
+  message: "the browser could not start the solver",
+  help: "the site may have been updated: load the page again",
+});
+/** Work that has not reported by this time is shown as running all the same, so that it can be cancelled. */
+const SILENT_SECONDS = 1;
+const SILENT = JSON.stringify({
+  status: "running",
+  phase: "starting",
+  positions: 0,
+  total: null,
+  bytes: 0,
+  seconds: SILENT_SECONDS,
+  seconds_left: null,
+});
 const UNFIT: Ended = { isKept: false, isFit: false };
 
 interface Slot {
@@ -42,13 +56,16 @@ class Lane {
     private readonly script: URL,
   ) {}
 
-  /** Prefers the worker that has the solution, then one with none, then the longest unused. */
+  /**
+   * Prefers the worker that has the solution, then one with none, then the longest unused. A worker is
+   * started only if all are busy, so that old solutions do not fill the memory.
+   */
   private choose(game: string, isPatient: boolean): Slot | undefined {
     const idle = this.slots.filter((it) => !it.isBusy);
     const warm = idle.find((it) => it.kept === game);
     if (warm || (isPatient && this.slots.some((it) => it.kept === game))) return warm;
     const empty = idle.find((it) => it.kept === undefined);
-    if (empty || this.slots.length >= this.size) return empty ?? idle[0];
+    if (idle.length > 0 || this.slots.length >= this.size) return empty ?? idle[0];
     return { worker: new Worker(this.script), isBusy: false };
   }
 
@@ -108,7 +125,10 @@ function run(
     const abandon = (): void => void timers.push(setTimeout(() => end(UNFIT), grace));
     signal.addEventListener("abort", abandon);
     timers.push(setTimeout(() => end(UNFIT, OVERDUE), (task.seconds + OVERDUE_SECONDS) * 1000));
+    const silence = setTimeout(() => signal.aborted || onLine(SILENT), SILENT_SECONDS * 1000);
+    timers.push(silence);
     worker.onmessage = ({ data }: MessageEvent<Report>) => {
+      clearTimeout(silence);
       if (!("line" in data)) end(data);
       else if (!signal.aborted) onLine(data.line);
     };

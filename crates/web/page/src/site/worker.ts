@@ -18,7 +18,10 @@ const report = (message: Report): void => postMessage(message);
 function lastLine(error: unknown, panic?: string): string {
   if (panic === undefined || panic.includes("overflow")) {
     const message = "this game is too large for the browser";
-    return failureLine("limit", { message, notes: [`it stopped with "${String(error)}"`] });
+    return failureLine("limit", {
+      message,
+      notes: [`it stopped with "${panic ?? String(error)}"`],
+    });
   }
   const message = "bestchance has met a bug of its own";
   return failureLine("error", { message, notes: [panic], help: "report it, with these rules" });

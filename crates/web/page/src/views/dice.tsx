@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { CommandContext, quoted } from "../command";
 import { useJob } from "../job";
 import { Bars } from "../pictures/bars";
 import { Chances } from "../pictures/chances";
@@ -48,7 +49,11 @@ function Roll(): JSX.Element {
           </button>
         ))}
       </div>
-      <Status job={job} />
+      <CommandContext.Provider
+        value={{ line: `bestchance dice -- ${quoted(text)}`, needsFiles: false }}
+      >
+        <Status job={job} />
+      </CommandContext.Provider>
       {rolled && (
         <>
           <Tiles
