@@ -122,15 +122,15 @@ fn bounds_hold_wherever_time_runs_out() {
     let (start, options) =
         (question(&loaded.program, ""), Options { precision: 1e-4, ..rounded() });
     let value = loaded.ask(&start, exact(), &Budget::unlimited()).unwrap().exact.unwrap();
-    for polls in (0..100).map(|it| 1.1f64.powi(it) as u64) {
-        match loaded.ask(&start, options, &Budget::unlimited().with_polls(polls)) {
-            Ok(answer) => assert!(answer.bounds.contains(&value)),
-            Err(failure) => {
-                assert!(failure.diagnostic.message.contains("time limit"));
-                stopped_late += u32::from(failure.so_far.is_some());
-                assert!(failure.so_far.is_none_or(|it| it.bounds.contains(&value)));
-            }
-        }
+    let mut ask = |polls: u64| loaded.ask(&start, options, &Budget::unlimited().with_polls(polls));
+    let enough = Vec::from_iter(0..1 << 16).partition_point(|polls| ask(*polls).is_err()) as u64;
+    assert!(ask(enough).unwrap().bounds.contains(&value));
+    // Most polls come while the round is laid out, and the last ones while it is solved.
+    for polls in (0..enough).step_by(100).chain(enough - 60..enough) {
+        let failure = ask(polls).unwrap_err();
+        assert!(failure.diagnostic.message.contains("time limit"));
+        stopped_late += u32::from(failure.so_far.is_some());
+        assert!(failure.so_far.is_none_or(|it| it.bounds.contains(&value)));
     }
     assert!(stopped_late > 0);
 }
