@@ -25,7 +25,7 @@ pub const CASES: [(&str, Measure); 7] = [
     }),
     ("site on pig to 100", || on_site("pig", r#"{"target":"100"}"#, ROUNDS)),
     ("site on duel 500 HP", || {
-        on_site("duel", r#"{"red":{"hp":"500"},"blue":{"hp":"500"}}"#, ROUNDS)
+        on_site("duel", &include_str!("rules/duel_500.json").replace('\n', ""), ROUNDS)
     }),
     ("site on yahtzee", || on_site("yahtzee", "{}", 3)),
 ];

@@ -118,9 +118,10 @@ impl Search<'_> {
             return Ok(());
         }
         let all = self.form.trees.each_ref().map(|tree| vec![true; tree.sequences]);
-        let mut whole = self.program([&all[0], &all[1]])?;
+        let mut is_untried = true;
         if self.aim.is_exact || self.aim.share() < ROUGH {
-            whole.take().map_or(Ok(()), |whole| self.solve(&whole))?;
+            is_untried = false;
+            self.program([&all[0], &all[1]])?.map_or(Ok(()), |whole| self.solve(&whole))?;
             if self.is_met() || self.aim.is_exact {
                 return Ok(());
             }
@@ -134,7 +135,9 @@ impl Search<'_> {
             iterated?;
             if due >= 2 * last_try && !self.is_met() {
                 last_try = due;
-                match whole.take() {
+                let whole =
+                    std::mem::take(&mut is_untried).then(|| self.program([&all[0], &all[1]]));
+                match whole.transpose()?.flatten() {
                     Some(whole) => self.solve(&whole)?,
                     None => self.solve_supports(&regrets, &all)?,
                 }
