@@ -142,7 +142,7 @@ impl Loaded {
         options: Options,
         budget: &Budget,
     ) -> Result<Option<SecretStrategy>, Diagnostic> {
-        let wanted = Options { exact: options.exact || options.prime.is_some(), ..options };
+        let wanted = Options { exact: options.need_fractions(), ..options };
         Ok(match self.saved().filter(|it| wanted.are_met_by(it.head())) {
             _ if !self.program.has_secrets() => None,
             None => Some(SecretStrategy::new(&self.program, options, budget)),

@@ -12,12 +12,13 @@ use std::sync::Arc;
 use bestchance_lang::program::Position;
 use bestchance_lang::{Diagnostic, Program, Question, limit_message};
 use bestchance_secrets::{Aim, Ends, Solution as Rounds, Stop};
-use bestchance_solver::Budget;
+use bestchance_solver::{Budget, Measure};
 
 use self::ordinary::Ordinary;
 use crate::question::answer::{Answer, Figure};
 use crate::question::attempt::Failure;
 use crate::question::growth::after_positions;
+use crate::question::roles::Player;
 use crate::solution::{Options, Solution, Strategy, residue_of};
 
 /// The most decisions that are listed after a first roll.
@@ -38,6 +39,17 @@ fn figure([lower, upper]: &Ends) -> Figure {
     } else {
         Figure { bounds: low.bounds.hull(&Figure::exactly(upper).bounds), exact: None }
     }
+}
+
+/// The first player's `value` as `player` has it, and the other way round.
+fn for_player(program: &Program, value: Figure, player: Player) -> Figure {
+    let total = u8::from(program.objective.measure == Measure::Chance);
+    if player == Player::First { value } else { Figure::exactly(&total.into()).minus(&value) }
+}
+
+/// For a failure whose bounds so far are those of another value than was asked for.
+fn without_bounds(failure: Failure) -> Failure {
+    Failure { so_far: None, ..failure }
 }
 
 /// Puts `stop` into words. It has come while working on `rounds`.
@@ -73,7 +85,7 @@ impl SecretStrategy {
     }
 
     fn aim(&self) -> Aim {
-        let is_exact = self.options.exact || self.options.prime.is_some();
+        let is_exact = self.options.need_fractions();
         Aim { precision: self.options.precision_for(self.program().objective), is_exact }
     }
 

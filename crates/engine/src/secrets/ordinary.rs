@@ -7,6 +7,7 @@ use bestchance_lang::{Diagnostic, Program, Question};
 use bestchance_secrets::Ends;
 use bestchance_solver::{Budget, Fraction, Measure};
 
+use super::{for_player, without_bounds};
 use crate::question::answer::{Answer, Figure};
 use crate::question::attempt::Failure;
 use crate::question::cut_off::Caveat;
@@ -35,16 +36,10 @@ pub(super) fn ends_of(Figure { bounds, exact }: &Figure) -> Result<Ends, Diagnos
     }
 }
 
-/// What a limit has left of a later position is no bound on the value that was asked for.
-fn without_bounds(failure: Failure) -> Failure {
-    Failure { so_far: None, ..failure }
-}
-
 impl Ordinary {
     /// It leaves most of the precision of `options` to the rounds before.
     pub fn new(program: &Arc<Program>, options: Options, budget: &Budget) -> Self {
-        let (precision, exact) =
-            (options.precision / 16.0, options.exact || options.prime.is_some());
+        let (precision, exact) = (options.precision / 16.0, options.need_fractions());
         let options = Options { precision, exact, prime: None, ..options };
         Self {
             program: program.clone(),
@@ -106,11 +101,6 @@ impl Ordinary {
                     has_ended,
                 );
             });
-        let value = value.map_err(without_bounds)?;
-        Ok(if player == Player::First {
-            value
-        } else {
-            Figure::exactly(&total.into()).minus(&value)
-        })
+        Ok(for_player(&self.program, value.map_err(without_bounds)?, player))
     }
 }

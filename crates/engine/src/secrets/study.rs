@@ -10,9 +10,9 @@ use foldhash::HashMap;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::SecretStrategy;
 use super::ordinary::{Policies, ends_of};
 use super::rows::player_at;
+use super::{SecretStrategy, for_player, without_bounds};
 use crate::question::answer::Figure;
 use crate::question::attempt::Failure;
 use crate::question::roles::Player;
@@ -63,20 +63,12 @@ impl SecretStrategy {
             self.conduct(policy)?;
         }
         // The bounds so far would be those of the game, and not of the strategy.
-        let value = self
-            .solve_whole(&strategies.start, what)
-            .map_err(|it| Failure { so_far: None, ..it })?;
+        let value = self.solve_whole(&strategies.start, what).map_err(without_bounds)?;
         Ok(self.for_player(value, strategies.player))
     }
 
     fn for_player(&self, value: Figure, player: Player) -> Figure {
-        let total = u8::from(self.program().objective.measure == Measure::Chance);
-        let own = if player == Player::First {
-            value
-        } else {
-            Figure::exactly(&total.into()).minus(&value)
-        };
-        own.with_fraction(self.options.exact)
+        for_player(self.program(), value, player).with_fraction(self.options.exact)
     }
 
     /// The profile in which the player of `strategies` and the opponent follow `policies`, and its value for the player.
@@ -101,8 +93,7 @@ impl SecretStrategy {
             },
         );
         let profile = profile.map_err(|it| self.failure(it))?;
-        let value =
-            self.close_enough(&profile.value).map_err(|it| Failure { so_far: None, ..it })?;
+        let value = self.close_enough(&profile.value).map_err(without_bounds)?;
         Ok((profile, self.for_player(value, strategies.player)))
     }
 

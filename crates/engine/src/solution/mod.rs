@@ -78,6 +78,11 @@ impl Options {
         if objective.is_relative() { Precision::Relative(share) } else { Precision::Mixed(share) }
     }
 
+    /// Whether a game with secrets must be solved in fractions for them, as it has no residues of its own.
+    pub(crate) fn need_fractions(self) -> bool {
+        self.exact || self.prime.is_some()
+    }
+
     /// Whether the file of this `head` is fine enough for them.
     pub(crate) fn are_met_by(self, head: &Head) -> bool {
         head.numbers == Numbers::Exact || !self.exact && head.precision <= self.precision
