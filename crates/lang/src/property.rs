@@ -13,6 +13,8 @@ pub struct Property {
     pub text: String,
     /// What the value is held against, if the answer is true or false.
     pub threshold: Option<Threshold>,
+    /// The field that counts steps, if play ends after a fixed number of them.
+    pub horizon: Option<Horizon>,
     /// Whether a chance or a reward may be the [approximation](crate::enclosure::Enclosed::Approximate)
     /// of an irrational number. No reward is negative then.
     pub is_rounded: bool,
@@ -20,6 +22,20 @@ pub struct Property {
     pub is_revised: bool,
     /// What is amiss in the text, and stops nothing.
     pub warning: Option<Diagnostic>,
+}
+
+/// A field of the first rule that each of its turns raises by 1. No other rule is come back to.
+///
+/// But for that field, a position has the same turn at all steps before `due`, and the same at all from there up to,
+/// not with, `last`. At `last` its turn ends the game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Horizon {
+    /// Its place.
+    pub field: usize,
+    /// The step from which a target counts.
+    pub due: i64,
+    /// The last step.
+    pub last: i64,
 }
 
 /// A claim that a value lies above or below a number.

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use bestchance_lang::program::{
     Clause, Field, Goto, Move, Parameter, Players, Position, Roll, Rule, RuleId, Statement,
 };
-use bestchance_lang::{Diagnostic, Name, Program, Property, Source, Span, Type, Value};
+use bestchance_lang::{Diagnostic, Horizon, Name, Program, Property, Source, Span, Type, Value};
 use bestchance_solver::{Budget, Endless, Fraction, Measure, Objective, Side};
 
 use self::writer::{Writer, owner};
@@ -52,6 +52,7 @@ pub fn lower(
     let property = Property {
         text: query.text.clone(),
         threshold: query.threshold.clone(),
+        horizon: horizon(model, &query.goal),
         is_rounded: writer.is_rounded,
         is_revised: query.is_revised,
         warning,
@@ -87,6 +88,14 @@ fn fields(model: &Model, query: &Query) -> Vec<Field> {
         fields.push(Field { name, span, ty: Type::Int, length: None, shortest: None, range });
     }
     fields
+}
+
+fn horizon(model: &Model, goal: &Goal) -> Option<Horizon> {
+    let (due, last) = match *goal {
+        Goal::Until { first, last, .. } => (first, last?),
+        _ => (0, goal.counted_steps()?),
+    };
+    Some(Horizon { field: model.variables.len(), due, last })
 }
 
 fn objective(goal: &Goal) -> Objective {
