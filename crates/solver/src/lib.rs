@@ -42,6 +42,7 @@ pub use number::{
     PairIntervals, WideIntervals,
 };
 pub use pool::{Maker, Pool};
+pub use run::certainties::certainties;
 pub use run::ladder::{Ladder, Rung};
 pub use run::policy::{Method, Policy, Staging};
 pub use run::solver::Solver;
@@ -54,6 +55,7 @@ pub use sink::journal::{Journal, Run, Visit};
 pub use sink::roots::Roots;
 pub use sink::source::Source;
 pub use sink::tour::{Leg, Levels, Numbered, Tour};
+pub use task::bulk::Certainty;
 pub use task::number::Number;
 pub use task::positions::Findings;
 pub use task::rows::follow::RowFollower;

@@ -3,6 +3,7 @@
 
 use hashbrown::{HashMap, HashTable};
 
+use super::operators::Operator;
 use super::shape::{Operand, Shape};
 use crate::budget::{Account, Budget, Limit, narrow};
 use crate::model::fraction::Ratio;
@@ -104,6 +105,11 @@ impl<W> Shapes<W> {
     #[inline(always)]
     pub fn get(&self, number: u32) -> &Shape<W> {
         &self.shapes[number as usize]
+    }
+
+    /// Whether any of them has `operator`.
+    pub fn have(&self, operator: Operator) -> bool {
+        self.shapes.iter().any(|shape| shape.has(operator))
     }
 
     /// Drops the list of leaves of a shape that serves a single turn, once those have been read.

@@ -1,7 +1,8 @@
 //! Why a solve ends without a value.
 
-use super::game::Halt;
-use crate::budget::Limit;
+use super::game::{Game, Halt};
+use super::tape::Tape;
+use crate::budget::{Budget, Limit};
 
 /// Why a solve ended without a value. The solver's [`Trace`](crate::Trace) tells where.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,5 +49,21 @@ impl<F> Stop<F> {
             Self::Storage => Stop::Storage,
             Self::Limit(limit) => Stop::Limit(limit),
         }
+    }
+}
+
+impl Stop<()> {
+    /// The same in the terms of `game`, where it has come at the position `key`.
+    pub(crate) fn explained<G: Game>(
+        self,
+        game: &mut G,
+        key: &[u64],
+        budget: &Budget,
+    ) -> Stop<G::Fault> {
+        self.map_fault(|()| {
+            // A game writes the same turn every time, unless it runs out of something.
+            let written = game.expand(key, &mut Tape::new(key.len(), budget));
+            written.err().unwrap_or(Halt::Limit(Limit::Memory))
+        })
     }
 }

@@ -10,13 +10,12 @@ use crate::budget::progress::{Phase, Progress};
 use crate::budget::{Budget, Limit};
 use crate::model::game::{AnyGame, Objective};
 use crate::model::key_index::KeyIndex;
-use crate::model::order::{Lines, Order};
+use crate::model::order::Lines;
 use crate::model::stop::Stop;
 use crate::model::trouble::Trouble;
 use crate::number::Intervals;
 use crate::number::cell::Cell;
 use crate::number::real::Real;
-use crate::pool::idle::Idle;
 use crate::schedule::probe::Probe;
 use crate::schedule::void::Unsolvable;
 use crate::sink::roots::Roots;
@@ -91,7 +90,6 @@ impl<A: Number> Knowledge<A> {
         policy: Policy,
         budget: &Budget,
     ) -> Self {
-        let (trivial, idle) = (Order::trivial().into(), Idle::new(budget.threads() - 1));
         Self {
             local: PositionSolver::new(arithmetic, objective, key_words, budget),
             local_plan: if policy.method == Method::OneTask {
@@ -113,7 +111,7 @@ impl<A: Number> Knowledge<A> {
             handover: None,
             inherited: None,
             explored: 0,
-            common: Common { policy, objective, trivial, idle, budget: budget.clone() },
+            common: Common::new(policy, objective, budget),
         }
     }
 

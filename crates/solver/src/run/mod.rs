@@ -2,6 +2,7 @@
 //! [solver], and raises the precision on the [ladder].
 
 pub(crate) mod backward;
+pub(crate) mod certainties;
 mod estimate;
 mod handover;
 mod knowledge;

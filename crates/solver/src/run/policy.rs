@@ -76,6 +76,11 @@ pub(super) struct Common {
 }
 
 impl Common {
+    pub fn new(policy: Policy, objective: Objective, budget: &Budget) -> Self {
+        let (trivial, idle) = (Order::trivial().into(), Idle::new(budget.threads() - 1));
+        Self { policy, objective, trivial, idle, budget: budget.clone() }
+    }
+
     pub fn setting<'a>(&'a self, plan: Plan, order: &'a Order, idle: &Idle) -> Setting<'a> {
         let fewest_iterated = match plan {
             _ if self.policy.method == Method::OneTask => usize::MAX,

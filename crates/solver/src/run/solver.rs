@@ -11,7 +11,7 @@ use super::trace::Trace;
 use crate::backup::Turn;
 use crate::backup::appraise::{Appraisal, Appraiser, Valued};
 use crate::budget::{Budget, Limit};
-use crate::model::game::{AnyGame, Erased, Game, Halt, Measure};
+use crate::model::game::{AnyGame, Erased, Game, Measure};
 use crate::model::key_map::KeyMap;
 use crate::model::stop::Stop;
 use crate::model::tape::{NodeId, Tape};
@@ -422,12 +422,7 @@ impl<A: Number> Solver<A> {
             Err(Trouble::NoValue(Stop::ScoringLoop(keys), _)) => {
                 Stop::ScoringLoop(without_afterstates(keys, &game.key_map()))
             }
-            Err(Trouble::NoValue(stop, key)) => stop.map_fault(|()| {
-                // A game writes the same turn every time, unless it runs out of something.
-                game.expand(&key, &mut Tape::new(key.len(), budget))
-                    .err()
-                    .unwrap_or(Halt::Limit(Limit::Memory))
-            }),
+            Err(Trouble::NoValue(stop, key)) => stop.explained(game, &key, budget),
             Err(other) => unreachable!("some plan takes over after {other:?}"),
         })
     }

@@ -43,8 +43,7 @@ impl Components {
     /// Within a component, positions are in the order in which the search left them.
     pub fn find(graph: &Graph, tools: &mut Tools) -> Result<Self, Trouble> {
         let (count, budget) = (graph.shapes.len(), tools.budget);
-        let starts = graph.spans(&tools.shapes).map(|span| span.start).chain([graph.leaves.len()]);
-        let starts = List::of(starts.map(|start| start as u32), count + 1, budget)?;
+        let starts = graph.starts(&tools.shapes, budget)?;
         let mut found = Self { order: List::new(budget), all: List::new(budget) };
         let edges = |position: u32, done: usize| {
             let places =

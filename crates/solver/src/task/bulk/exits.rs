@@ -1,12 +1,10 @@
 //! The *exits* of a task: the amounts that its turns read, and the positions of later stages or that were solved before.
 
-use super::cells::{self, Cell};
 use super::{Tools, known_value};
 use crate::budget::list::List;
 use crate::budget::{Budget, Limit};
 use crate::model::fraction::Ratio;
 use crate::model::key_index::KeyIndex;
-use crate::model::trouble::Trouble;
 use crate::number::Intervals;
 use crate::number::unit::Ends;
 use crate::task::Task;
@@ -35,13 +33,13 @@ impl Exits {
         Ok(self.values[place].0)
     }
 
-    /// Their cells, where the players' values have this `total`.
-    pub fn into_cells(
-        self,
+    /// What `convert` makes of the value of each.
+    pub fn map<T: Copy>(
+        &self,
         task: &Task<Intervals>,
-        total: f64,
         tools: &mut Tools,
-    ) -> Result<List<Cell>, Trouble> {
+        convert: impl Fn(Ends) -> T,
+    ) -> Result<List<T>, Limit> {
         let (mut all, mut amounts) = (List::new(tools.budget), self.values.iter().peekable());
         for number in 0..self.index.len() {
             let key = self.index.key(number);
@@ -51,7 +49,7 @@ impl Exits {
                     task.frontier.cells_from(tools.setting.order.level(key), key, 0)[0]
                 }),
             };
-            all.push(cells::of(ends, total))?;
+            all.push(convert(ends))?;
             tools.expander.clock.spend(8)?;
         }
         Ok(all)

@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::leaves::Leaves;
 use crate::backup::shapes::Shapes;
 use crate::budget::list::List;
+use crate::budget::{Budget, Limit};
 
 /// The bits of a leaf below its number.
 pub(super) const PASSES: u32 = 1;
@@ -42,5 +43,11 @@ impl Graph {
             *end += shapes.get(shape).leaf_count;
             Some(start..*end)
         })
+    }
+
+    /// Where the leaves of each position begin, and where the last end.
+    pub fn starts(&self, shapes: &Shapes<f64>, budget: &Budget) -> Result<List<u32>, Limit> {
+        let starts = self.spans(shapes).map(|span| span.start).chain([self.leaves.len()]);
+        List::of(starts.map(|start| start as u32), self.shapes.len() + 1, budget)
     }
 }

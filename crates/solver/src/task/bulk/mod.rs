@@ -6,6 +6,7 @@
 //! gone before there are values. A component on which sweeps prove nothing goes to the [analyst].
 
 mod analyst;
+mod attractor;
 mod builder;
 mod cells;
 mod components;
@@ -15,10 +16,13 @@ mod graph;
 mod layers;
 mod layout;
 mod leaves;
+mod predecessors;
 mod ranking;
 mod sweeps;
 
 use self::analyst::Analyst;
+pub use self::attractor::Certainty;
+use self::attractor::{Attractor, Standings};
 use self::builder::GraphBuilder;
 use self::components::Components;
 use self::sweeps::Ground;
@@ -28,8 +32,9 @@ use super::{Keeping, Task};
 use crate::backup::Backup;
 use crate::backup::shapes::Shapes;
 use crate::budget::Budget;
+use crate::budget::list::List;
 use crate::budget::progress::Progress;
-use crate::model::game::AnyGame;
+use crate::model::game::{AnyGame, Side};
 use crate::model::order::Lines;
 use crate::model::trouble::Trouble;
 use crate::number::unit::Ends;
@@ -86,6 +91,23 @@ fn report(setting: &Setting, progress: Progress) {
     }
 }
 
+/// The certainty of each position of `task`, the entries first, if the edges tell it.
+pub(crate) fn certainties(
+    game: &mut AnyGame,
+    setting: &Setting,
+    task: &Task<Intervals>,
+    roller: Option<Side>,
+) -> Result<Option<List<Certainty>>, Trouble> {
+    let tools = &mut Tools::new(setting, game.key_words());
+    let GraphBuilder { graph, exits, .. } = GraphBuilder::run(game, task, tools)?;
+    let (exits, whole) = (exits.map(task, tools, Certainty::of)?, (&graph, &tools.shapes));
+    let rules = Standings::of(setting.objective, whole, roller);
+    let Some(rules) = rules.filter(|_| !exits.contains(&Certainty::Between)) else {
+        return Ok(None);
+    };
+    Ok(Some(Attractor::new(whole, rules, setting.budget)?.run(&exits, usize::MAX)?))
+}
+
 fn solve(
     game: &mut AnyGame,
     setting: &Setting,
@@ -107,7 +129,8 @@ fn solve(
 
     let total = if graph.has_passes { setting.total()[1] } else { 0.0 };
     let leaves = layout::arrange(graph, (&places, first), &batches, tools)?;
-    let mut cells = exits.into_cells(task, total, tools)?;
+    let mut cells = exits.map(task, tools, |value| cells::of(value, total))?;
+    drop(exits);
     let ground = Ground { setting, shapes: &tools.shapes, total, budget };
     let mut analyst = Analyst::new(game, ground, task, (&places, &cells), keys);
     layers::solve(ground, &batches, leaves, &mut cells, &mut analyst)?;
