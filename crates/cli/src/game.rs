@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use bestchance_engine::{
-    Budget, Diagnostic, Family, Loaded, OutputFile, Position, Program, Question, Setting, Source,
-    prism, read_parameters, read_properties,
+    Axis, Budget, Diagnostic, Family, Loaded, OutputFile, Position, Program, Question, Setting,
+    Source, is_built_in, prism, read_parameters, read_properties,
 };
 use clap::Args;
 
-use crate::arguments::Limits;
+use crate::arguments::{Limits, has_extension};
+use crate::habits::{ConstantRange, is_properties_name};
 
 /// A game, as every command that studies one takes it.
 #[derive(Clone, Debug, Args)]
@@ -16,10 +17,13 @@ pub struct Game {
     /// A built-in game's name, a rules file, a PRISM model, or a saved solution
     #[arg(value_name = "GAME")]
     pub path: PathBuf,
+    /// For a PRISM model: a file of properties, as with --props
+    #[arg(value_name = "PROPERTIES", conflicts_with = "props")]
+    properties: Option<PathBuf>,
     #[command(flatten)]
     pub setup: Setup,
     /// For a PRISM model: the property, or its name or number in the file of --props
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(long, aliases = ["pf", "property"], value_name = "TEXT", allow_hyphen_values = true)]
     prop: Option<String>,
     /// For a PRISM model: a file of properties
     #[arg(long, value_name = "FILE")]
@@ -32,8 +36,8 @@ pub struct Setup {
     /// Set a parameter, such as opponent=2,2,10 or red.hp=90
     #[arg(short = 'p', value_name = "NAME=VALUE")]
     pub settings: Vec<String>,
-    /// Set several, as PRISM does: N=3,p=0.7; -p wins
-    #[arg(long = "const", value_name = "NAME=VALUE,...")]
+    /// Set several, as PRISM does: N=3,p=0.7, or a range N=1:10 or p=0:0.1:1; -p wins
+    #[arg(long = "const", alias = "constants", value_name = "NAME=VALUE,...")]
     constants: Vec<String>,
     /// Read parameters from a TOML or JSON file, or from standard input with -; -p wins
     #[arg(long, value_name = "FILE")]
@@ -56,10 +60,19 @@ impl Setup {
 
     /// The settings, in the order in which they are made.
     pub fn settings(&self, budget: &Budget) -> Result<Vec<Setting>, Diagnostic> {
+        self.settings_with(false, budget)
+    }
+
+    /// The same. If constants can have ranges, each takes its first value.
+    fn settings_with(&self, has_ranges: bool, budget: &Budget) -> Result<Vec<Setting>, Diagnostic> {
         let mut settings =
             self.params.as_deref().map_or(Ok(Vec::new()), |file| read_parameters(file, budget))?;
         for text in self.constants.iter().flat_map(|list| assignments(list)) {
-            settings.push(Setting::parse("--const", text)?);
+            let range = ConstantRange::of(text).filter(|_| has_ranges);
+            let first = range
+                .map(|it| it.axis().map(|_| format!("{}={}", it.name, it.first)))
+                .transpose()?;
+            settings.push(Setting::parse("--const", first.as_deref().unwrap_or(text))?);
         }
         for text in &self.settings {
             settings.push(Setting::parse("-p", text)?);
@@ -79,17 +92,47 @@ fn assignments(list: &str) -> Vec<&str> {
 }
 
 impl Game {
-    /// The settings of the parameters, and of the property.
+    /// The file of properties, and the property or the choice among them.
+    fn properties(&self) -> (Option<&Path>, Option<&str>) {
+        match (self.props.as_deref().or(self.properties.as_deref()), self.prop.as_deref()) {
+            (None, Some(name)) if is_properties_name(name) => (Some(Path::new(name)), None),
+            both => both,
+        }
+    }
+
+    fn is_model(&self) -> bool {
+        prism::is_model_name(&self.path.to_string_lossy()) || self.properties() != (None, None)
+    }
+
+    /// The constants that `--const` gives a range, unless `-p` sets them.
+    pub fn ranges(&self) -> Result<Vec<Axis>, Diagnostic> {
+        let Setup { settings, constants, .. } = &self.setup;
+        let is_set =
+            |name| settings.iter().any(|it| it.split('=').next().map(str::trim) == Some(name));
+        let all = constants.iter().flat_map(|list| assignments(list)).flat_map(ConstantRange::of);
+        all.filter(|it| self.is_model() && !is_set(it.name)).map(|it| it.axis()).collect()
+    }
+
+    /// The settings of the parameters, and of the property. A constant with a range has its first value.
     pub fn settings(&self, budget: &Budget) -> Result<Vec<Setting>, Diagnostic> {
-        let mut settings = self.setup.settings(budget)?;
-        settings.extend(
-            self.props.as_deref().map(read_properties).transpose()?.map(prism::properties_file),
-        );
-        settings.extend(self.prop.as_deref().map(prism::property));
+        let is_rules = is_built_in(&self.path) || has_extension(Some(&self.path), "game");
+        if let Some(stray) = self.properties.as_ref().filter(|_| is_rules) {
+            return Err(Diagnostic::new(format!("unexpected argument `{}`", stray.display()))
+                .note("only a PRISM model is followed by a file, which has its properties")
+                .help("set a parameter as in `-p NAME=VALUE`"));
+        }
+        let mut settings = self.setup.settings_with(self.is_model(), budget)?;
+        let (file, property) = self.properties();
+        settings.extend(file.map(read_properties).transpose()?.map(prism::properties_file));
+        settings.extend(property.map(prism::property));
         Ok(settings)
     }
 
     pub fn load(&self, budget: &Budget) -> Result<Loaded, Diagnostic> {
+        if let Some(Axis { name, .. }) = self.ranges()?.first() {
+            return Err(Diagnostic::new(format!("`{name}` has a range, and this needs one value"))
+                .help("`solve`, `sweep` and `plot` take ranges"));
+        }
         Loaded::new(&self.path, self.settings(budget)?, budget)
     }
 
@@ -103,20 +146,14 @@ impl Game {
                 family.load(&[pick], budget)?;
             }
         }
-        let is_model = prism::is_model_name(&self.path.to_string_lossy()) || self.props.is_some();
-        settings.extend(is_model.then(prism::everywhere));
+        settings.extend(self.is_model().then(prism::everywhere));
         Loaded::new(&self.path, settings, budget)
     }
 
     /// The files that are read beside GAME.
     pub fn other_inputs(&self) -> Vec<&Path> {
         let params = self.setup.params.as_deref().filter(|it| *it != Path::new("-"));
-        params.into_iter().chain(self.props.as_deref()).collect()
-    }
-
-    /// The game, to be loaded with further parameters.
-    pub fn family(&self, budget: &Budget) -> Result<Family, Diagnostic> {
-        Family::new(&self.path, self.settings(budget)?, budget)
+        params.into_iter().chain(self.properties().0).collect()
     }
 
     /// The place `file`, which must be none of this game's files. There is none for `-`.

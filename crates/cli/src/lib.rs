@@ -9,6 +9,7 @@ mod command;
 mod csv;
 mod game;
 mod grace;
+mod habits;
 mod judge;
 mod output;
 mod plain;
@@ -45,7 +46,7 @@ const MOST_ERRORS: usize = 5;
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let started = Instant::now();
     allocator::return_large_blocks();
-    let command = Command::parse_from(arguments);
+    let command = Command::parse_from(habits::respelled(arguments));
     let (wants_json, is_judge) = (command.wants_json(), matches!(command, Command::Judge(_)));
     let ended = supervise::run(command, started);
     progress::hide();

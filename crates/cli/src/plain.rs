@@ -7,8 +7,8 @@ use bestchance_engine::wording::{
     percentage, ranked, sentence, share, short, title, title_for, value_heading, why_infinite,
 };
 use bestchance_engine::{
-    Answer, Bounds, BuiltIn, Decision, Endless, Explanation, Figure, Fraction, Knowledge, Limit,
-    LineWork, Measure, Options, Player, Players, Probed, Program, Verified, number,
+    Answer, Bounds, BuiltIn, Decision, Endless, Explanation, Figure, Form, Fraction, Knowledge,
+    Limit, LineWork, Measure, Options, Player, Players, Printed, Probed, Program, Verified, number,
     with_separators,
 };
 use unicode_width::UnicodeWidthStr;
@@ -61,14 +61,38 @@ pub fn headline(program: &Program, options: &Options, answer: &Answer) -> String
     let bounds = &answer.bounds;
     let mut text =
         answer.holds.map(|it| format!("The property {}.\n", verdict(it))).unwrap_or_default();
-    text += &value(program, bounds, answer.exact.as_ref());
+    text += &match answer.greatest() {
+        Some(greatest) => range(program, answer, greatest),
+        None if program.form() == Some(Form::Truth) => String::new(),
+        None => value(program, bounds, answer.exact.as_ref()),
+    };
     if let Some((prime, residue)) = options.prime.zip(answer.residue) {
         text += &format!("Modulo {}: {residue}\n", prime.get());
     }
     if let Some(reason) = why_infinite(program, bounds) {
         text += &format!("That is because {reason}.\n");
     }
-    text + &caveat(answer)
+    text + &caveat(answer) + &printed(answer.printed())
+}
+
+/// The values from that of `answer` to the `greatest`.
+fn range(program: &Program, answer: &Answer, greatest: &Figure) -> String {
+    let ends = [(&answer.bounds, &answer.exact), (&greatest.bounds, &greatest.exact)];
+    let [least, most] = ends.map(|(bounds, exact)| in_full(bounds, exact.as_ref()));
+    format!("{}: from {least} to {most}\n", title(program))
+}
+
+fn in_full(bounds: &Bounds, exact: Option<&Fraction>) -> String {
+    exact.map_or_else(|| number::amount(bounds, 0, HEADLINE_DIGITS), number::fraction)
+}
+
+/// The states that a formula lists, with its values there.
+fn printed(states: &[Printed]) -> String {
+    let rows = states.iter().map(|Printed { state, value, holds }| {
+        let number = || in_full(&value.bounds, value.exact.as_ref());
+        [state.clone(), holds.map_or_else(number, |it| it.to_string())]
+    });
+    if states.is_empty() { String::new() } else { table(&Vec::from_iter(rows), "  ") }
 }
 
 fn caveat(answer: &Answer) -> String {

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use bestchance_engine::results::{Answers, Failed, Label, Solved, SolvedOrFailed, timed_line};
 use bestchance_engine::wording::{advice, chooser, short, value_heading};
 use bestchance_engine::{
-    Answer, Budget, Checkpointing, Diagnostic, Failure, Family, Loaded, Options, Prime, Program,
-    Question, Setting, Source, number, printable, prism, read_positions, save_target,
+    Answer, Axis, Budget, Checkpointing, Diagnostic, Failure, Family, Loaded, Options, Prime,
+    Program, Question, Setting, Source, number, printable, prism, read_positions, save_target,
 };
 use clap::Args;
 
@@ -17,6 +17,7 @@ use crate::arguments::Accuracy;
 use crate::game::{Game, question};
 use crate::output::{Output, Stopped};
 use crate::plain;
+use crate::study::experiment;
 
 #[derive(Debug, Args)]
 pub struct Solve {
@@ -56,6 +57,23 @@ impl Solve {
         if self.positions.as_deref() == Some(Path::new("-")) {
             self.game.setup.leave_stdin_for("the positions")?;
         }
+        if let Some(Axis { name, .. }) = self.game.ranges()?.first() {
+            if self.positions.is_some()
+                || self.modulus.is_some()
+                || self.save.is_some()
+                || self.explain
+            {
+                let message = format!(
+                    "`{name}` has a range, but `--positions`, `--mod`, `--save` and `--explain` need one value"
+                );
+                return Err(Diagnostic::new(message).into());
+            }
+            let (options, asked) = (
+                self.accuracy.options(Options::default().precision),
+                (&self.game, self.at.as_deref()),
+            );
+            return Ok(experiment(asked, options, self.json.then_some(started), budget)?);
+        }
         let settings = self.game.settings(budget)?;
         let properties = prism::properties(&settings, budget)?;
         if properties.len() > 1 && self.positions.is_none() && self.save.is_none() {
@@ -79,6 +97,7 @@ impl Solve {
         Ok(Options {
             prime,
             explains: self.explain,
+            admits_range: self.positions.is_none(),
             ..self.accuracy.options(loaded.usual_precision())
         })
     }

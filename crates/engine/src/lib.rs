@@ -18,8 +18,8 @@ mod table;
 pub use bestchance_lang::limits::FILE_BYTES;
 pub use bestchance_lang::program::{Chooser, Players, Position, Program};
 pub use bestchance_lang::{
-    Cause, Diagnostic, Entry, Given, GivenKind, ListForm, Outline, Question, Role, Setting, Source,
-    Span, Type, Value, parse_number,
+    Cause, Diagnostic, Entry, Form, Given, GivenKind, ListForm, Outline, Question, Role, Setting,
+    Source, Span, Type, Value, parse_fraction, parse_number,
 };
 pub use bestchance_platform::{Instant, STACK_BYTES, cores};
 pub use bestchance_prism as prism;
@@ -41,7 +41,7 @@ pub use loading::machine::{budget_within, memory_limit};
 pub use loading::parameters::{parse_parameters, read_parameters};
 pub use loading::rules::{load, rules_of};
 pub use loading::text::{printable, read_file, read_properties, read_text};
-pub use question::answer::{Answer, Belief, Decision, Figure, Knowledge, Move};
+pub use question::answer::{Answer, Belief, Decision, Figure, Filtered, Knowledge, Move, Printed};
 pub use question::attempt::{Failure, Tried};
 pub use question::cut_off::Caveat;
 pub use question::explanation::{Explanation, LineWork};
@@ -54,7 +54,7 @@ pub use secrets::SecretStrategy;
 pub use secrets::deal::Deal;
 pub use secrets::rows::{SecretRow, write_efg};
 pub use session::{Event, Names, Next, Outcome, Prompt, Reckoning, Reply, Seating, Session};
-pub use solution::{Keep, Options, Solution, Strategy, refine};
+pub use solution::{Keep, Options, Solution, Strategy, ask_once, refine};
 pub use study::{
     Card, CardRequest, CardTable, Cards, Comparison, Confusion, Cumulative, Datum, Distribution,
     Length, Mistake, Policy, Results, Rolled, Row, Selection, Simulation, Stats, StrategyProfile,

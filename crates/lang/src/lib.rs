@@ -43,7 +43,7 @@ pub use interpret::{
 pub use loading::{afford, limit_message};
 pub use outline::Outline;
 pub use program::Program;
-pub use property::{Horizon, Property, Threshold};
+pub use property::{Form, Formula, Horizon, Property, Threshold};
 pub use source::{Source, Span};
 pub use types::{Collection, Name, Type, Words};
 pub use value::{Value, is_unprintable};

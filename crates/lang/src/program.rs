@@ -10,7 +10,7 @@ use bestchance_solver::{Account, Fraction, Objective, Owner, Side};
 use crate::enclosure::Enclosed;
 use crate::fault::FaultKind;
 use crate::label::Label;
-use crate::property::Property;
+use crate::property::{Form, Property};
 use crate::source::{Source, Span};
 use crate::types::{Collection, Name, Type};
 use crate::value::Value;
@@ -430,6 +430,11 @@ impl Program {
     /// The rule for `id`.
     pub fn rule(&self, id: RuleId) -> &Rule {
         &self.rules[id.0]
+    }
+
+    /// What its property gives, if that is a [formula](Property::formula).
+    pub fn form(&self) -> Option<Form> {
+        Some(self.property.as_ref()?.formula.as_ref()?.form)
     }
 
     /// Which way the player in the first seat wants the value.

@@ -5,9 +5,10 @@ use std::cmp::Ordering;
 use bestchance_solver::Fraction;
 
 use crate::diagnostic::Diagnostic;
+use crate::input::Setting;
 
 /// The question that a program puts about a model, where rules would have a goal.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Property {
     /// As it was written, on one line.
     pub text: String,
@@ -22,6 +23,30 @@ pub struct Property {
     pub is_revised: bool,
     /// What is amiss in the text, and stops nothing.
     pub warning: Option<Diagnostic>,
+    /// Set if the answer takes other solves. The program then only names states and moves, and its turns are faults.
+    pub formula: Option<Formula>,
+}
+
+/// A property that is more than one operator on the states as they are written.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    /// What it gives.
+    pub form: Form,
+    /// Those that the model was loaded with.
+    pub settings: Vec<Setting>,
+}
+
+/// What a [`Formula`] gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// The value of one game, once the formulas within its path are settled.
+    Operator,
+    /// Values of one operator, which the program's objective tells.
+    Filtered,
+    /// Any other number.
+    Number,
+    /// True or false.
+    Truth,
 }
 
 /// A field of the first rule that each of its turns raises by 1. No other rule is come back to.
@@ -50,6 +75,14 @@ pub struct Threshold {
 }
 
 impl Threshold {
+    /// Whether the claim holds, if bounds on the value tell. `compared` gives the order of the lower bound (0) or
+    /// the upper (1) and a number.
+    pub fn verdict(&self, compared: impl Fn(usize, &Fraction) -> Ordering) -> Option<bool> {
+        let [low, high] = &self.bounds;
+        let [lower, upper] = [compared(0, high), compared(1, low)].map(|it| self.admits(it));
+        (lower == upper).then_some(lower)
+    }
+
     /// Whether the claim holds for a value that compares so with the number.
     pub fn admits(&self, found: Ordering) -> bool {
         found == self.wanted || (self.or_equal && found == Ordering::Equal)

@@ -1,10 +1,12 @@
 //! Reads a PRISM model and one property as the same typed [`Program`] that rules become.
 //!
 //! The text is [parsed](syntax), its names are [resolved](resolve) into typed [terms](term), and the
-//! result is [lowered](lower). A state is a position, and a step of the model is a turn.
+//! result is [lowered](lower). A state is a position, and a step of the model is a turn. A property that
+//! is more than one game is [checked](check), a game at a time.
 //!
 //! This crate is internal: its API may change in any release.
 
+mod check;
 mod exclusive;
 mod lower;
 mod model;
@@ -16,15 +18,18 @@ mod term;
 
 use std::sync::Arc;
 
-use bestchance_lang::{Diagnostic, Program, Setting, Source};
+use bestchance_lang::{Diagnostic, FaultKind, Form, Formula, Program, Setting, Source, Span, Type};
 use bestchance_solver::Budget;
 
+pub use self::check::{Accuracy, Backend, Estimate, Outcome, Positions, check, settled};
+use self::query::{Filter, Goal, Nested, Query, Reduction, Starts};
 use self::request::Request;
 pub use self::request::{
     Blanks, PROPERTIES_FILE, PROPERTY, blanks, everywhere, is_about_property, is_outdated,
     is_properties_file, properties, properties_file, property, settings_to_save,
 };
-use self::resolve::Resolved;
+use self::resolve::{Question, Resolved};
+use self::term::{Head, Term};
 
 type Checked<T> = Result<T, Diagnostic>;
 
@@ -84,12 +89,13 @@ fn program(
     }
 }
 
-fn model(
+/// The model, and whether it is only to be checked. Its `warning` is the one to show, and it has no `mistake`.
+fn read(
     source: &Arc<Source>,
     settings: &[Setting],
     origin: Origin,
     budget: &Budget,
-) -> Checked<Program> {
+) -> Checked<(Resolved, bool)> {
     let mut syntax = budget.account();
     let file = syntax::model(source.text(), &mut syntax)?;
     let request = Request::read(&file, settings, &mut syntax)?;
@@ -98,22 +104,81 @@ fn model(
     if let (Some(ambiguity), Origin::Text) = (&ambiguity, origin) {
         return Err(ambiguity.clone());
     }
-    let Resolved { model, query, mistake, warning, account: _terms } =
-        resolve::resolve(source, &file, &request, budget)?;
-    let warning = match ambiguity.or(mistake) {
+    let mut resolved = resolve::resolve(source, &file, &request, budget)?;
+    resolved.warning = match ambiguity.or(resolved.mistake.take()) {
         Some(mistake) if origin == Origin::Text => return Err(mistake),
         Some(mistake) => Some(
             mistake
                 .warning()
                 .note("the saved values may not be the ones meant: mend this, and solve again"),
         ),
-        None => warning,
+        None => resolved.warning,
     };
-    lower::lower(source, &model, &query, warning, budget)
+    Ok((resolved, request.is_checked))
+}
+
+fn model(
+    source: &Arc<Source>,
+    settings: &[Setting],
+    origin: Origin,
+    budget: &Budget,
+) -> Checked<Program> {
+    let (resolved, is_checked) = read(source, settings, origin, budget)?;
+    let Resolved { model, asked, nested, .. } = &resolved;
+    let everywhere = Query::everywhere(model.players.len());
+    let (mut query, picker, mut form) = match &asked.question {
+        Question::Game(query, picker) => {
+            (Query::clone(query), *picker, query.is_nested().then_some(Form::Operator))
+        }
+        Question::Formula(formula) => {
+            let (form, goal) = form_of(formula, nested);
+            (Query { goal, ..everywhere.clone() }, None, Some(form))
+        }
+    };
+    if form.is_some() && is_checked {
+        (query, form) = (everywhere, None);
+    } else if form.is_some() {
+        let refusal = Term::refusal(NO_STRATEGY, &0i64.into(), Span::NOWHERE, Type::Bool);
+        query.goal.conditions().into_iter().for_each(|it| *it = refusal.clone());
+    }
+    let starts = Starts { states: &asked.starts, picker };
+    let mut program = resolved.describe(lower::lower(source, model, (&query, &starts), budget)?);
+    if let Some(property) = &mut program.property {
+        property.formula = form.map(|form| Formula { form, settings: settings.to_vec() });
+    }
+    Ok(program)
+}
+
+/// Why a formula cannot be played, saved or studied, and the remedy.
+const NO_STRATEGY: &str = "this property is a formula of several solves, so it has no strategy of its own\n\
+                           `solve` and `sweep` answer it";
+
+/// Says that a formula has no strategy.
+pub fn no_strategy() -> Diagnostic {
+    FaultKind::Refused(NO_STRATEGY.to_owned()).at(Span::NOWHERE).into()
+}
+
+/// What `formula` gives, and a goal without counters that has the same kind of value.
+fn form_of(formula: &Term, nested: &[Nested]) -> (Form, Goal) {
+    let score = Goal::Total(false.into());
+    let Head::Nested(place) = formula.head else {
+        return (if formula.ty == Type::Bool { Form::Truth } else { Form::Number }, score);
+    };
+    match &nested[place] {
+        _ if formula.ty == Type::Bool => (Form::Truth, score),
+        Nested::Filter(Filter { operator: Reduction::Sum | Reduction::Count, .. }) => {
+            (Form::Number, score)
+        }
+        Nested::Filter(filter) => form_of(&filter.operand, nested),
+        Nested::Query(Query { goal: Goal::Until { .. }, .. }) => {
+            (Form::Filtered, Query::everywhere(0).goal)
+        }
+        _ => (Form::Filtered, score),
+    }
 }
 
 /// Says that `what` is a part of PRISM's language that is not read.
-fn unsupported(span: bestchance_lang::Span, what: &str) -> Diagnostic {
+fn unsupported(span: Span, what: &str) -> Diagnostic {
     Diagnostic::at(span, format!("{what} not supported"))
 }
 

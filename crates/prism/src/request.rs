@@ -1,16 +1,18 @@
 //! What is asked about a model. It travels as settings, like the constants, so that whatever keeps,
 //! saves or varies a game's settings does the same for a model's.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use bestchance_lang::{
-    Diagnostic, Given, GivenKind, Program, Setting, Source, Span, Type, listing, suggest,
+    Diagnostic, Given, GivenKind, Name, Program, Setting, Source, Span, Type, listing, suggest,
 };
 use bestchance_solver::{Account, Budget};
 
 use crate::Checked;
-use crate::syntax::ast::{Content, Definitions, ModelFile, PropertiesFile, Property};
+use crate::syntax::ast::{
+    BUILT_IN_LABELS, Content, Definitions, Ident, ModelFile, PropertiesFile, Property,
+};
 use crate::syntax::{self};
 
 /// The path of the setting that gives the property. No parameter can have such a name.
@@ -96,16 +98,28 @@ fn on_one_line(source: &Source, span: Span) -> String {
     words.join(" ").replace(char::is_control, "\u{fffd}")
 }
 
-/// If `settings` give a properties file but do not pick from it: the text of each of its properties,
-/// and the setting that picks it.
+/// If `settings` give a properties file, and pick nothing from it or a list such as `1,3`: the text of each of
+/// those properties, and the setting that picks it.
 pub fn properties(settings: &[Setting], budget: &Budget) -> Checked<Vec<(String, Setting)>> {
-    let file = file_among(settings, &mut budget.account())?
-        .filter(|_| text_of(PROPERTY, settings).is_none());
-    let Some((source, file)) = file else { return Ok(Vec::new()) };
-    let each = (1..).zip(&file.properties);
-    Ok(each
-        .map(|(number, it)| (on_one_line(&source, it.1), property(&format!("#{number}"))))
-        .collect())
+    let Some((source, file)) = file_among(settings, &mut budget.account())? else {
+        return Ok(Vec::new());
+    };
+    let places = match text_of(PROPERTY, settings) {
+        None => Vec::from_iter(0..file.properties.len()),
+        Some(list) if is_list(list.text(), &file) => {
+            let place = |item| {
+                let mut ambiguity = None;
+                let place = pick(&Source::argument(PROPERTY, item), &source, &file, &mut ambiguity);
+                ambiguity.map_or(place, Err)
+            };
+            list.text().split(',').map(place).collect::<Checked<_>>()?
+        }
+        Some(_) => Vec::new(),
+    };
+    let each = places.into_iter().map(|place| {
+        (on_one_line(&source, file.properties[place].1), property(&format!("#{}", place + 1)))
+    });
+    Ok(each.collect())
 }
 
 /// What a model leaves for its user to give.
@@ -141,7 +155,11 @@ pub(crate) struct Request<'a> {
     pub property: Option<(Property, Arc<Source>, String)>,
     /// The properties file.
     pub file: Option<(Arc<Source>, PropertiesFile)>,
+    /// Those of its named properties that the property refers to, directly or not.
+    pub references: Vec<(Name, Property)>,
     pub constants: Vec<&'a Setting>,
+    /// Whether the model is only to be checked.
+    pub is_checked: bool,
     /// Says so if what picks the property is the name of one and the number of another.
     ambiguity: Option<Diagnostic>,
 }
@@ -154,10 +172,21 @@ impl<'a> Request<'a> {
     ) -> Checked<Self> {
         let (file, mut ambiguity) = (file_among(settings, account)?, None);
         let is_checked = settings.iter().any(|setting| setting.path == EVERYWHERE);
+        let defined = defined_names(model, file.as_ref().map(|it| &it.1.definitions));
         let place = match (text_of(PROPERTY, settings), &file) {
             (None, _) if is_checked => None,
-            (Some(wanted), Some((source, file))) if is_pick(wanted.text(), file) => {
-                Some((source.clone(), pick(&wanted, source, file, &mut ambiguity)?))
+            (Some(list), Some((_, file))) if is_list(list.text(), file) => {
+                if !is_checked {
+                    let message = "this needs one property, and not a list";
+                    return Err(Diagnostic::at(whole(&list), message).within(&list));
+                }
+                None
+            }
+            (Some(wanted), Some((source, file)))
+                if is_pick(wanted.text(), file, &model.definitions, &defined) =>
+            {
+                let place = pick(&wanted, source, file, &mut ambiguity)?;
+                Some((source.clone(), file.properties[place].1))
             }
             (Some(own), _) => Some((own.clone(), whole(&own))),
             (None, Some((source, file))) if file.properties.len() == 1 => {
@@ -175,22 +204,33 @@ impl<'a> Request<'a> {
                     .help("add one, as in `--prop 'Pmax=? [ F \"done\" ]'`, or a file of them with `--props`"));
             }
         };
-        let defined = defined_names(model, file.as_ref().map(|it| &it.1.definitions));
-        let parse = |(source, part): (Arc<Source>, Span)| {
-            let property =
-                syntax::property(source.text(), part, &|name| defined.contains(name), account);
-            let property = property.map_err(|error| error.within(&source))?;
-            let text = on_one_line(&source, property.span);
-            Checked::Ok((property, source, text))
+        let parse = |source: &Arc<Source>, part: Span, account: &mut Account| {
+            syntax::property(source.text(), part, &|name| defined.contains(name), account)
+                .map_err(|error| error.within(source))
         };
-        let property = place.map(parse).transpose()?;
+        let (mut property, mut references) = (None, Vec::new());
+        if let Some((source, part)) = place {
+            let parsed = parse(&source, part, account)?;
+            if let Some((own, file)) = &file {
+                for (name, part) in
+                    referred_to((&source, parsed.formula.span), (own, file), account)
+                {
+                    references.push((name, parse(own, part, account)?));
+                }
+            }
+            let text = on_one_line(&source, parsed.formula.span);
+            property = Some((parsed, source, text));
+        }
         let constants = settings.iter().filter(|setting| !is_about_property(setting)).collect();
-        Ok(Self { property, file, constants, ambiguity })
+        Ok(Self { property, file, references, constants, is_checked, ambiguity })
     }
 
     /// Fails if what is asked can be read in two ways.
     pub fn check(&self) -> Checked<()> {
-        let in_file = self.file.iter().map(|(source, file)| (source, &file.ambiguity));
+        let in_file = self.file.iter().flat_map(|(source, file)| {
+            let referred = self.references.iter().map(|(_, it)| &it.ambiguity);
+            [&file.ambiguity].into_iter().chain(referred).map(move |it| (source, it))
+        });
         let in_property = self.property.iter().map(|(it, source, _)| (source, &it.ambiguity));
         let written =
             in_file.chain(in_property).flat_map(|(source, it)| Some(it.clone()?.within(source)));
@@ -214,19 +254,60 @@ fn named(text: &str, file: &PropertiesFile) -> Option<usize> {
     file.properties.iter().position(|(own, _)| own.as_ref().is_some_and(|it| *it.name == *name))
 }
 
-/// Whether `text` is meant to pick from `file`, and is no property itself.
-fn is_pick(text: &str, file: &PropertiesFile) -> bool {
-    !text.contains('[') || named(text, file).is_some()
+/// The name and the place of each property of a file that the text at `first` refers to, directly or not.
+fn referred_to(
+    first: (&Source, Span),
+    (source, file): (&Source, &PropertiesFile),
+    account: &mut Account,
+) -> Vec<(Name, Span)> {
+    let named = file.properties.iter().flat_map(|(name, part)| Some((&name.as_ref()?.name, *part)));
+    let (mut unmet, mut found) = (HashMap::<_, _>::from_iter(named), Vec::new());
+    let mut quoted = syntax::quoted_names(first.0.text(), first.1, account);
+    while let Some(Ident { name, .. }) = quoted.pop() {
+        if let Some(part) = unmet.remove(&name) {
+            quoted.extend(syntax::quoted_names(source.text(), part, account));
+            found.push((name, part));
+        }
+    }
+    found
 }
 
-/// The place in `source` of the property that is `wanted`. `#2` is always a number and `"2"` always
+/// Whether `text` has no symbol that a formula would need.
+fn is_bare(text: &str) -> bool {
+    !text.contains(|letter| "[(<>=!&|+-*/^?,".contains(letter))
+}
+
+/// Whether `text` is meant to pick from `file`, and is no formula itself.
+fn is_pick(
+    text: &str,
+    file: &PropertiesFile,
+    model: &Definitions,
+    defined: &HashSet<&str>,
+) -> bool {
+    let word = text.trim();
+    let is_formula = defined.contains(word)
+        || word.strip_prefix('"').and_then(|it| it.strip_suffix('"')).is_some_and(|label| {
+            let labels = [model, &file.definitions].into_iter().flat_map(|it| &it.labels);
+            labels.map(|it| &*it.0.name).chain(BUILT_IN_LABELS).any(|it| it == label)
+        })
+        || matches!(word, "true" | "false");
+    named(text, file).is_some() || is_bare(text) && !is_formula
+}
+
+/// Whether `text` picks several properties from `file`.
+fn is_list(text: &str, file: &PropertiesFile) -> bool {
+    let is_item = |item| is_bare(item) || named(item, file).is_some();
+    text.contains(',') && named(text, file).is_none() && text.split(',').all(is_item)
+}
+
+/// The place in `file` of the property that is `wanted`. `#2` is always a number and `"2"` always
 /// a name. A bare `2` may be either, which is an `ambiguity` if it is both.
 fn pick(
     wanted: &Arc<Source>,
     source: &Source,
     file: &PropertiesFile,
     ambiguity: &mut Option<Diagnostic>,
-) -> Checked<Span> {
+) -> Checked<usize> {
     let (text, all) = (wanted.text().trim(), &file.properties);
     let number = text.strip_prefix('#').unwrap_or(text).parse::<usize>().ok();
     let numbered = number.filter(|it| (1..=all.len()).contains(it)).map(|it| it - 1);
@@ -238,7 +319,7 @@ fn pick(
         );
         *ambiguity = Some(Diagnostic::at(whole(wanted), message).help(help).within(wanted));
     }
-    named.or(numbered).map(|place| all[place].1).ok_or_else(|| {
+    named.or(numbered).ok_or_else(|| {
         let name = text.trim_matches('"');
         let names = all.iter().flat_map(|(name, _)| name).map(|it| &*it.name);
         let note =

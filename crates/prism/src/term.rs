@@ -27,6 +27,8 @@ pub enum Head {
     Roll(Roll),
     /// A call of a function that rolls.
     Call(FunctionId),
+    /// The value of the [nested](crate::query::Nested) formula at this place.
+    Nested(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -40,6 +42,8 @@ pub struct Node {
     /// Its parts and its levels, when it is written out.
     pub size: usize,
     pub depth: usize,
+    /// Whether any of its parts is [`Head::Nested`].
+    pub is_nested: bool,
     /// A hash of all but its spans.
     pub shape: u64,
 }
@@ -73,6 +77,7 @@ impl Term {
             size: operands.iter().fold(1, |size, operand| operand.size.saturating_add(size)),
             depth: 1 + operands.iter().map(|operand| operand.depth).max().unwrap_or(0),
             shape: foldhash::quality::FixedState::default().hash_one((&head, shapes)),
+            is_nested: matches!(head, Head::Nested(_)) || operands.iter().any(|it| it.is_nested),
             span: Span::NOWHERE,
             head,
             operands,
@@ -145,14 +150,22 @@ impl Term {
 
     /// Its value, or else its fault. It has neither if it reads a variable.
     pub fn value(&self) -> Result<Value, Option<Fault>> {
+        self.value_in(&[])
+    }
+
+    /// The same, where the first variables have the values of `state`.
+    pub fn value_in(&self, state: &[Value]) -> Result<Value, Option<Fault>> {
         match &self.head {
             Head::Literal(value) => Ok(value.clone()),
+            Head::Local(variable) => state.get(*variable).cloned().ok_or(None),
             Head::If => {
-                self.operands[if self.operands[0].value()?.int() != 0 { 1 } else { 2 }].value()
+                let holds = self.operands[0].value_in(state)?.int() != 0;
+                self.operands[if holds { 1 } else { 2 }].value_in(state)
             }
             Head::Apply(operation) => {
-                let values = self.operands.iter().map(Self::value).collect::<Result<_, _>>()?;
-                apply(*operation, values, &self.ty).map_err(|kind| Some(kind.at(self.span)))
+                let values = self.operands.iter().map(|it| it.value_in(state));
+                apply(*operation, values.collect::<Result<_, _>>()?, &self.ty)
+                    .map_err(|kind| Some(kind.at(self.span)))
             }
             _ => Err(None),
         }
@@ -177,7 +190,7 @@ impl Term {
         self.operands.iter().for_each(|operand| operand.for_each_head(visit));
     }
 
-    /// The term written out. It reads no next values.
+    /// The term written out. It reads no next values, and nothing is nested in it.
     pub fn expr(&self) -> Expr {
         let operands: Vec<_> = self.operands.iter().map(Self::expr).collect();
         let rolls = matches!(self.head, Head::Roll(_) | Head::Call(_))
@@ -186,6 +199,7 @@ impl Term {
             Head::Literal(value) => ExprKind::Literal(value.clone()),
             Head::Local(local) => ExprKind::Local(LocalId(*local)),
             Head::Next(_) => unreachable!("a step has put the next values in"),
+            Head::Nested(_) => unreachable!("nested formulas have been settled"),
             Head::If => ExprKind::If(operands.try_into().expect("an `if` has three parts")),
             Head::Apply(operation) => ExprKind::Apply(*operation, operands),
             Head::Roll(roll) => ExprKind::Roll(*roll, operands),

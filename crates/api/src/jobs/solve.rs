@@ -4,7 +4,7 @@ use bestchance_engine::results::Status;
 use bestchance_engine::wording::{HEADLINE_DIGITS, why_infinite};
 use bestchance_engine::{
     Answer, Bounds, Failure, LineWork, Names, Options, Players, Program, Question, SecretStrategy,
-    Solution, number,
+    ask_once, number,
 };
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,9 @@ pub struct Reply {
     positions: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     exact: Option<String>,
+    /// The verdict on a model's property.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    holds: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,6 +83,7 @@ impl Reply {
             more_after_rolling: answer.more_after_rolling,
             positions: answer.positions,
             exact: answer.exact.as_ref().map(ToString::to_string),
+            holds: answer.holds,
             note: why_infinite(program, &answer.bounds),
             cut_off: answer.cut_off.as_ref().map(|it| it.text.clone()),
             explanation: answer
@@ -113,7 +117,7 @@ impl Job for Solve {
             None if program.has_secrets() => {
                 SecretStrategy::new(&program, options, &context.budget).ask(&question)?
             }
-            None => Solution::new(&program, options, &context.budget)?.ask(&question)?,
+            None => ask_once(&program, &question, options, &context.budget)?,
         };
         Ok(Reply::new(&program, &Names::of(&program, &context.budget), &question, &answer))
     }

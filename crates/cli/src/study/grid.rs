@@ -1,8 +1,8 @@
 //! What `sweep` and `plot` share: the grid of parameters, and the output of a table with gaps.
 
 use bestchance_engine::{
-    Axis, Budget, Diagnostic, Failure, Options, OutputFile, Source, Sweep, ValueTable, printable,
-    with_separators,
+    Axis, Budget, Diagnostic, Failure, Family, Options, OutputFile, Setting, Source, Sweep,
+    ValueTable, printable, with_separators,
 };
 use clap::Args;
 
@@ -24,8 +24,13 @@ pub struct ParameterGrid {
 }
 
 impl ParameterGrid {
+    /// That of the ranges among the constants of `game`.
+    pub fn of_ranges(game: &Game, at: Option<&str>) -> Self {
+        Self { over: Vec::new(), at: at.map(str::to_owned), game: game.clone() }
+    }
+
     pub fn has_axes(&self) -> bool {
-        !self.over.is_empty()
+        !self.over.is_empty() || !self.game.ranges().is_ok_and(|ranges| ranges.is_empty())
     }
 
     /// The sweep, and its table.
@@ -34,13 +39,29 @@ impl ParameterGrid {
         options: Options,
         budget: &Budget,
     ) -> Result<(Sweep, ValueTable), Diagnostic> {
-        let mut axes = self.over.iter().map(|text| Axis::parse("--over", text));
+        self.run_with(self.game.settings(budget)?, options, budget)
+    }
+
+    /// The same, with these `settings` for the game.
+    pub fn run_with(
+        &self,
+        settings: Vec<Setting>,
+        options: Options,
+        budget: &Budget,
+    ) -> Result<(Sweep, ValueTable), Diagnostic> {
+        let over = self.over.iter().map(|text| Axis::parse("--over", text));
+        let mut axes = over.chain(self.game.ranges()?.into_iter().map(Ok));
         let (Some(x), y, None) = (axes.next(), axes.next(), axes.next()) else {
             return Err(Diagnostic::new("a sweep varies one parameter or two")
                 .help("name each as in `--over armies=1..20`"));
         };
         let at = self.at.as_ref().map(|text| Source::argument("--at", text));
-        let sweep = Sweep::new(self.game.family(budget)?, (x?, y.transpose()?), at, options)?;
+        let sweep = Sweep::new(
+            Family::new(&self.game.path, settings, budget)?,
+            (x?, y.transpose()?),
+            at,
+            options,
+        )?;
         self.over.iter().try_for_each(|text| sweep.check_decimals("--over", text, budget))?;
         let cells = sweep.cells();
         progress::CELLS.add(0, cells);

@@ -86,12 +86,15 @@ impl Sweep {
 
 fn value(table: &ValueTable, cell: &Result<Cell, Box<Diagnostic>>) -> String {
     cell.as_ref().map_or("no answer".to_owned(), |cell| {
+        if let Some(holds) = cell.holds.filter(|_| table.is_truth) {
+            return verdict(holds).to_owned();
+        }
         let verdict = cell.holds.map(|it| format!(", {}", verdict(it)));
         shown(table.is_chance, &cell.bounds) + &verdict.unwrap_or_default()
     })
 }
 
-fn plain(sweep: &ValueTable) -> String {
+pub fn plain(sweep: &ValueTable) -> String {
     let (title, name) = (&sweep.title, printable(&sweep.x.name));
     let exactly = |cell: &Cell| cell.exact.as_ref().map(number::fraction);
     let labels = sweep.x.values.iter().map(|value| printable(value));

@@ -97,10 +97,37 @@ fn mistakes_in_the_property() {
         solve(&choice, "P=? [ F x=1 ]", ""),
         solve(&choice, "Rmin=? [ F x=1 ]", ""),
         solve(&choice, "<<1>> Pmax=? [ F x=1 ]", ""),
-        solve(&game, "Pmax=? [ F x=1 ]", ""),
+        solve(&game, "[[1]] Pmax=? [ F x=1 ]", ""),
         solve(&game, "<<2>> Pmax=? [ F x=1 ]", ""),
-        solve(&(choice.clone() + "init true endinit"), "Pmax=? [ F x=1 ]", ""),
+        solve(&(choice.clone() + "init true endinit"), "Pmax=? [ F x=1 ]", "--mod 7"),
         solve(&rooted, "P=? [ F<=2 x=2 ]", "--exact"),
+    ]));
+}
+
+#[test]
+fn mistakes_in_formulas() {
+    let file = |text: &str| {
+        bestchance("solve m.nm p.props --prop 1").file("m.nm", CHAIN).file("p.props", text)
+    };
+    let formula = |text| solve(CHAIN, text, "");
+    insta::assert_snapshot!(mistakes([
+        formula("filter(mean, P=? [ F s=1 ])"),
+        formula("filter(max, P>0 [ F s=1 ])"),
+        formula("filter(forall, P=? [ F s=1 ])"),
+        formula("filter(count, true, s>3)"),
+        formula("filter(state, s, s>1)"),
+        formula("1 + filter(range, s)"),
+        formula("P=? [ F s=1 {s=0}{min}{min} ]"),
+        formula("P=? [ F P=? [ X s=1 ] ]"),
+        formula("P>=P=? [ F s=1 ] [ F s=2 ]"),
+        formula("filter(sum, 1/(s-1))"),
+        formula("R=? [ F s=1 ] - R=? [ F s=2 ]"),
+        formula("P=? [ F{\"fee\"}<=1 s=1 ]"),
+        file("\"a\": \"b\" + 1;\n\"b\": P=? [ F \"a\" > 0 ];"),
+        file("\"a\": \"c\";\n\"c\": P=? [ F ];"),
+        solve(CHAIN, "2 * P=? [ F s=1 ]", "--save s"),
+        solve(CHAIN, "P=? [ F P>0 [ X s=3 ] ]", "--save s"),
+        bestchance("export m.nm --prop '2 * P=? [ F s=1 ]'").file("m.nm", CHAIN),
     ]));
 }
 
@@ -141,16 +168,13 @@ fn what_is_not_supported_is_named() {
         ("<<1,2:3>>min=? (R[ F s=1 ] + R[ F s=2 ])", "equilibria"),
         ("S=? [ s=1 ]", "steady-state"),
         ("R=? [ S ]", "steady-state"),
-        ("E [ F s=1 ]", "`E`"),
-        ("P=? [ F P>0.5 [ X s=3 ] ]", "nested"),
-        ("1 - P=? [ F s=1 ]", "combined"),
-        ("P=? [ F s=1 ] / 2", "combined"),
-        ("R=? [ F0 s=1 ]", "F0"),
+        ("E [ F<=2 s=1 ]", "bounds under `E`"),
+        ("A [ G F s=1 ]", "LTL"),
+        ("P=? [ F P>0.5 [ G F s=3 ] ]", "LTL"),
+        ("1 - S=? [ s=1 ]", "steady-state"),
         ("R=? [ F<=3 s=1 ]", "bounds on `F`"),
-        ("P=? [ F{\"fees\"}<=3 s=1 ]", "bounds on rewards"),
+        ("R=? [ C{\"fees\"}<=3 ]", "bounds on rewards"),
         ("R=? [ C{discount=0.9} ]", "discounted"),
-        ("filter(max, P=? [ F s=1 ], s=2)", "filter"),
-        ("filter(sum, P=? [ F s=1 ], \"init\")", "`sum`"),
     ] {
         refuses(CHAIN, property, name);
     }

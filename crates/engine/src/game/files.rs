@@ -15,7 +15,9 @@ use crate::question::attempt::Failure;
 use crate::question::growth::{after_positions, limit_message};
 use crate::question::perturbation::as_written;
 use crate::secrets::SecretStrategy;
-use crate::solution::{Options, Reader, SharedFile, Solution, Strategy, solve_and_save};
+use crate::solution::{
+    Options, Reader, SharedFile, Solution, Strategy, ask_once, is_formula, solve_and_save,
+};
 
 /// `error` in words. A limit was reached at the time `when`.
 pub(crate) fn worded(error: Error, when: &str) -> Diagnostic {
@@ -69,7 +71,8 @@ impl Loaded {
         // A properties file may give the labels in a property other meanings.
         let is_in_same_terms = !settings.iter().any(bestchance_prism::is_properties_file);
         let mut pairs = program.parameters.iter().zip(&solved.parameters);
-        let is_same = program.property == solved.property
+        let text = |it: &Program| it.property.as_ref().map(|property| property.text.clone());
+        let is_same = text(&program) == text(&solved)
             && program.parameters.len() == solved.parameters.len()
             && is_in_same_terms
             && !bestchance_prism::is_outdated(&solved, &saved.head().settings)
@@ -96,9 +99,10 @@ impl Loaded {
     ) -> Result<Answer, Failure> {
         if let Some(mut strategy) = self.secret_strategy(options, budget)? {
             return strategy.ask(question);
+        } else if self.saved.is_none() {
+            return ask_once(&self.program, question, options, budget);
         }
-        let mut solution =
-            Solution::beside_file(&self.program, self.saved.is_some(), options, budget)?;
+        let mut solution = Solution::beside_file(&self.program, true, options, budget)?;
         let recalled =
             self.reader(&solution).map(|mut reader| solution.recall(&mut reader, question));
         recalled.transpose()?.flatten().map_or_else(|| solution.ask(question), Ok)
@@ -118,6 +122,11 @@ impl Loaded {
         paid.map_err(|limit| limit_message(limit, "by the list of positions alone"))?;
         if let Some(mut strategy) = self.secret_strategy(options, budget)? {
             return Ok(questions.iter().map(|question| strategy.ask(question)).collect());
+        } else if is_formula(&self.program) {
+            return Ok(questions
+                .iter()
+                .map(|it| ask_once(&self.program, it, options, budget))
+                .collect());
         }
         let mut solution =
             Solution::beside_file(&self.program, self.saved.is_some(), options, budget)?;

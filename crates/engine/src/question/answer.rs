@@ -34,6 +34,28 @@ pub struct Answer {
     pub positions: u64,
     /// How it was found, if that was asked for and it was solved.
     pub explanation: Option<Box<Explanation>>,
+    /// What the filters of a model's formula give beside the value.
+    pub filtered: Option<Box<Filtered>>,
+}
+
+/// What filters give beside a value.
+#[derive(Clone, Debug)]
+pub struct Filtered {
+    /// If the result is a range: its upper end. The answer's own value is the lower.
+    pub greatest: Option<Figure>,
+    /// What `print` and `printall` list.
+    pub printed: Vec<Printed>,
+}
+
+/// A formula's value in one state.
+#[derive(Clone, Debug)]
+pub struct Printed {
+    /// The state, in the form that a [`Question`] reads.
+    pub state: String,
+    /// The value, which for a truth is 1 or 0.
+    pub value: Figure,
+    /// The truth, if it is one.
+    pub holds: Option<bool>,
 }
 
 /// A number, between bounds that hold.
@@ -149,7 +171,18 @@ impl Answer {
             more_after_rolling: false,
             positions,
             explanation: None,
+            filtered: None,
         }
+    }
+
+    /// The upper end of its range, if it is one.
+    pub fn greatest(&self) -> Option<&Figure> {
+        self.filtered.as_ref()?.greatest.as_ref()
+    }
+
+    /// The states that its filters list.
+    pub fn printed(&self) -> &[Printed] {
+        self.filtered.as_ref().map_or(&[], |it| &it.printed)
     }
 
     /// The same answer without its fractions.

@@ -1,5 +1,6 @@
 //! Answers in words, which every face of the product puts alike.
 
+use bestchance_lang::Form;
 use bestchance_lang::program::{Players, Program};
 use bestchance_lang::{Type, label};
 use bestchance_solver::{Bounds, Endless, Measure, Owner, Side};
@@ -36,6 +37,7 @@ pub fn title_naming(program: &Program, player: Player, [own, other]: [&str; 2]) 
         (false, false) => "",
     };
     match (program.objective.measure, &program.players) {
+        _ if let Some(heading) = formula_heading(program) => heading.to_owned(),
         (measure, _) if program.property.is_some() => match (measure, player) {
             (Measure::Chance, Player::First) => "Probability",
             (Measure::Chance, Player::Second) => "Probability of the opposite",
@@ -52,9 +54,19 @@ pub fn title_naming(program: &Program, player: Player, [own, other]: [&str; 2]) 
     }
 }
 
-/// Why the value is infinite, if it is.
+/// What the value of a model's formula is called, unless it is a probability or a reward.
+fn formula_heading(program: &Program) -> Option<&'static str> {
+    match program.form()? {
+        Form::Number => Some("Value"),
+        Form::Truth => Some("Truth value"),
+        Form::Operator | Form::Filtered => None,
+    }
+}
+
+/// Why the value is infinite, if it is and one game tells.
 pub fn why_infinite(program: &Program, bounds: &Bounds) -> Option<&'static str> {
     Some(match Some(bounds.infinite_for()?) == program.objective.endless_favours() {
+        _ if program.form().is_some_and(|form| form != Form::Operator) => return None,
         _ if program.objective.endless == Endless::Total => "rewards can be earned for ever",
         true if program.property.is_some() => "the target can be missed",
         true => "no strategy is sure to end the game",
@@ -70,6 +82,7 @@ pub fn value_heading(program: &Program) -> String {
 /// The same, with this name for the `first` player.
 pub fn value_heading_naming(program: &Program, first: &str) -> String {
     match (program.objective.measure, &program.players) {
+        _ if let Some(heading) = formula_heading(program) => heading.to_owned(),
         (Measure::Chance, _) if program.property.is_some() => "Probability".to_owned(),
         (Measure::Score, _) if program.property.is_some() => "Reward".to_owned(),
         (Measure::Chance, Players::Sides(_)) => format!("{first} wins"),
@@ -85,7 +98,10 @@ pub fn is_vague(bounds: &Bounds) -> bool {
 
 /// A value as a table shows it.
 pub fn short(program: &Program, bounds: &Bounds) -> String {
-    shown(program.objective.measure == Measure::Chance, bounds)
+    match program.form() {
+        Some(Form::Truth) => (bounds.lower() == 1.0).to_string(),
+        _ => shown(program.objective.measure == Measure::Chance, bounds),
+    }
 }
 
 /// The same for a value that `is_chance`, or else is a score.

@@ -1,5 +1,6 @@
 //! A game being solved, on whichever rung of the precision ladder its questions prove to need.
 
+mod formula;
 mod growing;
 mod journal;
 mod property;
@@ -29,6 +30,8 @@ use crate::question::growth::limit_message;
 use crate::question::query::{Query, roots_of_all};
 use crate::question::query_solver::Unanswered;
 
+pub use self::formula::ask_once;
+pub(crate) use self::formula::is_formula;
 pub(crate) use self::recall::{Reader, SharedFile};
 pub use self::refine::refine;
 pub(crate) use self::save::{head_of, roots_of, solve_and_save};
@@ -60,6 +63,8 @@ pub struct Options {
     pub keep: Keep,
     /// Whether an answer says how it was found.
     pub explains: bool,
+    /// Whether the answer on a model's formula may be a [range](crate::Filtered::greatest).
+    pub admits_range: bool,
 }
 
 impl Options {
@@ -112,6 +117,7 @@ impl Default for Options {
             method: Method::default(),
             keep: Keep::default(),
             explains: false,
+            admits_range: false,
         }
     }
 }
@@ -180,6 +186,7 @@ impl Solution {
     ) -> Result<Self, Diagnostic> {
         program.refuse_secrets("this")?;
         property::admit(program, options)?;
+        let program = &formula::as_one_game(program, budget)?;
         // A game that has been saved is whole.
         let compile = if passes == READING { Compiled::with_passes } else { Compiled::in_part };
         Ok(Self::of(compile(program, passes, budget).map_err(uncompiled)?, options, budget))
@@ -211,21 +218,16 @@ impl Solution {
     }
 
     fn precision(&self) -> Precision {
-        let share = self.options.precision.max(Options::FINEST_PRECISION);
-        let Program { objective, players, property, .. } = &**self.game.program();
-        match objective.measure {
-            Measure::Chance if *players == Players::One || property.is_some() => {
-                Precision::Relative(share)
-            }
-            _ => Precision::Mixed(share),
-        }
+        precision_of(self.game.program(), self.options)
     }
 
     /// The answer to `question`, as the options ask for it.
     pub fn ask(&mut self, question: &Question) -> Result<Answer, Failure> {
         let ask = |solution: &mut Self, _: &[Question]| {
-            let answer =
-                solution.watchfully(|it| it.query(question).and_then(|query| it.answer(&query)));
+            let answer = solution.watchfully(|it| match it.by_graph(question)? {
+                Some(answer) => Ok(answer),
+                None => it.query(question).and_then(|query| it.answer(&query)),
+            });
             solution.tidy();
             vec![answer]
         };
@@ -327,6 +329,18 @@ impl Solution {
             answer.residue = Some(residue_of(&answer, prime)?);
         }
         Ok(answer)
+    }
+}
+
+/// How close the bounds on a value of `program` must be.
+fn precision_of(program: &Program, options: Options) -> Precision {
+    let (Program { objective, players, property, .. }, share) =
+        (program, options.policy().precision);
+    match objective.measure {
+        Measure::Chance if *players == Players::One || property.is_some() => {
+            Precision::Relative(share)
+        }
+        _ => Precision::Mixed(share),
     }
 }
 

@@ -1,12 +1,17 @@
 //! What a model's property adds to a solve: a warning of deadlocks, and a verdict on a threshold.
 
-use bestchance_lang::{Diagnostic, Program, Threshold};
-use bestchance_solver::Fraction;
+use bestchance_lang::{Diagnostic, Fault, FaultKind, Program, Question, Threshold};
+use bestchance_solver::{
+    Bounds, Certainty, Found, Fraction, Measure, Stop, certainties, shortest_play,
+};
 
-use super::{Options, Solution};
+use super::{Keep, Options, Solution};
 use crate::question::answer::Answer;
 use crate::question::attempt::Failure;
 use crate::question::query::Query;
+
+/// A model with no more states is solved in a moment.
+pub(super) const SMALL_MODEL: usize = 10_000;
 
 /// Fails if `options` ask for a fraction that `program` cannot have.
 pub(super) fn admit(program: &Program, options: Options) -> Result<(), Diagnostic> {
@@ -25,15 +30,40 @@ fn is_rounded(program: &Program) -> bool {
 }
 
 /// Whether the value meets `threshold`, if `answer` tells.
-fn verdict(threshold: &Threshold, answer: &Answer) -> Option<bool> {
-    let ends = |bound: &Fraction| match &answer.exact {
-        Some(exact) => [exact.cmp(bound); 2],
-        None => answer.bounds.cmp_ends(bound),
+pub(super) fn verdict(threshold: &Threshold, answer: &Answer) -> Option<bool> {
+    threshold.verdict(|end, number| match &answer.exact {
+        Some(exact) => exact.cmp(number),
+        None => answer.bounds.cmp_ends(number)[end],
+    })
+}
+
+/// Whether `program` holds a chance against 0 or 1, with no last step. The edges alone then settle it.
+pub(super) fn is_qualitative(program: &Program) -> bool {
+    let is_end = |it: &Threshold| it.bounds[0] == it.bounds[1] && it.bounds[0].is_int();
+    let property = program.property.as_ref().filter(|it| it.horizon.is_none());
+    program.objective.measure == Measure::Chance
+        && property.is_some_and(|it| it.threshold.as_ref().is_some_and(is_end))
+}
+
+/// Whether a chance of this `certainty` meets a `threshold` of 0 or 1.
+pub(super) fn verdict_by_graph(threshold: &Threshold, certainty: Certainty) -> bool {
+    let halves = match certainty {
+        Certainty::Zero => 0,
+        Certainty::Between => 1,
+        Certainty::One => 2,
     };
-    let [low, high] = &threshold.bounds;
-    let ends = [ends(high)[0], ends(low)[1]];
-    let [lower, upper] = ends.map(|end| threshold.admits(end));
-    (lower == upper).then_some(lower)
+    threshold.admits(Fraction::from(halves).cmp(&(Fraction::from(2) * &threshold.bounds[0])))
+}
+
+/// The warning about a model's text, and that about its play.
+pub(super) fn joined(
+    written: Option<Diagnostic>,
+    played: Option<Diagnostic>,
+) -> Option<Diagnostic> {
+    match (written, played) {
+        (Some(written), Some(played)) => Some(written.note(format!("also, {}", played.message))),
+        (written, played) => written.or(played),
+    }
 }
 
 impl Solution {
@@ -56,15 +86,45 @@ impl Solution {
         answer.map(|answer| Answer { warning: self.warnings(), ..answer })
     }
 
-    /// The warning about the model's text, and that about its play.
     fn warnings(&self) -> Option<Diagnostic> {
         let written = self.game.program().property.as_ref().and_then(|it| it.warning.clone());
-        match (written, self.warning.clone()) {
-            (Some(written), Some(played)) => {
-                Some(written.note(format!("also, {}", played.message)))
-            }
-            (written, played) => written.or(played),
+        joined(written, self.warning.clone())
+    }
+
+    /// The verdict on a threshold of 0 or 1 in a large model, from its edges. It has no moves, and a chance between those
+    /// is not worked out. Whatever stops this is left to the solve, which explains it.
+    pub(super) fn by_graph(&mut self, question: &Question) -> Result<Option<Answer>, Failure> {
+        let Self { game, options, budget, .. } = self;
+        let wants_more =
+            options.need_fractions() || options.explains || options.keep != Keep::Answer;
+        if !is_qualitative(game.program())
+            || wants_more
+            || !question.seen.is_empty()
+            || game.cut_off().is_some()
+        {
+            return Ok(None);
         }
+        let key = game.key(&question.position);
+        if !matches!(
+            shortest_play(game, &key, None, SMALL_MODEL, budget),
+            Found::NothingSoFar(_, None)
+        ) {
+            return Ok(None);
+        }
+        let certainty = match certainties(game, &key, None, budget) {
+            Ok(Some(found)) => found[0],
+            Err(Stop::Fault(fault @ Fault { kind: FaultKind::Warning(_), .. })) => {
+                return Err(Diagnostic::from(fault).into());
+            }
+            _ => return Ok(None),
+        };
+        let [lower, upper] =
+            [certainty == Certainty::One, certainty != Certainty::Zero].map(f64::from);
+        let answer = Answer::bare(Bounds::of_doubles(lower, upper), budget.positions());
+        Ok(Some(Answer {
+            holds: self.threshold().map(|it| verdict_by_graph(&it, certainty)),
+            ..answer
+        }))
     }
 
     fn watch(&mut self, is_watching: bool) {

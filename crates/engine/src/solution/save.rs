@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bestchance_lang::program::Position;
-use bestchance_lang::{Program, Question, Setting, Source};
+use bestchance_lang::{Diagnostic, Program, Question, Setting, Source};
 use bestchance_saved::{
     Checkpoint, Checkpointing, EncodedBounds, Head, Key, Numbers, Target, Writer,
 };
@@ -54,6 +54,11 @@ pub(crate) fn solve_and_save(
     (target, checkpointing): (&Target, Checkpointing),
     budget: &Budget,
 ) -> Result<Answer, Failure> {
+    if program.form().is_some() {
+        return Err(Diagnostic::new("a property that takes several solves cannot be saved")
+            .note("a file holds one game, which `verify` can check alone")
+            .into());
+    }
     // A residue is found with numbers of its own, which are not worth keeping.
     let modular = match options {
         Options { prime: Some(_), exact: false, .. } => {

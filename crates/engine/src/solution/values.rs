@@ -8,6 +8,10 @@ use super::room::Room;
 use super::{Options, Solution};
 use crate::question::answer::{Answer, Figure};
 use crate::question::attempt::Failure;
+use crate::question::perturbation::as_written;
+
+/// Fewer positions gain little from being valued without their moves, and would lose a solve where the first rung falls short.
+pub(super) const FEWEST_TOGETHER: usize = 1000;
 
 /// The value of the position `key`, if `solver` has it.
 fn solved<A: Number>(solver: &mut Solver<A>, game: &mut Compiled, key: &[u64]) -> Option<Answer> {
@@ -15,14 +19,18 @@ fn solved<A: Number>(solver: &mut Solver<A>, game: &mut Compiled, key: &[u64]) -
     let arithmetic = solver.arithmetic();
     let residue = arithmetic.residue(worth.finite()?).get().ok();
     let Figure { bounds, exact } = Figure::of(&worth, arithmetic);
-    Some(Answer { exact, residue, ..Answer::bare(bounds, solver.positions()) })
+    Some(Answer {
+        exact,
+        residue,
+        ..Answer::bare(as_written(game.program(), bounds), solver.positions())
+    })
 }
 
 impl Solution {
     /// As [`ask_all`](Self::ask_all), for `questions` about whole positions of a rules file. An answer may lack its
     /// moves, and one with a residue may have wide bounds.
     pub(crate) fn values(&mut self, questions: &[Question]) -> Vec<Result<Answer, Failure>> {
-        let found = match self.with_room(questions, |it| it.first_values(questions)) {
+        let found = match self.with_room(questions, |it| it.close_values(questions)) {
             Ok(found) => found,
             Err(error) => return vec![Err(error.into()); questions.len()],
         };
@@ -35,26 +43,34 @@ impl Solution {
     }
 
     /// Those of the values that the first rung gives as they are wanted.
-    fn first_values(&mut self, questions: &[Question]) -> Vec<Option<Answer>> {
-        /// Fewer questions gain little, and would lose a solve where the first rung falls short.
-        const FEWEST: usize = 1000;
-        let Options { exact, prime, .. } = self.options;
-        if questions.len() < FEWEST || self.game.cut_off().is_some() {
+    fn close_values(&mut self, questions: &[Question]) -> Vec<Option<Answer>> {
+        if questions.len() < FEWEST_TOGETHER || self.game.cut_off().is_some() {
             return vec![None; questions.len()];
         }
-        self.go_to(prime.filter(|_| !exact).map_or(self.first_rung(), Rung::Residues));
-        let precision = self.precision();
+        let (prime, precision) = (self.options.prime, self.precision());
         let will_do = |it: &Answer| {
             if prime.is_some() { it.residue.is_some() } else { it.bounds.meets(precision) }
         };
+        let keys = questions.iter().map(|it| self.game.key(&it.position)).collect();
+        self.first_values(keys, |answer| Some(answer).filter(will_do))
+    }
+
+    /// What `convert` makes of the value that the first rung gives for each of the positions `valued`, if it gives one.
+    pub(super) fn first_values<T>(
+        &mut self,
+        valued: Vec<Vec<u64>>,
+        mut convert: impl FnMut(Answer) -> Option<T>,
+    ) -> Vec<Option<T>> {
+        let Options { exact, prime, .. } = self.options;
+        self.go_to(prime.filter(|_| !exact).map_or(self.first_rung(), Rung::Residues));
         let Self { game, ladder, .. } = self;
-        let valued = questions.iter().map(|it| game.key(&it.position)).collect();
         let roots = Roots { valued, ..Roots::default() };
         let is_solved = with_solver!(&mut *ladder, solver => solver.prepare(game, &roots)).is_ok();
         let each = roots.valued.iter().map(|key| {
-            is_solved
-                .then(|| with_solver!(&mut *ladder, solver => solved(solver, game, key)))?
-                .filter(will_do)
+            convert(
+                is_solved
+                    .then(|| with_solver!(&mut *ladder, solver => solved(solver, game, key)))??,
+            )
         });
         let found = each.collect();
         self.go_to(self.first_rung());

@@ -133,6 +133,6 @@ impl Strategy {
             program.show(&at.position)
         );
         let is_chance = program.objective.measure == Measure::Chance;
-        Ok(ValueTable { title: title(&program), subject, is_chance, x, y, cells })
+        Ok(ValueTable { title: title(&program), subject, is_chance, is_truth: false, x, y, cells })
     }
 }

@@ -81,6 +81,7 @@ impl Strategy {
         });
         let (fields, seen) = (fields.collect::<Vec<_>>().join(", "), seen.collect::<String>());
         Ok(ValueTable {
+            is_truth: false,
             title: title(&program),
             subject: format!("{}: {}({fields}){seen}", super::game_name(&program), rule.name),
             is_chance: program.objective.measure == Measure::Chance,

@@ -32,6 +32,8 @@ pub struct ValueTable {
     pub subject: String,
     /// Whether values are chances.
     pub is_chance: bool,
+    /// Whether they only stand for true and false.
+    pub is_truth: bool,
     /// The first axis.
     pub x: Axis,
     /// The second, if there is one.

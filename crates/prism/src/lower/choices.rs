@@ -96,8 +96,9 @@ impl Writer<'_> {
             };
             taken.push(Taken { commands: &part.commands, place: self.bind(&mut block, &place) });
         }
-        let reward = self.reward_of(transition.action.as_ref());
-        block.extend(self.step(&taken, &reward));
+        block.extend(
+            self.step(&taken, &|actions| (actions.first() == transition.action.as_ref()).into()),
+        );
         block
     }
 
@@ -206,7 +207,7 @@ impl Writer<'_> {
             }
             taken.push(Taken { commands: &part.commands, place });
         }
-        let reward = self.reward_of(action.as_ref());
-        Move { name: name.clone(), clauses, arguments, body: self.step(&taken, &reward) }
+        let body = self.step(&taken, &|actions| (actions.first() == action.as_ref()).into());
+        Move { name: name.clone(), clauses, arguments, body }
     }
 }

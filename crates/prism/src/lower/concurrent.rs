@@ -152,8 +152,7 @@ impl Writer<'_> {
             .zip(places)
             .map(|(commands, place)| Taken { commands, place })
             .collect();
-        let reward = self.reward_if(|actions| are_played(actions, played));
-        block.extend(self.step(&taken, &reward));
+        block.extend(self.step(&taken, &|actions| are_played(actions, played)));
         block
     }
 

@@ -1,7 +1,7 @@
 //! From a model and a query to a program.
 //!
-//! Its rule `state` has a field for each variable, and one for the steps taken if the query counts
-//! them. A turn ends the game if the query is decided, and otherwise scores the state's reward and
+//! Its rule `state` has a field for each variable, one for the steps taken if the query counts them,
+//! and one for each bound on rewards. A turn ends the game if the query is decided, and otherwise scores the state's reward and
 //! takes a step. Several initial states get a second rule, which only picks one.
 
 mod choices;
@@ -16,46 +16,44 @@ use std::sync::Arc;
 use bestchance_lang::program::{
     Clause, Field, Goto, Move, Parameter, Players, Position, Roll, Rule, RuleId, Statement,
 };
-use bestchance_lang::{Diagnostic, Horizon, Name, Program, Property, Source, Span, Type, Value};
+use bestchance_lang::{Horizon, Name, Program, Property, Source, Span, Type, Value};
 use bestchance_solver::{Budget, Endless, Fraction, Measure, Objective, Side};
 
 use self::writer::{Writer, owner};
 use crate::Checked;
 use crate::model::{Model, ModelKind};
-use crate::query::{Goal, Query};
+use crate::query::{Goal, Query, Starts};
 use crate::term::{Head, Term};
 
 const STATE: RuleId = RuleId(0);
 
+/// The program has no text for its property, and no warning.
 pub fn lower(
     source: &Arc<Source>,
     model: &Model,
-    query: &Query,
-    warning: Option<Diagnostic>,
+    (query, starts): (&Query, &Starts),
     budget: &Budget,
 ) -> Checked<Program> {
     let fields = fields(model, query);
     let mut writer = Writer::new(model, query, &fields, budget);
     let body = writer.turn();
     let mut rules = vec![writer.rule("state", fields, body)];
-    let start = match &query.starts[..] {
-        [only] => {
-            let steps = query.goal.counted_steps().map(|_| Value::Int(0));
-            Position { rule: STATE, fields: only.iter().cloned().chain(steps).collect() }
-        }
+    let start = match starts.states {
+        [only] => start(only.clone(), query),
         _ => {
-            let body = writer.pick_start();
+            let body = writer.pick_start(starts);
             rules.push(writer.rule("initial", Vec::new(), body));
             Position { rule: RuleId(1), fields: Vec::new() }
         }
     };
     let property = Property {
-        text: query.text.clone(),
+        text: String::new(),
         threshold: query.threshold.clone(),
         horizon: horizon(model, &query.goal),
         is_rounded: writer.is_rounded,
         is_revised: query.is_revised,
-        warning,
+        warning: None,
+        formula: None,
     };
     let (functions, decisions, account) = writer.finish()?;
     let copy = |Parameter { name, ty, value }: &Parameter| Parameter {
@@ -77,14 +75,27 @@ pub fn lower(
     })
 }
 
+/// The position at which play for `query` begins in `state`.
+pub fn start(mut state: Vec<Value>, query: &Query) -> Position {
+    state.extend((0..query.counters()).map(|_| Value::Int(0)));
+    Position { rule: STATE, fields: state }
+}
+
+/// The state of `position`, unless that only picks a start.
+pub fn state<'a>(position: &'a Position, model: &Model) -> Option<&'a [Value]> {
+    (position.rule == STATE).then(|| &position.fields[..model.variables.len()])
+}
+
 fn fields(model: &Model, query: &Query) -> Vec<Field> {
     let mut fields: Vec<_> = model.variables.iter().map(|it| it.field.clone()).collect();
-    if let Some(steps) = query.goal.counted_steps() {
-        let mut name = "step".to_owned();
+    let steps = query.goal.counted_steps().map(|steps| ("step", steps));
+    for (name, most) in steps.into_iter().chain(query.quotas.iter().map(|it| ("reward", it.cap())))
+    {
+        let mut name = name.to_owned();
         while fields.iter().any(|field| *field.name == name) {
             name.push('_');
         }
-        let (name, span, range) = (name.into(), Span::NOWHERE, Some((0, steps)));
+        let (name, span, range) = (name.into(), Span::NOWHERE, Some((0, most)));
         fields.push(Field { name, span, ty: Type::Int, length: None, shortest: None, range });
     }
     fields
@@ -103,7 +114,7 @@ fn objective(goal: &Goal) -> Objective {
         Goal::Until { is_negated: false, .. } => (Measure::Chance, Endless::Zero),
         Goal::Until { is_negated: true, .. } => (Measure::Chance, Endless::One),
         Goal::Reaching(_) => (Measure::Score, Endless::Infinite),
-        Goal::Total(_) => (Measure::Score, Endless::Total),
+        Goal::Total(_) | Goal::Forfeited(_) => (Measure::Score, Endless::Total),
         Goal::Within(_) | Goal::At(_) => (Measure::Score, Endless::Zero),
     };
     Objective { measure, endless }
@@ -138,12 +149,15 @@ impl Writer<'_> {
             Goal::Until { left, right, first, last, is_negated } => {
                 let is_late = last.map_or(false.into(), has_taken);
                 let is_due = if *first == 0 { true.into() } else { has_taken(*first) };
+                let [is_short, is_over] = self.misses_quota();
                 vec![
-                    (is_due.and(right), finish(!is_negated)),
-                    (left.not().or(&is_late), finish(*is_negated)),
+                    (is_due.and(&is_short.or(&is_over).not()).and(right), finish(!is_negated)),
+                    (left.not().or(&is_late).or(&is_over), finish(*is_negated)),
                 ]
             }
-            Goal::Reaching(target) | Goal::Total(target) => vec![(target.clone(), finish(false))],
+            Goal::Reaching(target) | Goal::Total(target) | Goal::Forfeited(target) => {
+                vec![(target.clone(), finish(false))]
+            }
             Goal::Within(steps) => vec![(has_taken(*steps), finish(false))],
             Goal::At(steps) => {
                 let ending = self.score_state().into_iter().chain(finish(false));
@@ -171,16 +185,20 @@ impl Writer<'_> {
         let mut block = Vec::new();
         self.bind(&mut block, &warning);
         block.extend(match self.query.goal {
-            Goal::Until { first: 0, is_negated, .. } => finish(is_negated),
-            _ => self.step(&[], &0i64.into()),
+            Goal::Until { first: 0, is_negated, .. }
+                if self.query.quotas.iter().all(|it| it.least == 0) =>
+            {
+                finish(is_negated)
+            }
+            _ => self.step(&[], &|_| false.into()),
         });
         block
     }
 
-    fn pick_start(&mut self) -> Vec<Statement> {
-        let (starts, mut body) = (&self.query.starts, Vec::new());
+    fn pick_start(&mut self, &Starts { states: starts, picker }: &Starts) -> Vec<Statement> {
+        let mut body = Vec::new();
         let (mut clauses, mut arguments) = (Vec::new(), Vec::new());
-        let place = match self.query.start_picker {
+        let place = match picker {
             Some(_) => self.for_each_below(&mut clauses, starts.len()),
             None => {
                 let ends = vec![0i64.into(), (starts.len() - 1).into()];
@@ -191,16 +209,16 @@ impl Writer<'_> {
         for (column, variable) in self.model.variables.iter().enumerate() {
             let values = starts.iter().map(|state| state[column].clone());
             let value = Term::item(values.collect(), &variable.field.ty, &place);
-            fields.push(match self.query.start_picker {
+            fields.push(match picker {
                 Some(_) => {
                     self.argument(&mut clauses, &mut arguments, &variable.field.name, &value)
                 }
                 None => value,
             });
         }
-        fields.extend(self.counter().map(|_| 0i64.into()));
+        fields.extend((0..self.query.counters()).map(|_| 0i64.into()));
         let goto = vec![self.goto(&fields)];
-        body.extend(match self.query.start_picker {
+        body.extend(match picker {
             Some(side) => vec![self.choose(
                 side,
                 vec![Move { name: "start".into(), clauses, arguments, body: goto }],

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use bestchance_lang::program::{Operation, Statement};
 use bestchance_lang::{FaultKind, Type};
 
+use super::rewards::Earns;
 use super::writer::Writer;
 use crate::model::{Command, Update};
 use crate::query::Goal;
@@ -24,11 +25,13 @@ pub struct Taken<'a> {
 }
 
 impl Writer<'_> {
-    pub(super) fn step(&mut self, taken: &[Taken], reward: &Term) -> Vec<Statement> {
+    /// The step earns the rewards whose actions pass `earns`.
+    pub(super) fn step(&mut self, taken: &[Taken], earns: Earns) -> Vec<Statement> {
         if self.is_full() {
             return Vec::new();
         }
-        let (variables, mut block) = (&self.model.variables, Vec::from_iter(self.score(reward)));
+        let (variables, mut block) =
+            (&self.model.variables, Vec::from_iter(self.score_step(earns)));
         let outcomes = taken.iter().map(|each| {
             let outcome = self.outcome(each);
             self.bind(&mut block, &outcome)
@@ -49,6 +52,7 @@ impl Writer<'_> {
                 _ => later,
             });
         }
+        next.extend(self.gathered_after(&mut block, earns));
         block.push(self.goto(&next));
         block
     }

@@ -6,11 +6,13 @@ use std::collections::HashSet;
 use bestchance_lang::{Diagnostic, Name, suggest};
 
 use super::modules::all_differ;
-use super::names::{BUILT_IN_LABELS, Names, Scope};
+use super::names::{Names, Scope};
 use crate::Checked;
 use crate::model::{Model, ModelKind};
 use crate::request::Request;
-use crate::syntax::ast::{Content, Definitions, Expr, ExprKind, Ident, ModelFile, System};
+use crate::syntax::ast::{
+    BUILT_IN_LABELS, Content, Definitions, Expr, ExprKind, Ident, ModelFile, System,
+};
 
 type NameSet<'a> = HashSet<&'a str>;
 
@@ -183,7 +185,11 @@ fn check_names(expr: &Expr, names: &Names, scope: Scope) -> Checked<()> {
     let mut left = vec![expr];
     while let Some(Expr { kind, span }) = left.pop() {
         match kind {
-            ExprKind::Literal(..) => {}
+            // No definition can hold an operator or a filter.
+            ExprKind::Literal(..)
+            | ExprKind::Quantitative(_)
+            | ExprKind::Quantified(..)
+            | ExprKind::Filter(_) => {}
             ExprKind::Name(name) | ExprKind::Next(name) => {
                 names.check_defined(name, *span, scope)?
             }

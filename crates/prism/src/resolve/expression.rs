@@ -7,8 +7,8 @@ use bestchance_lang::program::Operation;
 use bestchance_lang::{Diagnostic, Span, Type, afford};
 use bestchance_solver::Fraction;
 
-use super::names::{BUILT_IN_LABELS, Names, Scope};
-use crate::syntax::ast::{Expr, ExprKind, Ident, Operator};
+use super::names::{Names, Scope};
+use crate::syntax::ast::{BUILT_IN_LABELS, Expr, ExprKind, Ident, Operator};
 use crate::term::{Head, Term};
 use crate::{Checked, NESTING, PARTS};
 
@@ -55,7 +55,9 @@ impl<'a> Names<'a> {
             Ok(_) => Ok(term),
             Err(Some(fault)) => Err(fault.kind.at(expr.span).into()),
             Err(None) => {
-                Err(Diagnostic::at(expr.span, "this must be constant, but it reads a variable"))
+                let read =
+                    if term.is_nested { "has an operator or a filter" } else { "reads a variable" };
+                Err(Diagnostic::at(expr.span, format!("this must be constant, but it {read}")))
             }
         }
     }
@@ -86,7 +88,7 @@ impl<'a> Names<'a> {
     /// `term` as a fraction if it is known to be one. An enclosure that stays is noted.
     fn simplified(&mut self, term: Term) -> Term {
         let term = term.simplified();
-        self.has_enclosures |= term.is_enclosure();
+        self.has_enclosures |= term.is_enclosure() && !term.is_nested;
         term
     }
 
@@ -120,6 +122,11 @@ impl<'a> Names<'a> {
             }
             ExprKind::Chain(first, rest) => self.chain(first, rest, blamed, scope),
             ExprKind::Call(function, arguments) => self.call(function, arguments, blamed, scope),
+            ExprKind::Quantitative(operator) => self.quantitative(operator, scope),
+            ExprKind::Quantified(is_existential, path) => {
+                self.quantified(*is_existential, path, scope)
+            }
+            ExprKind::Filter(filter) => self.filter(filter, scope),
         }
     }
 
@@ -159,6 +166,8 @@ impl<'a> Names<'a> {
                 let [added, taken] = terms.map(|terms| Term::sum(terms, blamed));
                 Ok(if taken == 0i64.into() {
                     added
+                } else if let Some(opposite) = self.complement(&added, &taken) {
+                    opposite
                 } else {
                     added.arithmetic(Operation::Subtract, &taken).at(blamed)
                 })

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use bestchance_lang::program::Field;
-use bestchance_lang::{Diagnostic, Name, Type, Value, admit, limits, suggest};
+use bestchance_lang::{Diagnostic, Name, Type, Value, admit, afford, limits, suggest};
+use bestchance_solver::Account;
 
 use super::compose;
 use super::initial::Initial;
@@ -89,19 +90,33 @@ pub fn all_differ<'n>(all: impl Iterator<Item = &'n Ident>, what: &str) -> Check
 pub struct ModuleIndex<'a> {
     file: &'a ModelFile,
     places: HashMap<&'a str, usize>,
-    renamings: Vec<Renaming<'a>>,
+    /// The place of the module whose text each has, and all the changes from there on. Renamings are made in order.
+    copies: Vec<(usize, Renaming<'a>)>,
 }
 
 impl<'a> ModuleIndex<'a> {
-    pub fn new(file: &'a ModelFile) -> Self {
-        let renaming = |module: &'a ast::Module| match &module.content {
-            Content::Own(_) => Renaming::new(),
-            Content::Renamed(_, changes) => {
-                changes.iter().map(|[old, new]| (&*old.name, new)).collect()
-            }
-        };
-        let places = file.modules.iter().map(|it| &*it.name.name).zip(0..).collect();
-        Self { file, places, renamings: file.modules.iter().map(renaming).collect() }
+    pub fn new(file: &'a ModelFile, account: &mut Account) -> Checked<Self> {
+        let places: HashMap<_, _> = file.modules.iter().map(|it| &*it.name.name).zip(0..).collect();
+        let mut copies: Vec<(usize, Renaming)> = Vec::new();
+        for (place, module) in file.modules.iter().enumerate() {
+            let Content::Renamed(base, changes) = &module.content else {
+                copies.push((place, Renaming::new()));
+                continue;
+            };
+            let own: Renaming = changes.iter().map(|[old, new]| (&*old.name, new)).collect();
+            let base = places.get(&*base.name).copied().unwrap_or(place);
+            let Some((original, earlier)) = copies.get(base) else {
+                copies.push((base, own));
+                continue;
+            };
+            let again =
+                |(&old, &new): (&&'a str, &&'a Ident)| (old, *own.get(&*new.name).unwrap_or(&new));
+            let both =
+                own.clone().into_iter().chain(earlier.iter().map(again)).collect::<Renaming>();
+            afford(account, both.len() * 2 * size_of::<(&str, &Ident)>(), module.name.span)?;
+            copies.push((*original, both));
+        }
+        Ok(Self { file, places, copies })
     }
 
     /// The place of the module `name`.
@@ -126,13 +141,13 @@ fn body<'a>(
         Content::Renamed(base, changes) => (base, changes),
     };
     all_differ(changes.iter().map(|[old, _]| old), "name")?;
-    match &file.modules[index.find(base)?].content {
-        Content::Own(body) => {
-            Ok((body, Scope { renaming: Some((place, &index.renamings[place])), ..top }))
-        }
+    index.find(base)?;
+    let (original, renaming) = &index.copies[place];
+    match &file.modules[*original].content {
+        Content::Own(body) => Ok((body, Scope { renaming: Some((place, renaming)), ..top })),
         Content::Renamed(..) => {
-            Err(Diagnostic::at(base.span, "this module is a renamed one itself")
-                .help("rename the module that it comes from"))
+            Err(Diagnostic::at(base.span, "this module is a renamed one, and is not made yet")
+                .help("put it before the module that renames it"))
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What each name stands for. A constant, a formula or a label is worked out when it is first used.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -8,12 +9,10 @@ use bestchance_lang::{Diagnostic, Name, Source, Span, Type, listing, suggest};
 use bestchance_solver::{Account, Budget};
 
 use crate::Checked;
+use crate::query::Nested;
 use crate::request::Request;
-use crate::syntax::ast::{Constant, Definitions, Expr, Ident};
+use crate::syntax::ast::{BUILT_IN_LABELS, Constant, Definitions, Expr, Ident, ModelFile};
 use crate::term::{Head, Term};
-
-/// These are known only once the whole model is.
-pub const BUILT_IN_LABELS: [&str; 2] = ["init", "deadlock"];
 
 /// The new name for each old one.
 pub type Renaming<'a> = HashMap<&'a str, &'a Ident>;
@@ -45,6 +44,7 @@ impl<'a> Scope<'a> {
 enum Meaning<'a> {
     Constant(&'a Constant, &'a Arc<Source>),
     Formula(&'a Expr, &'a Arc<Source>),
+    Property(&'a Expr, &'a Arc<Source>),
     /// A variable whose range is still to be worked out.
     Variable,
     Term(Term),
@@ -52,7 +52,10 @@ enum Meaning<'a> {
 
 pub struct Names<'a> {
     pub model_source: &'a Arc<Source>,
+    pub file: &'a ModelFile,
     pub parameters: Vec<Parameter>,
+    /// The operators and filters so far, each after those within it.
+    pub nested: Vec<Nested>,
     /// Levels of expressions that are being resolved.
     pub depth: usize,
     /// Whether any expression has been an enclosure.
@@ -74,14 +77,16 @@ pub fn quoted(label: &str) -> Name {
 impl<'a> Names<'a> {
     pub fn new(
         source: &'a Arc<Source>,
-        own: &'a Definitions,
+        file: &'a ModelFile,
         request: &'a Request,
         budget: &Budget,
     ) -> Checked<Self> {
-        let (meanings, known) = Default::default();
+        let (own, (meanings, known)) = (&file.definitions, Default::default());
         let mut names = Self {
             model_source: source,
+            file,
             parameters: Vec::new(),
+            nested: Vec::new(),
             depth: 0,
             has_enclosures: false,
             account: budget.account(),
@@ -93,6 +98,13 @@ impl<'a> Names<'a> {
         let more = request.file.as_ref().map(|(source, file)| (source, &file.definitions));
         for (source, definitions) in [(source, own)].into_iter().chain(more) {
             names.define_all(source, definitions).map_err(|error| error.within(source))?;
+        }
+        for ((name, property), (source, _)) in request.references.iter().zip(more.iter().cycle()) {
+            // A label of that name is a mistake, which the audit reports.
+            if let Entry::Vacant(place) = names.meanings.entry(quoted(name)) {
+                names.of_properties.insert(place.key().clone());
+                place.insert(Meaning::Property(&property.formula, source));
+            }
         }
         let all = [own].into_iter().chain(more.map(|it| it.1));
         let constants: Vec<_> = all.flat_map(|it| &it.constants).collect();
@@ -156,6 +168,12 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// A term of the type `ty` that stands for `nested`.
+    pub fn nest(&mut self, nested: Nested, ty: Type) -> Term {
+        self.nested.push(nested);
+        Term::new(Head::Nested(self.nested.len() - 1), Vec::new(), ty)
+    }
+
     pub fn declare_variable(&mut self, name: &Ident) -> Checked<()> {
         self.define(name, Meaning::Variable)
     }
@@ -194,9 +212,15 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// What a label stands for, or the name of a property.
     pub fn label(&mut self, label: &str, span: Span, scope: Scope<'a>) -> Checked<Term> {
-        let term = self.term(&Ident { name: quoted(label), span }, Scope::of(scope.source))?;
-        super::expression::of_type(term, &Type::Bool, span)
+        let name = Ident { name: quoted(label), span };
+        let is_property = matches!(self.meanings.get(&name.name), Some(Meaning::Property(..)));
+        if is_property {
+            self.check_defined(&name.name, span, scope)?;
+        }
+        let term = self.term(&name, Scope::of(scope.source))?;
+        if is_property { Ok(term) } else { super::expression::of_type(term, &Type::Bool, span) }
     }
 
     /// What `name` stands for in `scope`. A formula is written out before it is renamed.
@@ -220,7 +244,9 @@ impl<'a> Names<'a> {
                 (expr, Scope::of(source))
             }
             Meaning::Formula(expr, source) if is_formula => (expr, Scope { source, ..scope }),
-            Meaning::Formula(expr, source) => (expr, Scope::of(source)),
+            Meaning::Formula(expr, source) | Meaning::Property(expr, source) => {
+                (expr, Scope::of(source))
+            }
         };
         let key = (name.clone(), inner.renaming.map(|it| it.0), inner.may_read_next);
         if let Some(known) = self.known.get(&key) {

@@ -5,6 +5,9 @@ use std::cmp::Ordering;
 use bestchance_lang::{Diagnostic, Name, Span, Type, Value};
 use bestchance_solver::Side;
 
+/// These are known only once the whole model is.
+pub const BUILT_IN_LABELS: [&str; 2] = ["init", "deadlock"];
+
 #[derive(Clone, Debug)]
 pub struct Ident {
     pub name: Name,
@@ -31,6 +34,11 @@ pub enum ExprKind {
     Chain(Box<Expr>, Vec<(Operator, Expr)>),
     If(Box<[Expr; 3]>),
     Call(Ident, Vec<Expr>),
+    /// These three stand only in properties.
+    Quantitative(Box<Quantitative>),
+    /// `E` if true, or else `A`.
+    Quantified(bool, Box<Path>),
+    Filter(Box<Filter>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -223,22 +231,29 @@ pub struct PropertiesFile {
 
 #[derive(Debug)]
 pub struct Property {
-    pub filter: Option<Filter>,
-    pub coalition: Option<Coalition>,
-    /// The place of `P` or `R`, and of what follows up to the bracket.
-    pub head: Span,
-    pub aim: Option<Side>,
-    /// How the value must compare with the expression, and whether it may also be equal.
-    pub threshold: Option<(Ordering, bool, Expr)>,
-    pub quantity: Quantity,
-    pub span: Span,
+    pub formula: Expr,
     /// The first place that PRISM does not group in one way.
     pub ambiguity: Option<Diagnostic>,
 }
 
+/// `P`, `R` or `T`.
+#[derive(Debug)]
+pub struct Quantitative {
+    pub coalition: Option<Coalition>,
+    /// The place of the letter, and of what follows up to the bracket.
+    pub head: Span,
+    pub aim: Option<Side>,
+    pub threshold: Option<Comparison>,
+    pub quantity: Quantity,
+}
+
+/// How a value must compare with the expression, and whether it may also be equal.
+pub type Comparison = (Ordering, bool, Expr);
+
 #[derive(Debug)]
 pub struct Filter {
     pub operator: Ident,
+    pub operand: Expr,
     pub states: Option<Expr>,
 }
 
@@ -246,34 +261,51 @@ pub struct Filter {
 pub struct Coalition {
     /// Names, numbers from 1, or `*`.
     pub players: Vec<Ident>,
+    /// Whether it is written `[[...]]`, and so is about all their strategies.
+    pub is_universal: bool,
     pub span: Span,
 }
 
 #[derive(Debug)]
 pub enum Quantity {
-    /// The path, and whether it is negated.
-    Probability(Path, bool),
-    /// The structure's name as a label, or its number.
-    Reward(Option<Expr>, Accrual),
+    Probability(Path),
+    Reward(Cost, Accrual),
+}
+
+/// What is added up along a path.
+#[derive(Debug)]
+pub enum Cost {
+    Steps,
+    /// The structure's name as a label, or its number. With neither it is the first.
+    Rewards(Option<Expr>),
 }
 
 #[derive(Debug)]
-pub enum Path {
-    Next(Expr),
-    Eventually(Steps, Expr),
-    Always(Steps, Expr),
-    Until(Expr, Steps, Expr),
-    WeakUntil(Expr, Steps, Expr),
-    Release(Expr, Steps, Expr),
+pub struct Path {
+    pub operator: Temporal,
+    pub bounds: Vec<Bound>,
+    pub is_negated: bool,
 }
 
-/// The steps that a path formula is about. An end comes with whether it is left out.
-#[derive(Debug, Default)]
-pub struct Steps {
+#[derive(Debug)]
+pub enum Temporal {
+    Next(Expr),
+    Eventually(Expr),
+    Always(Expr),
+    Until(Expr, Expr),
+    WeakUntil(Expr, Expr),
+    Release(Expr, Expr),
+}
+
+/// The part of a path that a formula is about. An end comes with whether it is left out.
+#[derive(Debug)]
+pub struct Bound {
+    pub cost: Cost,
     pub first: Option<(Expr, bool)>,
     pub last: Option<(Expr, bool)>,
     /// Whether the first is also the last.
     pub is_single: bool,
+    pub span: Span,
 }
 
 /// Which rewards count.
@@ -283,6 +315,8 @@ pub enum Accrual {
     Reaching(Expr),
     /// `Fc`, or `C` without a target.
     Total(Option<Expr>),
+    /// `F0`.
+    Forfeited(Expr),
     /// `C<=k`.
     Within(Expr),
     /// `I=k`.

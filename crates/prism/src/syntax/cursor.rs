@@ -73,6 +73,11 @@ impl<'a> Cursor<'a> {
         (token, &self.text[span.start..span.end])
     }
 
+    /// In a property: whether `word` is a name of the model.
+    pub fn is_defined(&self, word: &str) -> bool {
+        self.defined.is_some_and(|is_defined| is_defined(word))
+    }
+
     pub fn token(&self) -> Token {
         self.ahead(0).0
     }

@@ -78,7 +78,10 @@ impl Cursor<'_> {
 
     fn operand(&mut self) -> Checked<Expr> {
         let start = self.span();
-        self.refuse_operator()?;
+        if let Some(kind) = self.property_operand()? {
+            return Ok(Expr { kind, span: self.since(start) });
+        }
+        self.refuse_temporal()?;
         let kind = match self.ahead(0) {
             (Token::Integer | Token::Decimal, _) => self.number()?,
             (Token::Quoted, _) => ExprKind::Label(self.take().name),
@@ -87,7 +90,7 @@ impl Cursor<'_> {
             _ if self.eat("-") => ExprKind::Negate(self.nested(Self::operand)?.into()),
             _ if self.eat("(") => {
                 let inner = self.expr()?;
-                self.refuse_operator()?;
+                self.refuse_temporal()?;
                 self.expect(")")?;
                 inner.kind
             }
@@ -124,20 +127,13 @@ impl Cursor<'_> {
         })
     }
 
-    /// In a property: fails at an operator that may stand only at its top.
-    pub fn refuse_operator(&self) -> Checked<()> {
-        let word = self.spelling();
-        if self.defined.is_none_or(|is_defined| is_defined(word)) {
-            return Ok(());
-        }
-        match word {
-            "X" | "F" | "G" | "U" | "W" => Err(self.ltl()),
-            "R" if !matches!(self.ahead(1).1, "{" | "=" | "<" | "<=" | ">" | ">=") => {
+    /// In a property: fails at a temporal operator, which may stand only at the top of a path formula.
+    pub fn refuse_temporal(&self) -> Checked<()> {
+        match self.spelling() {
+            word @ ("X" | "F" | "G" | "U" | "W" | "R")
+                if self.defined.is_some() && !self.is_defined(word) =>
+            {
                 Err(self.ltl())
-            }
-            "P" | "Pmin" | "Pmax" | "R" | "Rmin" | "Rmax" | "S" | "E" | "A" | "filter" | "<<" => {
-                Err(unsupported(self.span(), "nested and combined operators are")
-                    .help("ask for one `P` or `R` at a time"))
             }
             _ => Ok(()),
         }

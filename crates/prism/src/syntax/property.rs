@@ -2,15 +2,16 @@
 
 use std::cmp::Ordering;
 
-use bestchance_lang::{Diagnostic, Span};
+use bestchance_lang::Span;
 use bestchance_solver::{Account, Side};
 
 use super::ast::{
-    Accrual, Coalition, Expr, Filter, Ident, Path, PropertiesFile, Property, Quantity, Steps,
+    Coalition, Comparison, Cost, Expr, ExprKind, Filter, Ident, PropertiesFile, Property,
+    Quantitative, Quantity,
 };
 use super::cursor::{Cursor, Token};
 use super::expression::operator;
-use crate::{Checked, NESTING, unsupported};
+use crate::{Checked, unsupported};
 
 /// Parses the definitions of a properties file, and finds its properties. One ends at a semicolon,
 /// or at the end of a line where it is complete and no operator follows.
@@ -28,7 +29,7 @@ pub fn properties_file(text: &str, account: &mut Account) -> Checked<PropertiesF
             let closes = matches!(spelling, ")" | "]" | "}");
             depth += i64::from(matches!(spelling, "(" | "[" | "{")) - i64::from(closes);
             let goes_on = operator(cursor.spelling()).is_some()
-                || matches!(cursor.spelling(), "[" | "?" | ":");
+                || matches!(cursor.spelling(), "[" | "?" | ":") && cursor.ahead(1).1 != "[";
             if depth <= 0 && (closes || token != Token::Symbol) && cursor.begins_line() && !goes_on
             {
                 break;
@@ -49,20 +50,21 @@ pub fn property(
     let mut cursor = Cursor::new(text, part, account)?;
     cursor.defined = Some(is_defined);
     cursor.property_name();
-    let start = cursor.span();
-    let property = cursor.filtered()?;
-    let span = cursor.since(start);
+    let formula = cursor.expr()?;
+    cursor.refuse_temporal()?;
     cursor.eat(";");
-    if operator(cursor.spelling()).is_some() {
-        return Err(combined(cursor.span()));
-    } else if cursor.token() != Token::End {
-        return Err(cursor.expected("the end of the property"));
+    match cursor.token() {
+        Token::End => Ok(Property { formula, ambiguity: cursor.ambiguity }),
+        _ => Err(cursor.expected("the end of the property")),
     }
-    Ok(Property { span, ambiguity: cursor.ambiguity, ..property })
 }
 
-fn combined(span: Span) -> Diagnostic {
-    unsupported(span, "nested and combined operators are").help("ask for one `P` or `R` at a time")
+/// The names in quotes in this `part` of `text`, as far as it can be read.
+pub fn quoted_names(text: &str, part: Span, account: &mut Account) -> Vec<Ident> {
+    let Ok(mut cursor) = Cursor::new(text, part, account) else { return Vec::new() };
+    let tokens = std::iter::repeat_with(|| (cursor.token(), cursor.take()));
+    let tokens = tokens.take_while(|(token, _)| *token != Token::End);
+    tokens.filter(|(token, _)| *token == Token::Quoted).map(|(_, name)| name).collect()
 }
 
 impl Cursor<'_> {
@@ -71,67 +73,108 @@ impl Cursor<'_> {
         is_named.then(|| [self.take(), self.take()][0].clone())
     }
 
-    fn filtered(&mut self) -> Checked<Property> {
-        if self.eat("(") {
-            let inner = self.nested(Self::filtered)?;
-            if operator(self.spelling()).is_some() {
-                return Err(combined(self.span()));
+    /// In a property: the operand that begins here, if it is one that a model cannot have.
+    pub(super) fn property_operand(&mut self) -> Checked<Option<ExprKind>> {
+        let Some(is_defined) = self.defined else { return Ok(None) };
+        let (word, next) = (self.spelling(), self.ahead(1).1);
+        let is_free = !is_defined(word);
+        let refusal = match (word, next) {
+            ("<<", _) | ("[", "[") => return self.nested(Self::strategic).map(Some),
+            ("filter", "(") => return self.filter().map(Some),
+            ("E" | "A", "[") if is_free => return self.nested(Self::quantified).map(Some),
+            ("P" | "Pmin" | "Pmax" | "R" | "Rmin" | "Rmax" | "T" | "Tmin" | "Tmax", _)
+                if self.begins_operator() || is_free && word != "T" =>
+            {
+                return self.nested(|this| this.quantitative(None)).map(Some);
             }
-            return self.expect(")").map(|()| inner);
-        } else if !self.eat("filter") {
-            return self.coalition_and_operator();
+            ("multi" | "and" | "or", "(") => "multi-objective properties are",
+            ("quantile", "(") => "quantiles are",
+            ("S" | "LRA" | "LRAmin" | "LRAmax", _) if self.begins_operator() => {
+                "steady-state and long-run properties are"
+            }
+            _ => return Ok(None),
+        };
+        Err(unsupported(self.span(), refusal))
+    }
+
+    /// Whether this name is followed as only an operator can be. A model may have a constant `T`.
+    fn begins_operator(&self) -> bool {
+        match (self.ahead(1).1, self.ahead(2).1) {
+            ("=", "?") | ("min" | "max", "=" | "<" | "<=" | ">" | ">=") => true,
+            ("{", _) => {
+                self.spelling() == "R"
+                    && self.ahead(3).1 == "}"
+                    && !matches!(self.ahead(4).1, "]" | "{")
+            }
+            ("<" | "<=" | ">" | ">=", _) => {
+                let is_arithmetic = |&(token, word): &(Token, &str)| match token {
+                    Token::Name => !matches!(word, "U" | "W" | "R"),
+                    Token::Symbol => "+-*/^(),".contains(word),
+                    _ => matches!(token, Token::Integer | Token::Decimal),
+                };
+                let mut rest = (2..).map(|place| self.ahead(place));
+                rest.find(|it| !is_arithmetic(it)).is_some_and(|(_, word)| word == "[")
+            }
+            _ => false,
         }
+    }
+
+    fn filter(&mut self) -> Checked<ExprKind> {
+        self.take();
         self.expect("(")?;
         let operator = self.take();
         self.expect(",")?;
-        let inner = self.coalition_and_operator()?;
-        if inner.filter.is_some() || super::expression::operator(self.spelling()).is_some() {
-            return Err(combined(inner.span));
-        }
+        let operand = self.expr()?;
         let states = self.eat(",").then(|| self.expr()).transpose()?;
         self.expect(")")?;
-        Ok(Property { filter: Some(Filter { operator, states }), ..inner })
+        Ok(ExprKind::Filter(Filter { operator, operand, states }.into()))
     }
 
-    fn coalition_and_operator(&mut self) -> Checked<Property> {
-        let start = self.span();
-        if !self.eat("<<") {
-            return self.operator();
+    fn quantified(&mut self) -> Checked<ExprKind> {
+        let is_existential = &*self.take().name == "E";
+        self.expect("[")?;
+        let path = self.path()?;
+        self.expect("]")?;
+        Ok(ExprKind::Quantified(is_existential, path.into()))
+    }
+
+    /// A coalition, and the operator that it is for.
+    fn strategic(&mut self) -> Checked<ExprKind> {
+        let (start, is_universal) = (self.span(), !self.eat("<<"));
+        if is_universal {
+            self.expect("[").and_then(|()| self.expect("["))?;
         }
-        let players = self.list(">>", |this| match (this.ahead(0), this.ahead(1).1) {
+        let close = if is_universal { "]" } else { ">>" };
+        let players = self.list(close, |this| match (this.ahead(0), this.ahead(1).1) {
             (_, ":") => Err(unsupported(start, "equilibria are").note("games must be zero-sum")),
             ((Token::Name | Token::Integer, _) | (_, "*"), _) => Ok(this.take()),
             _ => Err(this.expected("a player's name or number")),
         })?;
-        let coalition = Some(Coalition { players, span: self.since(start) });
-        let is_wrapped = self.eat("(");
-        let inner = self.operator()?;
-        if is_wrapped && !self.eat(")") {
-            return Err(unsupported(self.span(), "multi-objective properties are"));
+        if is_universal {
+            self.expect("]")?;
         }
-        Ok(Property { coalition, ..inner })
+        let coalition = Coalition { players, is_universal, span: self.since(start) };
+        let is_wrapped = self.eat("(");
+        let refusal = match self.spelling() {
+            "P" | "Pmin" | "Pmax" | "R" | "Rmin" | "Rmax" | "T" | "Tmin" | "Tmax" => {
+                let inner = self.quantitative(Some(coalition))?;
+                if !is_wrapped || self.eat(")") {
+                    return Ok(inner);
+                }
+                "multi-objective properties are"
+            }
+            "multi" | "and" | "or" | "(" | "!" => "multi-objective properties are",
+            "min" | "max" => "equilibria are",
+            "S" | "LRA" | "LRAmin" | "LRAmax" => "steady-state and long-run properties are",
+            "sure" | "almost" | "limit" => "the operators `sure`, `almost` and `limit` are",
+            _ => return Err(self.expected("`P` or `R`")),
+        };
+        Err(unsupported(self.span(), refusal))
     }
 
-    fn operator(&mut self) -> Checked<Property> {
+    /// `P`, `R` or `T`, within any filter of the old form.
+    fn quantitative(&mut self, coalition: Option<Coalition>) -> Checked<ExprKind> {
         let (start, word) = (self.span(), self.spelling());
-        let refusal = match word {
-            "P" | "Pmin" | "Pmax" | "R" | "Rmin" | "Rmax" => None,
-            "multi" | "and" | "or" => Some("multi-objective properties are"),
-            "S" | "LRA" | "LRAmin" | "LRAmax" => Some("steady-state and long-run properties are"),
-            "E" | "A" => Some("the quantifiers `E` and `A` are"),
-            "T" | "Tmin" | "Tmax" => Some("expected times, `T`, are"),
-            "quantile" => Some("quantiles are"),
-            "[" if self.ahead(1).1 == "[" => Some("the coalition operator `[[...]]` is"),
-            "min" | "max" if self.ahead(1).1 != "(" => Some("equilibria are"),
-            _ => {
-                let error = self.expected("`P`, `R`, a coalition or `filter`");
-                self.expr()?;
-                return Err(error.help("an example: `Pmax=? [ F \"done\" ]`"));
-            }
-        };
-        if let Some(what) = refusal {
-            return Err(unsupported(start, what));
-        }
         self.take();
         let (letter, mut ending) = word.split_at(1);
         let structure = (letter == "R" && self.eat("{")).then(|| self.structure()).transpose()?;
@@ -145,26 +188,22 @@ impl Cursor<'_> {
         let head = self.since(start);
         self.expect("[")?;
         let quantity = match letter {
-            "P" => self.path().map(|(path, is_negated)| Quantity::Probability(path, is_negated))?,
-            _ => Quantity::Reward(structure, self.accrual()?),
+            "P" => Quantity::Probability(self.path()?),
+            "R" => Quantity::Reward(Cost::Rewards(structure), self.accrual()?),
+            _ => Quantity::Reward(Cost::Steps, self.accrual()?),
         };
-        self.refuse_operator()?;
-        let filter = self.eat("{").then(|| self.braced_filter()).transpose()?;
+        self.refuse_temporal()?;
+        let filter = self.eat("{").then(|| self.braced_filter(threshold.is_some())).transpose()?;
         self.expect("]")?;
-        let span = self.since(start);
-        Ok(Property {
-            filter,
-            coalition: None,
-            head,
-            aim,
-            threshold,
-            quantity,
-            span,
-            ambiguity: None,
-        })
+        let kind = ExprKind::Quantitative(
+            Quantitative { coalition, head, aim, threshold, quantity }.into(),
+        );
+        let Some((operator, states)) = filter else { return Ok(kind) };
+        let operand = Expr { kind, span: self.since(start) };
+        Ok(ExprKind::Filter(Filter { operator, operand, states: Some(states) }.into()))
     }
 
-    fn structure(&mut self) -> Checked<Expr> {
+    pub(super) fn structure(&mut self) -> Checked<Expr> {
         let structure = self.expr()?;
         self.expect("}")?;
         match self.spelling() {
@@ -173,7 +212,7 @@ impl Cursor<'_> {
         }
     }
 
-    fn threshold(&mut self) -> Checked<Option<(Ordering, bool, Expr)>> {
+    fn threshold(&mut self) -> Checked<Option<Comparison>> {
         let wanted = match self.spelling() {
             "<" | "<=" => Ordering::Less,
             ">" | ">=" => Ordering::Greater,
@@ -184,125 +223,24 @@ impl Cursor<'_> {
         Ok(Some((wanted, or_equal, self.sum()?)))
     }
 
-    /// The old form of a filter: `{states}`, and perhaps `{min}` or `{max}`.
-    fn braced_filter(&mut self) -> Checked<Filter> {
+    /// The operator and the states of `{states}`, after which `{min}`, `{max}` or both may come.
+    fn braced_filter(&mut self, has_threshold: bool) -> Checked<(Ident, Expr)> {
         let states = self.expr()?;
-        let mut operator = self.take();
-        if &*operator.name != "}" {
-            return Err(Diagnostic::at(operator.span, "expected `}`"));
-        }
-        operator.name = "state".into();
-        if self.eat("{") {
+        self.expect("}")?;
+        let name = if has_threshold { "forall" } else { "state" };
+        let mut operator = Ident { name: name.into(), span: states.span };
+        let mut ends = vec!["min", "max"];
+        while self.eat("{") {
+            if !ends.contains(&self.spelling()) {
+                return Err(self.expected("`min` or `max`, each at most once"));
+            }
+            ends.retain(|end| *end != self.spelling());
             operator = self.take();
             self.expect("}")?;
         }
-        match self.spelling() {
-            "{" => Err(unsupported(self.span(), "a range of values is").help("ask for one end")),
-            _ => Ok(Filter { operator, states: Some(states) }),
+        if ends.is_empty() {
+            operator.name = "range".into();
         }
-    }
-
-    /// Whether the parenthesis this many places on holds all the rest of the path formula.
-    fn wraps_path(&self, places: usize) -> bool {
-        let mut depth = 0;
-        for place in places.. {
-            match self.ahead(place) {
-                (_, "(") => depth += 1,
-                (_, ")") if depth > 1 => depth -= 1,
-                (_, ")") => {
-                    return depth == 1 && matches!(self.ahead(place + 1).1, "]" | ")" | "{");
-                }
-                (token, _) if token == Token::End || depth == 0 => break,
-                _ => {}
-            }
-        }
-        false
-    }
-
-    fn path(&mut self) -> Checked<(Path, bool)> {
-        let negations = (0..NESTING).take_while(|&place| self.ahead(place).1 == "!").count();
-        if self.wraps_path(negations) {
-            (0..=negations).for_each(|_| drop(self.take()));
-            let (path, is_negated) = self.nested(Self::path)?;
-            self.refuse_operator()?;
-            return self.expect(")").map(|()| (path, is_negated != (negations % 2 == 1)));
-        }
-        let word = self.ahead(negations).1;
-        let is_operand = self.defined.is_some_and(|is_defined| is_defined(word))
-            && operator(self.ahead(negations + 1).1).is_some();
-        let is_prefix = matches!(word, "X" | "F" | "G") && !is_operand;
-        if is_prefix {
-            (0..=negations).for_each(|_| drop(self.take()));
-        }
-        let path = match word {
-            "X" if is_prefix => Path::Next(self.expr()?),
-            "F" if is_prefix => Path::Eventually(self.steps()?, self.expr()?),
-            "G" if is_prefix => Path::Always(self.steps()?, self.expr()?),
-            _ => {
-                let left = self.expr()?;
-                let join = match self.spelling() {
-                    "U" => Path::Until,
-                    "W" => Path::WeakUntil,
-                    "R" => Path::Release,
-                    _ => {
-                        return Err(self
-                            .expected("`U`")
-                            .help("to ask about reaching it, put `F` first"));
-                    }
-                };
-                self.take();
-                join(left, self.steps()?, self.expr()?)
-            }
-        };
-        Ok((path, is_prefix && negations % 2 == 1))
-    }
-
-    fn steps(&mut self) -> Checked<Steps> {
-        let (mut steps, symbol) = (Steps::default(), self.spelling());
-        match symbol {
-            "^" | "{" => return Err(unsupported(self.span(), "bounds on rewards are")),
-            "<" | "<=" | ">" | ">=" | "=" | "[" => drop(self.take()),
-            _ => return Ok(steps),
-        }
-        let end = Some((self.sum()?, matches!(symbol, "<" | ">")));
-        *(if symbol.starts_with('<') { &mut steps.last } else { &mut steps.first }) = end;
-        steps.is_single = symbol == "=";
-        if symbol == "[" {
-            self.expect(",")?;
-            steps.last = Some((self.sum()?, false));
-            self.expect("]")?;
-        }
-        Ok(steps)
-    }
-
-    fn accrual(&mut self) -> Checked<Accrual> {
-        let (span, word) = (self.span(), self.spelling());
-        if !matches!(word, "F" | "Fc" | "C" | "I") {
-            return Err(match word {
-                "F0" => unsupported(span, "the reward operator `F0` is"),
-                "S" | "LRA" => unsupported(span, "steady-state and long-run properties are"),
-                "X" | "G" | "(" | "!" => self.ltl(),
-                _ => self
-                    .expr()
-                    .and_then(|_| self.refuse_operator())
-                    .err()
-                    .unwrap_or_else(|| Diagnostic::at(span, "expected `F`, `Fc`, `C` or `I`")),
-            });
-        }
-        self.take();
-        Ok(match (word, self.spelling()) {
-            ("C", "{") if self.ahead(1).1 == "discount" => {
-                return Err(unsupported(self.span(), "discounted rewards are"));
-            }
-            ("C", _) if self.eat("<=") => Accrual::Within(self.sum()?),
-            ("C", _) => Accrual::Total(None),
-            ("I", _) => self.expect("=").and_then(|()| self.sum()).map(Accrual::At)?,
-            (_, "<" | "<=" | ">" | ">=" | "=" | "[" | "^" | "{") => {
-                return Err(unsupported(self.span(), "bounds on `F` in a reward property are")
-                    .help("`C<=k` adds up the first k steps"));
-            }
-            ("F", _) => Accrual::Reaching(self.expr()?),
-            _ => Accrual::Total(Some(self.expr()?)),
-        })
+        Ok((operator, states))
     }
 }

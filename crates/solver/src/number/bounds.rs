@@ -150,6 +150,13 @@ impl Bounds {
             && self.lower <= -round_up(&-value, DOUBLE_BITS)
     }
 
+    /// The lower and the upper bound, if the value is finite.
+    pub fn fractions(&self) -> Option<[Fraction; 2]> {
+        let ends = [&self.lower, &self.upper];
+        let is_finite = self.infinity == 0 && ends.iter().all(|end| !end.repr().is_infinite());
+        is_finite.then(|| ends.map(super::real::Real::fraction))
+    }
+
     /// How the lower and the upper bound compare with `value`.
     pub fn cmp_ends(&self, value: &Fraction) -> [Ordering; 2] {
         [&self.lower, &self.upper].map(|end| {

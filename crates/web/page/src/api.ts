@@ -109,6 +109,8 @@ export interface Answer extends Valued, Decision, Goal {
   /** Whether the other side may have replies to its moves. */
   has_replies: boolean;
   range: string;
+  /** The verdict on a model's property. */
+  holds?: boolean;
   note?: string;
   cut_off?: string;
   exact?: string;

@@ -33,6 +33,11 @@ test("a model opens, takes a property and constants, and travels in a link", asy
   await page.goto("about:blank");
   await page.goto(address);
   await expect(value(page)).toHaveText("75 %");
+
+  await box(page, "property").fill('filter(count, P>=1 [ F "heads" ])');
+  await expect(value(page)).toHaveText("2");
+  await box(page, "property").fill('P>0.8 [ F "heads" ]');
+  await expect(page.getByText("The property does not hold.")).toBeVisible();
 });
 
 test("a model opens together with its properties and its constants", async ({ page }) => {

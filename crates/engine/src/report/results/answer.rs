@@ -1,12 +1,12 @@
 //! The results of `solve`: one answer, a failure, or a list of both.
 
 use bestchance_lang::{Cause, Diagnostic, Program};
-use bestchance_solver::{Fraction, Measure};
+use bestchance_solver::{Bounds, Fraction, Measure};
 use serde::Serialize;
 
 use super::figure::{FigureKeys, Interval, Midpoint, Text};
 use super::status::{Message, Overall, Status};
-use crate::question::answer::{Answer, Belief, Move};
+use crate::question::answer::{Answer, Belief, Figure, Move, Printed};
 use crate::question::attempt::Failure;
 use crate::question::explanation::Explanation;
 use crate::report::wording::why_infinite;
@@ -34,6 +34,8 @@ pub struct Solved<'a> {
     positions: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explanation: Option<&'a Explanation>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    states: &'a [Printed],
 }
 
 #[derive(Serialize)]
@@ -41,6 +43,13 @@ pub struct Solved<'a> {
 enum Exact<'a> {
     Finite(Text<&'a Fraction>),
     Infinite(Midpoint<'a>),
+    Range(Vec<Self>),
+}
+
+impl<'a> Exact<'a> {
+    fn of(bounds: &'a Bounds, fraction: Option<&'a Fraction>) -> Self {
+        fraction.map_or(Self::Infinite(Midpoint(bounds)), |it| Self::Finite(Text(it)))
+    }
 }
 
 #[derive(Serialize)]
@@ -78,13 +87,17 @@ impl<'a> Solved<'a> {
 
     /// An answer among [`Answers`].
     pub fn in_list(program: &Program, options: &Options, answer: &'a Answer) -> Self {
-        let exact = match &answer.exact {
-            Some(fraction) => Exact::Finite(Text(fraction)),
-            None => Exact::Infinite(Midpoint(&answer.bounds)),
+        let own = Exact::of(&answer.bounds, answer.exact.as_ref());
+        let (value, exact) = match answer.greatest() {
+            None => (FigureKeys::new(&answer.bounds, None, answer.holds), own),
+            Some(Figure { bounds, exact }) => (
+                FigureKeys::range(&answer.bounds, bounds),
+                Exact::Range(vec![own, Exact::of(bounds, exact.as_ref())]),
+            ),
         };
         Self {
             status: Status::Solved,
-            value: FigureKeys::new(&answer.bounds, None, answer.holds),
+            value,
             moves: Moves::of(answer),
             exact: options.exact.then_some(exact),
             residue: answer.residue.map(Text),
@@ -93,6 +106,7 @@ impl<'a> Solved<'a> {
             warning: answer.warning.as_ref().map(Message::from),
             positions: None,
             explanation: answer.explanation.as_deref(),
+            states: answer.printed(),
         }
     }
 }

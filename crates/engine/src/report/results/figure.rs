@@ -6,7 +6,7 @@ use bestchance_solver::{Bounds, Fraction};
 use serde::{Serialize, Serializer};
 use serde_json::Number;
 
-use crate::question::answer::{Figure, Move};
+use crate::question::answer::{Figure, Move, Printed};
 use crate::report::number;
 use crate::study::Datum;
 
@@ -55,6 +55,8 @@ pub(super) enum Headline<'a> {
     /// Whether a model's property meets its threshold.
     Verdict(bool),
     Number(Midpoint<'a>),
+    /// The least and the greatest value of a model's formula.
+    Range([Midpoint<'a>; 2]),
 }
 
 impl<'a> Headline<'a> {
@@ -97,6 +99,25 @@ impl<'a> FigureKeys<'a> {
             interval: bounds.into(),
             exact: exact.map(Text),
         }
+    }
+
+    /// Those of the range from `least` to `greatest`.
+    pub fn range(least: &'a Bounds, greatest: &'a Bounds) -> Self {
+        let interval = Interval { lower: least.lower(), upper: greatest.upper() };
+        Self { value: Headline::Range([least, greatest].map(Midpoint)), interval, exact: None }
+    }
+}
+
+impl Serialize for Printed {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct PrintedKeys<'a> {
+            state: &'a str,
+            #[serde(flatten)]
+            value: FigureKeys<'a>,
+        }
+        let value = FigureKeys::new(&self.value.bounds, self.value.exact.as_ref(), self.holds);
+        PrintedKeys { state: &self.state, value }.serialize(out)
     }
 }
 

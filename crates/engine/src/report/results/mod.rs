@@ -26,4 +26,4 @@ pub use self::study::{
     Comparison, Distribution, Distributions, Length, Mistake, Outcome, Simulation, Stats, Tally,
     Visits, Weighted, WinDrawLoss,
 };
-pub use self::sweep::Sweep;
+pub use self::sweep::{Sweep, Sweeps};

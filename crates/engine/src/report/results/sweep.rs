@@ -19,6 +19,32 @@ pub struct Sweep<'a> {
     first: Option<Vec<First>>,
 }
 
+/// The same for each of several properties of a model.
+#[derive(Serialize)]
+pub struct Sweeps<'a> {
+    #[serde(flatten)]
+    overall: Overall,
+    answers: Vec<OfProperty<'a>>,
+}
+
+#[derive(Serialize)]
+struct OfProperty<'a> {
+    property: &'a str,
+    #[serde(flatten)]
+    result: SolvedOrFailed<'a, Sweep<'a>>,
+}
+
+impl<'a> Sweeps<'a> {
+    /// The text of each property with its sweep, whose failures are reported as `errors`.
+    pub fn new(
+        each: impl Iterator<Item = (&'a str, SolvedOrFailed<'a, Sweep<'a>>)>,
+        errors: &[Diagnostic],
+    ) -> Self {
+        let answers = each.map(|(property, result)| OfProperty { property, result }).collect();
+        Self { overall: Overall::after(errors), answers }
+    }
+}
+
 #[derive(Serialize)]
 struct Cell<'a> {
     parameters: Map<String, Value>,

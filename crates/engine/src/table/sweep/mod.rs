@@ -6,7 +6,7 @@ mod schedule;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use bestchance_lang::{Cause, Diagnostic, Program, Question, Setting, Source, Type};
+use bestchance_lang::{Cause, Diagnostic, Form, Program, Question, Setting, Source, Type};
 use bestchance_solver::{Budget, Limit, Measure};
 
 pub use self::goal::{Goal, Reached, first_to_reach};
@@ -45,6 +45,7 @@ struct Headings {
     title: String,
     subject: String,
     is_chance: bool,
+    is_truth: bool,
 }
 
 impl Findings {
@@ -246,7 +247,7 @@ impl Sweep {
         headings: Option<Headings>,
         cells: Vec<Result<Cell, Box<Diagnostic>>>,
     ) -> Result<ValueTable, Diagnostic> {
-        let Some(Headings { title, subject, is_chance }) = headings else {
+        let Some(Headings { title, subject, is_chance, is_truth }) = headings else {
             let first = cells.into_iter().find_map(Result::err);
             return Err(first.map_or_else(|| Diagnostic::new("the sweep has no cells"), |it| *it));
         };
@@ -255,12 +256,21 @@ impl Sweep {
             [x, y] => (x.clone(), Some(y.clone())),
             _ => return Err(Diagnostic::new("a plot has one axis or two")),
         };
-        Ok(ValueTable { title, subject, is_chance, x, y, cells: self.grid.in_table_order(cells) })
+        Ok(ValueTable {
+            title,
+            subject,
+            is_chance,
+            is_truth,
+            x,
+            y,
+            cells: self.grid.in_table_order(cells),
+        })
     }
 
     fn headings(&self, program: &Program) -> Headings {
         let is_chance = program.objective.measure == Measure::Chance;
-        Headings { title: title(program), subject: self.subject(program), is_chance }
+        let is_truth = program.form() == Some(Form::Truth);
+        Headings { title: title(program), subject: self.subject(program), is_chance, is_truth }
     }
 
     /// The game, with those of its other parameters that are short.

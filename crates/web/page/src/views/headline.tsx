@@ -48,6 +48,9 @@ export function Headline(props: Props): JSX.Element {
           <output class="value" aria-label="Value">
             {answer.text}
           </output>
+          {answer.holds !== undefined && (
+            <p>The property {answer.holds ? "holds" : "does not hold"}.</p>
+          )}
           {answer.measure === "chance" && (
             <div class="meter" aria-hidden="true">
               <div style={{ width: `${Number(answer.value) * 100}%` }} />
