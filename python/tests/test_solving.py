@@ -138,6 +138,8 @@ def test_a_model_takes_its_property_and_constants_in_any_order():
     model = bestchance.from_text(COIN, p=0.25)
     assert model.check()
     assert model.with_property("b", file="coin.props").solve().value == 0.75
+    assert model.with_property('"b" / "a"', file="coin.props").solve(exact=True).exact == 3
+    assert model.with_property("E [ X s=2 ]").solve().holds
     Path("one.props").write_text("P=? [ F s=2 ]")
     earlier = model.with_property("P=? [ F s=1 ]")
     assert earlier.with_property(file="one.props").solve().value == 0.75

@@ -94,9 +94,11 @@ fn assignments(list: &str) -> Vec<&str> {
 impl Game {
     /// The file of properties, and the property or the choice among them.
     fn properties(&self) -> (Option<&Path>, Option<&str>) {
-        match (self.props.as_deref().or(self.properties.as_deref()), self.prop.as_deref()) {
-            (None, Some(name)) if is_properties_name(name) => (Some(Path::new(name)), None),
-            both => both,
+        let (listed, property) = (self.properties.as_deref(), self.prop.as_deref());
+        match property.filter(|it| self.props.is_none() && is_properties_name(it)) {
+            // As in Storm, the choice follows the file.
+            Some(file) => (Some(Path::new(file)), listed.and_then(Path::to_str)),
+            None => (self.props.as_deref().or(listed), property),
         }
     }
 
@@ -128,17 +130,22 @@ impl Game {
         Ok(settings)
     }
 
-    pub fn load(&self, budget: &Budget) -> Result<Loaded, Diagnostic> {
+    /// Those of one game, whose constants have no ranges.
+    fn single_settings(&self, budget: &Budget) -> Result<Vec<Setting>, Diagnostic> {
         if let Some(Axis { name, .. }) = self.ranges()?.first() {
             return Err(Diagnostic::new(format!("`{name}` has a range, and this needs one value"))
                 .help("`solve`, `sweep` and `plot` take ranges"));
         }
-        Loaded::new(&self.path, self.settings(budget)?, budget)
+        self.settings(budget)
+    }
+
+    pub fn load(&self, budget: &Budget) -> Result<Loaded, Diagnostic> {
+        Loaded::new(&self.path, self.single_settings(budget)?, budget)
     }
 
     /// The game, to be checked. A model needs no property for that, and those of a file are all read.
     pub fn load_to_check(&self, budget: &Budget) -> Result<Loaded, Diagnostic> {
-        let mut settings = self.settings(budget)?;
+        let mut settings = self.single_settings(budget)?;
         let properties = prism::properties(&settings, budget)?;
         if !properties.is_empty() {
             let family = Family::new(&self.path, settings.clone(), budget)?;

@@ -7,18 +7,22 @@ use bestchance_engine::{Axis, Diagnostic, parse_fraction, prism};
 /// The command line with their options spelled as here. PRISM's have one dash, which clap would read as `-p` and a value.
 pub fn respelled(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString> {
     let mut all = Vec::from_iter(arguments);
+    let is_model = |it: &OsString| prism::is_model_name(&it.to_string_lossy());
+    let has_model = all.iter().skip(1).any(is_model);
     // Neither tool has commands.
-    if all.get(1).is_some_and(|it| it == "--prism" || prism::is_model_name(&it.to_string_lossy())) {
+    if has_model && (is_model(&all[1]) || all[1].as_encoded_bytes().starts_with(b"-")) {
         all.insert(1, "solve".into());
     }
-    let (mut own, mut model) = (Vec::new(), None);
+    let (mut own, mut model) = (Vec::<OsString>::new(), None);
     let mut rest = all.into_iter();
     while let Some(argument) = rest.next() {
         match argument.to_str().unwrap_or_default() {
             "--" => own.extend([argument].into_iter().chain(&mut rest)),
+            _ if own.last().is_some_and(|it| it == "--prop") => own.push(argument),
             "-pf" | "-pctl" | "-csl" | "-prop" | "-property" => own.push("--prop".into()),
             "-const" => own.push("--const".into()),
-            "-exact" => own.push("--exact".into()),
+            // It is then taken if we have it too, and otherwise refused by its whole name.
+            text if has_model && is_long_option(text) => own.push(format!("-{text}").into()),
             "--prism" if model.is_none() => model = rest.next(),
             text if model.is_none() && text.starts_with("--prism=") => {
                 model = text.split_once('=').map(|(_, file)| file.into());
@@ -29,6 +33,15 @@ pub fn respelled(arguments: impl IntoIterator<Item = OsString>) -> Vec<OsString>
     let after_command = own.len().min(2);
     own.splice(after_command..after_command, model);
     own
+}
+
+/// Whether `text` is a word after one dash, and none of our short options with its value.
+fn is_long_option(text: &str) -> bool {
+    text.strip_prefix('-').is_some_and(|word| {
+        word.len() > 1
+            && word.bytes().all(|it| it.is_ascii_alphabetic())
+            && !word.starts_with(['o', 'x', 'y'])
+    })
 }
 
 /// Whether `text` is the name of a file of properties, as Storm's `--prop` takes one.

@@ -150,8 +150,8 @@ fn model(
 }
 
 /// Why a formula cannot be played, saved or studied, and the remedy.
-const NO_STRATEGY: &str = "this property is a formula of several solves, so it has no strategy of its own\n\
-                           `solve` and `sweep` answer it";
+const NO_STRATEGY: &str = "this property takes several solves, so it has no strategy of its own\n\
+                           `solve`, `sweep` and `plot --over` answer it";
 
 /// Says that a formula has no strategy.
 pub fn no_strategy() -> Diagnostic {

@@ -89,6 +89,8 @@ pub enum Goal {
     Until { left: Term, right: Term, first: i64, last: Option<i64>, is_negated: bool },
     /// The reward before the target, which is infinite if that is missed.
     Reaching(Term),
+    /// The same, where only the first state can be the target.
+    Already(Term),
     /// The reward before the target, or in all if that is missed.
     Total(Term),
     /// The reward before the target, or 0 if that is missed. Its program is that of [`Total`](Self::Total).
@@ -105,7 +107,7 @@ impl Goal {
         match *self {
             Self::Until { first, last, .. } => last.or((first > 0).then_some(first)),
             Self::Within(steps) | Self::At(steps) => Some(steps),
-            Self::Reaching(_) | Self::Total(_) | Self::Forfeited(_) => None,
+            Self::Reaching(_) | Self::Already(_) | Self::Total(_) | Self::Forfeited(_) => None,
         }
     }
 
@@ -113,7 +115,10 @@ impl Goal {
     pub fn conditions(&mut self) -> Vec<&mut Term> {
         match self {
             Self::Until { left, right, .. } => vec![left, right],
-            Self::Reaching(target) | Self::Total(target) | Self::Forfeited(target) => vec![target],
+            Self::Reaching(target)
+            | Self::Already(target)
+            | Self::Total(target)
+            | Self::Forfeited(target) => vec![target],
             Self::Within(_) | Self::At(_) => Vec::new(),
         }
     }

@@ -188,9 +188,21 @@ impl<'a> Request<'a> {
                 let place = pick(&wanted, source, file, &mut ambiguity)?;
                 Some((source.clone(), file.properties[place].1))
             }
+            (Some(number), None) if number.text().trim().parse::<u64>().is_ok() => {
+                return Err(Diagnostic::at(
+                    whole(&number),
+                    "there is no file of properties to pick from",
+                )
+                .help("name one after the model")
+                .within(&number));
+            }
             (Some(own), _) => Some((own.clone(), whole(&own))),
             (None, Some((source, file))) if file.properties.len() == 1 => {
                 Some((source.clone(), file.properties[0].1))
+            }
+            (None, Some((source, file))) if file.properties.is_empty() => {
+                return Err(Diagnostic::new(format!("`{}` has no properties", source.name()))
+                    .help("add one to it, or give one with `--prop`"));
             }
             (None, Some((source, file))) => {
                 let (name, count) = (source.name(), file.properties.len());

@@ -1,8 +1,8 @@
 //! What `sweep` and `plot` share: the grid of parameters, and the output of a table with gaps.
 
 use bestchance_engine::{
-    Axis, Budget, Diagnostic, Failure, Family, Options, OutputFile, Setting, Source, Sweep,
-    ValueTable, printable, with_separators,
+    Axis, Budget, Diagnostic, Failure, Family, Fastest, Grid, Options, OutputFile, Setting, Source,
+    Sweep, ValueTable, printable, with_separators,
 };
 use clap::Args;
 
@@ -52,16 +52,19 @@ impl ParameterGrid {
         let over = self.over.iter().map(|text| Axis::parse("--over", text));
         let mut axes = over.chain(self.game.ranges()?.into_iter().map(Ok));
         let (Some(x), y, None) = (axes.next(), axes.next(), axes.next()) else {
-            return Err(Diagnostic::new("a sweep varies one parameter or two")
-                .help("name each as in `--over armies=1..20`"));
+            let are_ranges = self.over.is_empty() && self.has_axes();
+            return Err(Diagnostic::new("a sweep varies one parameter or two").help(
+                match are_ranges {
+                    true => "give the other constants one value each",
+                    false => "name each as in `--over armies=1..20`",
+                },
+            ));
         };
         let at = self.at.as_ref().map(|text| Source::argument("--at", text));
-        let sweep = Sweep::new(
-            Family::new(&self.game.path, settings, budget)?,
-            (x?, y.transpose()?),
-            at,
-            options,
-        )?;
+        let grid = Grid::new([x?].into_iter().chain(y.transpose()?).collect(), Fastest::First)?;
+        let label = if self.over.is_empty() { "--const range" } else { "--over" };
+        let family = Family::new(&self.game.path, settings, budget)?;
+        let sweep = Sweep::over(family, (grid, label), at, options);
         self.over.iter().try_for_each(|text| sweep.check_decimals("--over", text, budget))?;
         let cells = sweep.cells();
         progress::CELLS.add(0, cells);

@@ -187,6 +187,22 @@ fn operators_nest_in_paths() {
 }
 
 #[test]
+fn a_path_without_an_operator_is_about_its_first_state() {
+    assert_answers(
+        CHAIN,
+        "",
+        &[
+            ("P=? [ s=0 ]", "1"),
+            ("P=? [ !(s=0) ]", "0"),
+            ("R=? [ s=0 ]", "0"),
+            (r#"R=? [ "end" ]"#, "inf"),
+            (r#"R=? [ (F "end") ]"#, "8/3"),
+        ],
+    );
+    assert!(solve(CHAIN, r#"P=? [ "end" ]"#, "").end().stderr.contains("put `F` first"));
+}
+
+#[test]
 fn large_models_are_checked_in_every_state() {
     // A fair walk from x reaches the top with the chance x/1200. Its variables need several digits, and 0 is not their least.
     let walk = "dtmc module m far : int init -5000000000; x : [-7..1200] init 600; odd : bool;
@@ -222,6 +238,27 @@ fn a_threshold_of_0_or_1_in_a_large_model_needs_only_the_graph() {
             "{property}"
         );
     }
+}
+
+#[test]
+fn a_sweep_gets_the_number_beside_a_verdict() {
+    let walk = "dtmc const N; module m x : [0..3*N] init N; [] x>0 & x<3*N -> 1/2:(x'=x+1) + 1/2:(x'=x-1); [] x=0 | x=3*N -> true; endmodule";
+    let cell = &solve(walk, "P>0 [ F x=3*N ]", "--const N=4000:4000").json(0)["cells"][0];
+    assert!(cell["value"] == true && cell["lower"].as_f64() > Some(0.333_333), "{cell}");
+}
+
+#[test]
+fn a_second_try_loses_nothing() {
+    let listed =
+        |property| solve(CHAIN, property, "").json(0)["states"].as_array().map_or(0, Vec::len);
+    assert_eq!(listed("filter(print, s=2) | P=? [ F s=3 ] = 2/3"), 1);
+    assert_eq!(listed("filter(state, filter(print, P=? [ F s=3 ] - 2/3), s=1)"), 3);
+    assert!(solve(CHAIN, "P=? [ F s=3 ] / 0", "").report(1).contains("error: division by zero"));
+    assert!(
+        solve(CHAIN, "filter(max, s, s<2)", "--at 'state(3)'")
+            .report(1)
+            .contains("belongs to no state")
+    );
 }
 
 #[test]

@@ -38,7 +38,12 @@ fn their_options_work() {
     assert_eq!(column(&all["answers"], "value"), json!([true, 6.0, true]));
     let some = run("solve coin.prism coin.props -const N=2 -prop 3,sure").json(0);
     assert_eq!(column(&some["answers"], "value"), json!([false, true]));
-    assert!(run("check coin.prism coin.props -const N=1:3").output().contains("play reaches"));
+    assert_eq!(
+        run("--constants N=2 --prop coin.props cost --prism coin.prism -timeout 100").json(0)["value"],
+        4.0
+    );
+    assert_eq!(run("solve coin.prism -const N=2 -pf -N").json(0)["value"], -2.0);
+    assert!(run("solve coin.prism coin.props -fair").report(2).contains("'--fair'"));
 }
 
 #[test]
@@ -81,6 +86,8 @@ fn mistakes_are_named() {
         ("export coin.prism coin.props -const N=1:2 -prop 1", "needs one value"),
         ("export coin.prism coin.props -const N=1 -prop 1,2", "not a list"),
         ("solve coin.prism coin.props -const N=1 -prop 1,9", "no property `9`"),
+        ("check coin.prism -const N=1:2", "needs one value"),
+        ("solve coin.prism -const N=1 -prop 1", "no file of properties"),
         ("solve pig 100", "unexpected argument `100`"),
     ] {
         let report = run(line).report(1);

@@ -92,7 +92,7 @@ fn mistakes_in_the_property() {
         solve(CHAIN, "P>=1.5 [ F \"end\" ]", ""),
         solve(CHAIN, "P=? [ F<0 \"end\" ]", ""),
         solve(CHAIN, "P=? [ F<=s \"end\" ]", ""),
-        solve(CHAIN, "P=? [ \"end\" ]", ""),
+        solve(CHAIN, "P=? [ \"end\" s=1 ]", ""),
         solve(CHAIN, "P=? [ F 1/s > 1 ]", ""),
         solve(&choice, "P=? [ F x=1 ]", ""),
         solve(&choice, "Rmin=? [ F x=1 ]", ""),

@@ -63,7 +63,8 @@ pub struct Options {
     pub keep: Keep,
     /// Whether an answer says how it was found.
     pub explains: bool,
-    /// Whether the answer on a model's formula may be a [range](crate::Filtered::greatest).
+    /// Whether the answer on a model's property may be a range of values: [that of a formula](crate::Filtered::greatest), or
+    /// all from 0 to 1 beside a verdict.
     pub admits_range: bool,
 }
 

@@ -5,7 +5,7 @@ use bestchance_solver::{
     Bounds, Certainty, Found, Fraction, Measure, Stop, certainties, shortest_play,
 };
 
-use super::{Keep, Options, Solution};
+use super::{Options, Solution};
 use crate::question::answer::Answer;
 use crate::question::attempt::Failure;
 use crate::question::query::Query;
@@ -95,8 +95,7 @@ impl Solution {
     /// is not worked out. Whatever stops this is left to the solve, which explains it.
     pub(super) fn by_graph(&mut self, question: &Question) -> Result<Option<Answer>, Failure> {
         let Self { game, options, budget, .. } = self;
-        let wants_more =
-            options.need_fractions() || options.explains || options.keep != Keep::Answer;
+        let wants_more = options.need_fractions() || options.explains || !options.admits_range;
         if !is_qualitative(game.program())
             || wants_more
             || !question.seen.is_empty()

@@ -23,6 +23,8 @@ const NUMBER_BYTES: usize = 400;
 pub enum Halt {
     /// The bounds of some operator leave this open, and closer ones may not.
     Unsure(Diagnostic),
+    /// The formula has no value, however close they are.
+    Wrong(Diagnostic),
     Failed(Diagnostic),
 }
 
@@ -77,6 +79,10 @@ impl<'a> Checker<'a> {
     /// Takes numbers to this `accuracy` from now on. Truths are exact, and stay.
     pub fn begin(&mut self, accuracy: Accuracy) {
         self.accuracy = accuracy;
+        if !self.printers.is_empty() {
+            // Only working them out lists those states again.
+            self.truths.clear();
+        }
         (self.reduced, self.printers, self.printed) = Default::default();
     }
 
@@ -170,7 +176,7 @@ impl<'a> Checker<'a> {
         };
         result.map_err(|kind| match operands.iter().any(Datum::is_rough) {
             true => self.undecided(number),
-            false => self.blame(kind.at(Span::NOWHERE), number).into(),
+            false => Halt::Wrong(self.blame(kind.at(Span::NOWHERE), number)),
         })
     }
 

@@ -88,7 +88,7 @@ impl Checker<'_> {
             _ => {}
         }
         let mut values = self.values(&filter.operand, &members)?;
-        let mut estimates = values.iter().map(Datum::estimate);
+        let estimates = values.iter().map(Datum::estimate);
         let estimate = match filter.operator {
             Reduction::Quantifier(Side::Maximiser) => {
                 return Ok(values.iter().any(Datum::holds).into());
@@ -99,7 +99,11 @@ impl Checker<'_> {
             Reduction::Best(side) => Ok(best(side, estimates)),
             Reduction::Count | Reduction::Sum | Reduction::Average => {
                 let parts = if filter.operator == Reduction::Average { members.len() } else { 1 };
-                let total = estimates.try_fold(Worth::Finite([Fraction::ZERO; 2]), sum);
+                let mut total = Ok(Worth::Finite([Fraction::ZERO; 2]));
+                for estimate in estimates {
+                    afford(&mut self.account, 0, Span::NOWHERE)?;
+                    total = total.and_then(|so_far| sum(so_far, estimate));
+                }
                 total.map(|it| it.map(|ends| ends.map(|end| end / Fraction::from(parts))))
             }
             _ => return Ok(values.swap_remove(0)),

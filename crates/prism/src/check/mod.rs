@@ -123,6 +123,13 @@ pub fn check(
     let Question::Formula(formula) = &resolved.asked.question else {
         return Err(crate::no_strategy());
     };
+    if matches!(formula.head, Head::Nested(_))
+        && is_uniform(formula, &resolved.nested)
+        && *position != program.starts[0]
+    {
+        return Err(Diagnostic::new("this filter has one value, which belongs to no state")
+            .help("for the value in a state, ask without the filter"));
+    }
     let mut checker = Checker::new(&program.source, resolved, backend, budget)?;
     let asked = match lower::state(position, &resolved.model) {
         Some(state) => vec![checker.states.number_of(state)?],
@@ -136,6 +143,7 @@ pub fn check(
             [&value]
                 .into_iter()
                 .chain(&greatest)
+                .chain(checker.printed.iter().map(|it| &it.1))
                 .all(|it| number::meets(it, share, least_size.into()))
         };
         let (is_close, has_digits) = match accuracy {
@@ -175,7 +183,7 @@ fn climb<T>(
             {
                 return Err(doubt.note(format!("closer bounds could not be had: {}", why.message)));
             }
-            (Err(Halt::Failed(why)), _) => return Err(why),
+            (Err(Halt::Failed(why) | Halt::Wrong(why)), _) => return Err(why),
         };
     }
     Err(doubt.expect("there is a try"))

@@ -113,7 +113,7 @@ fn objective(goal: &Goal) -> Objective {
     let (measure, endless) = match goal {
         Goal::Until { is_negated: false, .. } => (Measure::Chance, Endless::Zero),
         Goal::Until { is_negated: true, .. } => (Measure::Chance, Endless::One),
-        Goal::Reaching(_) => (Measure::Score, Endless::Infinite),
+        Goal::Reaching(_) | Goal::Already(_) => (Measure::Score, Endless::Infinite),
         Goal::Total(_) | Goal::Forfeited(_) => (Measure::Score, Endless::Total),
         Goal::Within(_) | Goal::At(_) => (Measure::Score, Endless::Zero),
     };
@@ -157,6 +157,10 @@ impl Writer<'_> {
             }
             Goal::Reaching(target) | Goal::Total(target) | Goal::Forfeited(target) => {
                 vec![(target.clone(), finish(false))]
+            }
+            Goal::Already(target) => {
+                let state = Vec::from_iter(self.model.variables.iter().map(|it| it.term.clone()));
+                vec![(target.clone(), finish(false)), (true.into(), vec![self.goto(&state)])]
             }
             Goal::Within(steps) => vec![(has_taken(*steps), finish(false))],
             Goal::At(steps) => {

@@ -80,7 +80,7 @@ impl<'a> Writer<'a> {
         let has_both_sides = [true, false].iter().all(|side| self.query.coalition.contains(side));
         match self.query.goal {
             Goal::Reaching(_) => self.model.kind == ModelKind::Csg && has_both_sides,
-            Goal::Total(_) | Goal::Forfeited(_) | Goal::Until { .. } => false,
+            Goal::Already(_) | Goal::Total(_) | Goal::Forfeited(_) | Goal::Until { .. } => false,
             Goal::Within(_) | Goal::At(_) => true,
         }
     }

@@ -64,6 +64,6 @@ pub fn resolve(
     let asked = asked::asked(&mut names, (&model, &initial), request)?;
     let audit = Audit::new(file, &model);
     let mistake = audit.check(&names, request).err();
-    let warning = audit.idle_change().map(|warning| warning.within(source));
+    let warning = names.warning.take().or(audit.idle_change().map(|it| it.within(source)));
     Ok(Resolved { model, asked, nested: names.nested, mistake, warning, _account: names.account })
 }

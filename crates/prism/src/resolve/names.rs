@@ -60,6 +60,8 @@ pub struct Names<'a> {
     pub depth: usize,
     /// Whether any expression has been an enclosure.
     pub has_enclosures: bool,
+    /// The first about the property.
+    pub warning: Option<Diagnostic>,
     pub account: Account,
     /// The names that the properties file defines.
     of_properties: HashSet<Name>,
@@ -89,6 +91,7 @@ impl<'a> Names<'a> {
             nested: Vec::new(),
             depth: 0,
             has_enclosures: false,
+            warning: None,
             account: budget.account(),
             of_properties: HashSet::new(),
             meanings,

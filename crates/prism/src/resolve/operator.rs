@@ -77,15 +77,28 @@ impl<'a> Names<'a> {
         Some(self.nest(Nested::Query(opposite), enclosure_type()))
     }
 
+    fn warn_of_no_operator(&mut self, state: &ast::Expr, scope: Scope) {
+        let warning = Diagnostic::at(
+            state.span,
+            "this path has no operator, so its first state alone decides",
+        );
+        let warning = warning.help("to ask about reaching it, put `F` first").within(scope.source);
+        self.warning.get_or_insert(warning.warning());
+    }
+
     /// Every path formula is an until, or the negation of one.
     fn until(&mut self, path: &Path, scope: Scope<'a>) -> Checked<Goal> {
         let (first, last) = match path.operator {
             Temporal::Next(_) => (1, Some(1)),
+            Temporal::Now(ref state) => {
+                self.warn_of_no_operator(state, scope);
+                (0, Some(0))
+            }
             _ => self.steps(&path.bounds, scope)?,
         };
         let mut condition = |expr| self.typed(expr, &Type::Bool, scope);
         let (left, right, is_dual) = match &path.operator {
-            Temporal::Next(goal) | Temporal::Eventually(goal) => {
+            Temporal::Now(goal) | Temporal::Next(goal) | Temporal::Eventually(goal) => {
                 (true.into(), condition(goal)?, false)
             }
             Temporal::Always(kept) => (true.into(), condition(kept)?.not(), true),
@@ -102,6 +115,10 @@ impl<'a> Names<'a> {
     fn accrual(&mut self, accrual: &Accrual, scope: Scope<'a>) -> Checked<Goal> {
         Ok(match accrual {
             Accrual::Reaching(target) => Goal::Reaching(self.typed(target, &Type::Bool, scope)?),
+            Accrual::Now(state) => {
+                self.warn_of_no_operator(state, scope);
+                Goal::Already(self.typed(state, &Type::Bool, scope)?)
+            }
             Accrual::Total(Some(target)) => Goal::Total(self.typed(target, &Type::Bool, scope)?),
             Accrual::Total(None) => Goal::Total(false.into()),
             Accrual::Forfeited(target) if self.file.kind == ModelKind::Csg => {

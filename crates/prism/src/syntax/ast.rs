@@ -289,6 +289,8 @@ pub struct Path {
 
 #[derive(Debug)]
 pub enum Temporal {
+    /// No operator: the first state decides.
+    Now(Expr),
     Next(Expr),
     Eventually(Expr),
     Always(Expr),
@@ -315,6 +317,8 @@ pub enum Accrual {
     Reaching(Expr),
     /// `Fc`, or `C` without a target.
     Total(Option<Expr>),
+    /// No operator: nothing if the first state meets this, and otherwise infinity.
+    Now(Expr),
     /// `F0`.
     Forfeited(Expr),
     /// `C<=k`.

@@ -51,6 +51,10 @@ impl Cursor<'_> {
                     "U" => Temporal::Until,
                     "W" => Temporal::WeakUntil,
                     "R" => Temporal::Release,
+                    "]" | "{" | ")" => {
+                        let operator = Temporal::Now(left);
+                        return Ok(Path { operator, bounds: Vec::new(), is_negated: false });
+                    }
                     _ => {
                         return Err(self
                             .expected("`U`")
@@ -122,14 +126,20 @@ impl Cursor<'_> {
 
     pub(super) fn accrual(&mut self) -> Checked<Accrual> {
         let (span, word) = (self.span(), self.spelling());
-        if !matches!(word, "F" | "Fc" | "F0" | "C" | "I") {
-            return Err(match word {
-                "S" | "LRA" => unsupported(span, "steady-state and long-run properties are"),
-                "X" | "G" | "(" | "!" => self.ltl(),
-                _ => self.expr().and_then(|_| self.refuse_temporal()).err().unwrap_or_else(|| {
-                    Diagnostic::at(span, "expected `F`, `Fc`, `F0`, `C` or `I`")
-                }),
-            });
+        if self.wraps_path(0) {
+            self.take();
+            let inner = self.nested(Self::accrual)?;
+            self.refuse_temporal()?;
+            return self.expect(")").map(|()| inner);
+        } else if matches!(word, "S" | "LRA") && !self.is_defined(word) {
+            return Err(unsupported(span, "steady-state and long-run properties are"));
+        } else if !matches!(word, "F" | "Fc" | "F0" | "C" | "I") {
+            let state = self.expr()?;
+            self.refuse_temporal()?;
+            return match self.spelling() {
+                "]" | "{" | ")" => Ok(Accrual::Now(state)),
+                _ => Err(Diagnostic::at(span, "expected `F`, `Fc`, `F0`, `C` or `I`")),
+            };
         }
         self.take();
         Ok(match (word, self.spelling()) {

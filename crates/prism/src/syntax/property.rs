@@ -52,10 +52,12 @@ pub fn property(
     cursor.property_name();
     let formula = cursor.expr()?;
     cursor.refuse_temporal()?;
-    cursor.eat(";");
+    let has_ended = cursor.eat(";");
     match cursor.token() {
         Token::End => Ok(Property { formula, ambiguity: cursor.ambiguity }),
-        _ => Err(cursor.expected("the end of the property")),
+        _ => Err(cursor
+            .expected("the end of the property")
+            .maybe_help(has_ended.then(|| "put several properties in a file".to_owned()))),
     }
 }
 

@@ -2,19 +2,15 @@
 
 use std::sync::Arc;
 
-use bestchance_compiler::{Compiled, Passes};
+use bestchance_compiler::Passes;
 use bestchance_lang::program::Position;
 use bestchance_lang::{Diagnostic, Fault, FaultKind, Program, Question};
 use bestchance_prism::{Accuracy, Backend, Estimate, Positions};
-use bestchance_solver::{
-    Budget, Certainty, Found, Fraction, FractionPool, Game, Halt, Limit, Objective, Side, Stop,
-    Tape, Worth, certainties, shortest_play,
-};
+use bestchance_solver::{Budget, Certainty, Fraction, Game, Side, Stop, Worth, certainties};
 
+use super::explore::{explore, stopped};
 use super::forfeit::forfeited;
 use crate::question::answer::Answer;
-use crate::question::growth::limit_message;
-use crate::question::story::Storyteller;
 use crate::solution::property::{SMALL_MODEL, admit, is_qualitative, verdict, verdict_by_graph};
 use crate::solution::values::FEWEST_TOGETHER;
 use crate::solution::{Options, READING, Solution, compile, precision_of};
@@ -31,10 +27,6 @@ pub(super) struct Solves<'a> {
     pub positions: u64,
     /// The first that any has met.
     pub warning: Option<Diagnostic>,
-}
-
-pub(super) fn stopped(limit: Limit) -> Diagnostic {
-    limit_message(limit, "while checking the formula")
 }
 
 impl<'a> Solves<'a> {
@@ -190,78 +182,5 @@ impl Backend for Solves<'_> {
         let count = explore(&mut game, &roots[0], self.budget, &mut |_| Ok(()), &mut self.warning)?;
         self.positions = self.positions.max(count as u64);
         forfeited(&mut game, &roots, self.budget)
-    }
-}
-
-/// Visits all that `start` leads to, and counts them. It sets `warning` if that is not set and play meets one.
-fn explore(
-    game: &mut Compiled,
-    start: &[u64],
-    budget: &Budget,
-    visit: &mut dyn FnMut(&Position) -> Solved<()>,
-    warning: &mut Option<Diagnostic>,
-) -> Solved<usize> {
-    game.stop_at_warnings(warning.is_none());
-    let position = game.position(start);
-    let mut visited = Visited { game, position, visit, warning, error: None };
-    let found = shortest_play(&mut visited, start, None, usize::MAX, budget);
-    let error = visited.error;
-    game.stop_at_warnings(false);
-    match (found, error) {
-        (_, Some(error)) => Err(error),
-        (Found::Nothing(count), _) => Ok(count),
-        (Found::Fault(play, fault), _) => {
-            Err(Storyteller { game, budget }.fault_after(fault, &play))
-        }
-        (Found::NothingSoFar(_, limit), _) => Err(stopped(limit.unwrap_or(Limit::Memory))),
-        (Found::Target(_), _) => unreachable!("the search has no target"),
-    }
-}
-
-/// A game that tells of each position whose turn it writes.
-struct Visited<'a> {
-    game: &'a mut Compiled,
-    position: Position,
-    visit: &'a mut dyn FnMut(&Position) -> Solved<()>,
-    warning: &'a mut Option<Diagnostic>,
-    error: Option<Diagnostic>,
-}
-
-impl Game for Visited<'_> {
-    type Fault = Fault;
-
-    fn objective(&self) -> Objective {
-        self.game.objective()
-    }
-
-    fn key_words(&self) -> usize {
-        self.game.key_words()
-    }
-
-    fn starts(&self) -> Vec<Vec<u64>> {
-        self.game.starts()
-    }
-
-    fn fractions(&self) -> &FractionPool {
-        self.game.fractions()
-    }
-
-    fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<Fault>> {
-        self.game.read_position(key, &mut self.position);
-        if let Err(error) = (self.visit)(&self.position) {
-            self.error = Some(error);
-            return Err(Limit::Memory.into());
-        }
-        let end = tape.end();
-        match self.game.expand(key, tape) {
-            Err(Halt::Fault(fault @ Fault { kind: FaultKind::Warning(_), .. })) => {
-                let place = format!("one is at {}", self.game.program().show(&self.position));
-                *self.warning = Some(Diagnostic::from(fault).note(place));
-                self.game.stop_at_warnings(false);
-                tape.set_end(end);
-                self.game.expand(key, tape)
-            }
-            written => written,
-        }
     }
 }

@@ -13,7 +13,7 @@ use bestchance_solver::{
     Measure, NodeId, Objective, Policy, Ratio, Side, Solver, Stop, Tape, Worth,
 };
 
-use super::backend::stopped;
+use super::explore::stopped;
 
 /// About the memory of an outcome, in all the games that are made of it.
 const OUTCOME_BYTES: usize = 400;

@@ -1,6 +1,7 @@
 //! A model's property that takes several solves. The PRISM crate works the formula out, and its games are solved here.
 
 mod backend;
+mod explore;
 mod forfeit;
 
 use std::sync::Arc;
