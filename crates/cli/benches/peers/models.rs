@@ -13,20 +13,43 @@ const ROUNDS: usize = 3;
 const LONG_SECONDS: f64 = 20.0;
 /// The precision of Storm's sound mode, as a share of the value.
 const STORM_PRECISION: f64 = 1e-6;
-const LEAST_MEAN_GAIN: f64 = 5.0;
+const LEAST_MEAN_GAIN: f64 = 10.0;
+/// On each of the [`hard`] models.
+const LEAST_HARD_GAIN: f64 = 3.0;
+const HERMAN_PROCESSES: usize = 15;
 const MOST_TIMES_BUILDING: f64 = 3.0;
 
 /// The name of each case, and what measures it.
-pub const CASES: [(&str, Measure); 2] =
-    [("prism models", against_sound), ("prism pig to 100", against_building)];
+pub const CASES: [(&str, Measure); 3] = [
+    ("prism models", against_sound),
+    ("prism hard models", hard),
+    ("prism pig to 100", against_building),
+];
 
 struct Query<'a> {
     model: PathBuf,
     constants: &'a str,
     property: &'a str,
+    /// The same, where Storm spells it otherwise.
+    storm_property: Option<&'a str>,
 }
 
-impl Query<'_> {
+impl<'a> Query<'a> {
+    fn new(model: PathBuf, constants: &'a str, property: &'a str) -> Self {
+        Self { model, constants, property, storm_property: None }
+    }
+
+    /// Races Storm's sound mode and prints the result. Gives our gain in time, and our share of its memory.
+    fn against_sound(&self, name: &str) -> Outcome<(f64, f64)> {
+        let runs = self.race("sound")?;
+        print(name, &runs);
+        let [ours, storm] = runs;
+        if (ours.answer - storm.answer).abs() > 2.0 * STORM_PRECISION * ours.answer.abs() {
+            return Err(format!("the answers differ: {} and {}", ours.answer, storm.answer).into());
+        }
+        Ok((storm.seconds / ours.seconds, ours.megabytes / storm.megabytes))
+    }
+
     /// Our quickest run and that of Storm in this `mode`, each with its largest memory.
     fn race(&self, mode: &str) -> Outcome<[Run; 2]> {
         let mut ours: CommandLine = vec![
@@ -37,7 +60,11 @@ impl Query<'_> {
         let options =
             ["--const", self.constants, "--prop", self.property, "--threads", "2", "--json"];
         ours.extend(options.map(Into::into));
-        let mut storm = programs::storm(&self.model, self.constants, self.property)?;
+        let mut storm = programs::storm(
+            &self.model,
+            self.constants,
+            self.storm_property.unwrap_or(self.property),
+        )?;
         storm.push(mode.into());
 
         let commands = [ours, storm];
@@ -70,17 +97,8 @@ fn against_sound() -> Outcome<()> {
     let is_wanted = |case: &&Value| {
         case["size"] != "small" && ["dtmc", "mdp"].iter().any(|it| case["type"] == *it)
     };
-    let (mut gains, mut memory_shares) = (Vec::new(), Vec::new());
-    for case in cases.iter().filter(is_wanted) {
-        let runs = race_on(&folder, case)?;
-        print(case["id"].as_str().unwrap_or_default(), &runs);
-        let [ours, storm] = runs;
-        if (ours.answer - storm.answer).abs() > 2.0 * STORM_PRECISION * ours.answer.abs() {
-            return Err(format!("the answers differ: {} and {}", ours.answer, storm.answer).into());
-        }
-        gains.push(storm.seconds / ours.seconds);
-        memory_shares.push(ours.megabytes / storm.megabytes);
-    }
+    let races = cases.iter().filter(is_wanted).map(|case| race_on(&folder, case));
+    let (gains, memory_shares): (Vec<_>, Vec<_>) = races.collect::<Outcome<_>>()?;
     let least = gains.iter().copied().reduce(f64::min).ok_or("there is no medium or large case")?;
     let mean = (gains.iter().map(|gain| gain.ln()).sum::<f64>() / gains.len() as f64).exp();
     let most_memory = memory_shares.into_iter().fold(0.0, f64::max);
@@ -94,12 +112,72 @@ fn against_sound() -> Outcome<()> {
     Ok(())
 }
 
-fn race_on(folder: &Path, case: &Value) -> Outcome<[Run; 2]> {
+fn race_on(folder: &Path, case: &Value) -> Outcome<(f64, f64)> {
     let text = |key: &str| case[key].as_str().ok_or(format!("a case has no `{key}`"));
     let constants = case["constants"].as_object().into_iter().flatten();
     let constants: Vec<_> = constants.map(|(name, value)| format!("{name}={value}")).collect();
     let model = folder.join(text("file")?);
-    Query { model, constants: &constants.join(","), property: text("property")? }.race("sound")
+    Query::new(model, &constants.join(","), text("property")?).against_sound(text("id")?)
+}
+
+/// Models that each need a method of their own: a large component of value 1, a step bound, long rounds with a tiny
+/// chance, and very wide turns.
+fn hard() -> Outcome<()> {
+    let Some(folder) = programs::folder(FOLDER_VARIABLE) else {
+        println!("  skipped: {FOLDER_VARIABLE} names no folder of models");
+        return Ok(());
+    };
+    let public = |name: &str| folder.join("models/qvbs").join(name);
+    let tokens: Vec<_> = (0..20).map(|process| format!("q{process}")).collect();
+    let one_token = format!("Pmax=? [F {}=1]", tokens.join("+"));
+    let supplies = "B=1300,GOLD_TO_COLLECT=100,GEM_TO_COLLECT=100";
+    let ring = Path::new(env!("CARGO_TARGET_TMPDIR")).join("herman.prism");
+    std::fs::write(&ring, herman(HERMAN_PROCESSES))?;
+    let worst_start = Query::new(ring, "", r#"filter(max, R=? [F "stable"], "init")"#);
+    let queries = [
+        ("ij.20", Query::new(public("ij.20.prism"), "", &one_token)),
+        (
+            "resource-gathering",
+            Query::new(public("resource-gathering.pm"), supplies, r#"R{"rew_gold"}max=? [C<=B]"#),
+        ),
+        (
+            "zeroconf",
+            Query::new(public("zeroconf.prism"), "N=20,K=8,reset=false", "Pmin=? [F (l=4 & ip=1)]"),
+        ),
+        ("herman", Query { storm_property: Some(r#"R=? [F "stable"]"#), ..worst_start }),
+    ];
+    for (name, query) in queries {
+        let (gain, memory) = query.against_sound(name)?;
+        print_target(
+            &format!("at least {LEAST_HARD_GAIN} times faster"),
+            gain >= LEAST_HARD_GAIN,
+            gain,
+        );
+        print_target("no more memory", memory <= 1.0, memory);
+    }
+    Ok(())
+}
+
+/// Herman's self-stabilising ring of so many `processes`, from any state. A process has a token if its bit is that of the
+/// one before it. It then tosses a coin for its next bit, and otherwise copies that one's.
+fn herman(processes: usize) -> String {
+    let pairs = || {
+        (0..processes)
+            .map(|own| (format!("x{own}"), format!("x{}", (own + processes - 1) % processes)))
+    };
+    let module = |(own, before)| {
+        format!(
+            "module holder_of_{own}\n  {own} : [0..1];\n  \
+             [step] {own}={before} -> 0.5 : ({own}'=0) + 0.5 : ({own}'=1);\n  \
+             [step] {own}!={before} -> ({own}'={before});\nendmodule\n"
+        )
+    };
+    let tokens: Vec<_> = pairs().map(|(own, before)| format!("({own}={before} ? 1 : 0)")).collect();
+    format!(
+        "dtmc\n{}rewards true : 1; endrewards\ninit true endinit\nlabel \"stable\" = {} = 1;\n",
+        pairs().map(module).collect::<String>(),
+        tokens.join(" + ")
+    )
 }
 
 fn against_building() -> Outcome<()> {
@@ -108,7 +186,7 @@ fn against_building() -> Outcome<()> {
         println!("  skipped: {} names no folder with pig.prism", programs::BASELINES_VARIABLE);
         return Ok(());
     };
-    let query = Query { model, constants: "GOAL=100", property: r#"<<p1>> Pmax=? [F "win1"]"# };
+    let query = Query::new(model, "GOAL=100", r#"<<p1>> Pmax=? [F "win1"]"#);
     let runs = query.race("build")?;
     print("pig.prism", &runs);
     let ratio = runs[0].seconds / runs[1].seconds;

@@ -1,6 +1,7 @@
 """Prints Storm's value for a PRISM model, with stormpy 2. Arguments: MODEL CONSTANTS PROPERTY MODE.
 
 MODE is `float`, `sound` or `exact`. `build` solves nothing, and prints the number of states.
+Of several initial states, it takes the one with the greatest value.
 """
 
 import sys
@@ -20,4 +21,4 @@ else:
     result = stormpy.model_checking(
         model, properties[0], only_initial_states=True, environment=environment
     )
-    print(float(result.get_value(model.initial_states[0])))
+    print(max(float(result.get_value(state)) for state in model.initial_states))
