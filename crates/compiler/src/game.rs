@@ -5,12 +5,13 @@ use std::sync::Arc;
 use bestchance_lang::program::{Position, Program, RuleId};
 use bestchance_lang::{Diagnostic, Fault, FaultKind, Span, Value};
 use bestchance_solver::{
-    Budget, Copier, Erased, FractionPool, Game, Halt, KeyMap, Objective, Tape, may_have_order,
+    Budget, Copier, Erased, FractionPool, Game, Halt, KeyMap, Objective, StepBound, Tape,
+    may_have_order,
 };
 
 use crate::codegen;
 use crate::ir::{self, Cut, CutOff, Evidence, Passes, Ranges, View};
-use crate::key_map::key_map;
+use crate::key_map::{key_map, step_bound};
 use crate::layout::Layout;
 use crate::meter::Work;
 use crate::native::Code;
@@ -139,7 +140,9 @@ impl Compiled {
         }
         let roots = &[&program.starts[..], &origin.roots].concat();
         let keys = Vec::from_iter(roots.iter().map(|it| declared.key(it)));
-        let margin = MARGINS.get(origin.tries).filter(|_| origin.passes.ranges);
+        // Only the slow schedule of a game that counts its steps could tell where a range is outgrown.
+        let counts_steps = program.property.as_ref().is_some_and(|it| it.horizon.is_some());
+        let margin = MARGINS.get(origin.tries).filter(|_| origin.passes.ranges && !counts_steps);
         let margin = margin.map(|&share| Margin { share, earlier: origin.earlier.as_ref() });
         // Ranges are not known yet, so any passenger may prove wide enough.
         let is_race = passes.afterstates
@@ -485,6 +488,18 @@ impl Game for Compiled {
     #[inline]
     fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<Fault>> {
         self.code.run(key, tape, View::Shortened, false)
+    }
+
+    fn expand_whole(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<()>> {
+        Compiled::expand_whole(self, key, tape).map_err(Halt::unexplained)
+    }
+
+    fn step_bound(&self) -> Option<StepBound> {
+        step_bound(&self.program, &self.code.runtime().layout)
+    }
+
+    fn is_model(&self) -> bool {
+        self.program.source.property.is_some()
     }
 
     fn faulty_run(&self) -> u64 {

@@ -1,7 +1,8 @@
 //! The layout of keys, as the solver reads it.
 
+use bestchance_lang::Horizon;
 use bestchance_lang::program::{LocalId, RuleId};
-use bestchance_solver::{Bits, FieldMap, KeyMap, KindMap, Passengers, Route, Seat};
+use bestchance_solver::{Bits, FieldMap, KeyMap, KindMap, Passengers, Route, Seat, StepBound};
 
 use crate::ir::{Program, Seating, seating};
 use crate::layout::{FieldLayout, Layout, Slot};
@@ -43,6 +44,20 @@ pub fn key_map(program: &Program, layout: &Layout) -> KeyMap {
         }
     });
     KeyMap { kind: bits(&layout.rule_slot), kinds: kinds.collect() }
+}
+
+/// The program's horizon, if it has one and keys hold each of its steps as it is.
+pub fn step_bound(program: &Program, layout: &Layout) -> Option<StepBound> {
+    let Horizon { field, due, last } = program.source.property.as_ref()?.horizon?;
+    let (field, last) = (&layout.rules[0].fields[field], u64::try_from(last).ok()?);
+    let [slot] = &field.slots[..] else { return None };
+    let due = u64::try_from(due).ok()?.min(last);
+    (slot.low == 0 && last < field.width).then(|| StepBound {
+        kind: 0,
+        step: bits(slot),
+        due,
+        last,
+    })
 }
 
 /// Whether two `fields`, each by its rule and its place there, differ only in their rules, and make no rows.

@@ -25,6 +25,7 @@ pub use model::explicit::{Explicit, Node, Turns};
 pub use model::fraction::{Fraction, FractionPool, Ratio, fraction_bytes};
 pub use model::game::{
     AnyGame, Copier, Endless, Erased, Game, GameCopy, Halt, Measure, Objective, Owner, Side,
+    StepBound,
 };
 pub use model::key_map::{Bits, FieldMap, KeyMap, KindMap, Passengers, Route, Seat};
 pub use model::order::Feature;

@@ -17,6 +17,11 @@ impl Clock {
         Self { work: 0, next_poll: 0, budget: budget.clone() }
     }
 
+    /// For a part of some work that another clock counts as a whole. It looks at the time only if that part is long.
+    pub fn for_part(budget: &Budget) -> Self {
+        Self { next_poll: POLL_WORK, ..Self::new(budget) }
+    }
+
     /// Counts `work`, and fails once the time is up.
     #[inline(always)]
     pub fn spend(&mut self, work: u64) -> Result<(), Limit> {

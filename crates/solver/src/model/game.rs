@@ -3,7 +3,7 @@
 use std::ops::DerefMut;
 
 use super::fraction::{FractionPool, Ratio};
-use super::key_map::KeyMap;
+use super::key_map::{Bits, KeyMap};
 use super::tape::Tape;
 use crate::budget::Limit;
 
@@ -127,6 +127,23 @@ impl Objective {
     }
 }
 
+/// How a game ends after a fixed number of steps.
+///
+/// The [whole](Game::expand_whole) turn of a position of one kind leads only to that kind, and one step further. But for
+/// that count, it is the same at all steps before `due`, and the same at all from there up to, not with, `last`. At
+/// `last` it leads nowhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StepBound {
+    /// The place of that kind in the [`KeyMap`].
+    pub kind: usize,
+    /// They hold the step.
+    pub step: Bits,
+    /// It is at most `last`.
+    pub due: u64,
+    /// The last step.
+    pub last: u64,
+}
+
 /// Why a game could not write a turn.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Halt<F> {
@@ -199,6 +216,22 @@ pub trait Game {
         self.expand(key, tape).map_err(Halt::unexplained)
     }
 
+    /// As [`expand_unexplained`](Self::expand_unexplained), with no afterstate among the successors.
+    fn expand_whole(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<()>> {
+        self.expand_unexplained(key, tape)
+    }
+
+    /// How it counts its steps, if it ends after a fixed number.
+    fn step_bound(&self) -> Option<StepBound> {
+        None
+    }
+
+    /// Whether it is a model of a system. Those mostly have narrow turns and short runs, so that a schedule
+    /// costs about as much as it saves.
+    fn is_model(&self) -> bool {
+        false
+    }
+
     /// After a fault: for how many positions of the row, from that one on, the rules go wrong. It may be
     /// understated, and may pass the end of the row.
     fn faulty_run(&self) -> u64 {
@@ -253,6 +286,18 @@ impl<P: DerefMut<Target: Game>> Game for Erased<P> {
 
     fn expand(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<()>> {
         self.0.expand_unexplained(key, tape)
+    }
+
+    fn expand_whole(&mut self, key: &[u64], tape: &mut Tape) -> Result<u64, Halt<()>> {
+        self.0.expand_whole(key, tape)
+    }
+
+    fn step_bound(&self) -> Option<StepBound> {
+        self.0.step_bound()
+    }
+
+    fn is_model(&self) -> bool {
+        self.0.is_model()
     }
 
     fn faulty_run(&self) -> u64 {

@@ -373,6 +373,36 @@ impl Tape {
         Ok(&mut own[Self::PAYLOAD..])
     }
 
+    /// Takes out each roll that has one outcome, and each score of 0. Weights that it leaves behind are wiped.
+    pub(crate) fn drop_idle_nodes(&mut self) {
+        let (stride, mut end) = (self.stride, 0);
+        // For each node that has begun, whether it is dropped.
+        let mut are_dropped = Vec::new();
+        for at in (0..self.used).step_by(stride) {
+            let kind = Kind::of_head(self.words[at]);
+            let weight = std::mem::take(&mut self.words[at + Self::WEIGHT]);
+            if kind == Kind::Roll && self.words[at + stride + Self::WEIGHT] == Ratio::ONE.0 {
+                self.words[at + stride + Self::WEIGHT] = weight;
+                are_dropped.push(true);
+                continue;
+            } else if kind == Kind::Score && self.words[at + Self::PAYLOAD] == Ratio::ZERO.0 {
+                self.words[at + stride + Self::WEIGHT] = weight;
+                continue;
+            } else if kind.has_branches() {
+                are_dropped.push(false);
+            } else if kind == Kind::Close && are_dropped.pop() == Some(true) {
+                continue;
+            }
+            (self.words[end], self.words[end + Self::WEIGHT]) = (self.words[at], weight);
+            match stride - Self::PAYLOAD {
+                1 => self.words[end + Self::PAYLOAD] = self.words[at + Self::PAYLOAD],
+                _ => self.words.copy_within(at + Self::PAYLOAD..at + stride, end + Self::PAYLOAD),
+            }
+            end += stride;
+        }
+        self.used = end;
+    }
+
     /// Gives the chance of the branch that the next node starts.
     #[inline]
     pub fn weigh_next(&mut self, weight: Ratio) -> Result<(), Limit> {

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::thread;
 
 /// How many more threads may work. It is below 0 while a loan outlasts a thread's rest.
 #[derive(Clone)]
@@ -24,6 +25,22 @@ impl Idle {
     pub fn borrow(&self) -> Option<Loan<'_>> {
         let taken = self.0.fetch_update(Relaxed, Relaxed, |idle| (idle > 0).then(|| idle - 1));
         taken.ok().map(|_| Loan { idle: self, threads: 1 })
+    }
+
+    /// Runs `serve` on this thread and on up to so many `partners`, and gives what each has returned.
+    pub fn share<T: Send>(&self, partners: usize, serve: impl Fn() -> T + Sync) -> Vec<T> {
+        thread::scope(|scope| {
+            let partners = (0..partners).map_while(|_| {
+                let loan = self.borrow()?;
+                thread::Builder::new().spawn_scoped(scope, || (serve(), drop(loan)).0).ok()
+            });
+            let (partners, mut shares): (Vec<_>, _) = (partners.collect(), vec![serve()]);
+            for partner in partners {
+                shares
+                    .push(partner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+            shares
+        })
     }
 
     /// Counts one of the pool's own threads as working.

@@ -166,7 +166,17 @@ impl<A: Number> Backward<'_, '_, A> {
                 let cells =
                     room.split_off_mut(..count).expect("a stage has room for all its entries");
                 let work = stage.work / values.entries.len() as u64 * task.len() as u64;
-                all.push(Task { level, entries, spans, cells, frontier, work, keeping, remains });
+                all.push(Task {
+                    level,
+                    entries,
+                    spans,
+                    cells,
+                    frontier,
+                    work,
+                    keeping,
+                    asked: None,
+                    remains,
+                });
             }
             work += stage.work;
         }

@@ -9,7 +9,7 @@ use crate::model::stop::Stop;
 use crate::model::trouble::Trouble;
 use crate::task::bulk::{self, Certainty};
 use crate::task::frontier::Frontier;
-use crate::task::{Keeping, Remains, Task};
+use crate::task::{Remains, Task};
 
 /// For each of the `roots`, whose keys lie one after another: whether its chance is 0, 1 or neither. A `roller`
 /// picks the outcome of every roll, so that no chance lies between.
@@ -29,16 +29,9 @@ pub fn certainties<G: Game>(
         some.chunks_exact(words).try_for_each(|key| numbers.push(entries.number(key)?))?;
     }
     entries.drop_slots();
-    let task = Task {
-        level: 0,
-        entries: entries.keys(),
-        spans: &[],
-        cells: &mut [],
-        frontier: &Frontier::new(common.trivial.clone(), None, budget),
-        work: 0,
-        keeping: Keeping::Nothing,
-        remains: &mut Remains::new(),
-    };
+    let (frontier, mut remains) =
+        (Frontier::new(common.trivial.clone(), None, budget), Remains::new());
+    let task = Task::whole(entries.keys(), &frontier, &mut remains);
     let setting = common.setting(Plan::Unordered, &common.trivial, &common.idle);
     match bulk::certainties(&mut Erased(&mut *game), &setting, &task, roller) {
         Ok(found) => Ok(found.map(|all| numbers.iter().map(|&it| all[it as usize]).collect())),

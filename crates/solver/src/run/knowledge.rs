@@ -192,7 +192,7 @@ impl<A: Number> Knowledge<A> {
         }
         let before = self.local.table.cells.len();
         loop {
-            match self.solve_locally(game, &mut valued.clone(), self.local_plan, None) {
+            match self.solve_locally(game, &mut valued.clone(), (self.local_plan, u64::MAX), None) {
                 Ok(()) => break,
                 Err(Trouble::Unfinished | Trouble::NeedsBulk) => return Ok(false),
                 Err(Trouble::NoValue(stop, _)) if allows_faults && stop != Stop::Storage => {
@@ -237,12 +237,12 @@ impl<A: Number> Knowledge<A> {
         }
     }
 
-    /// Solves `keys` as one task.
+    /// Solves `keys` as one task, which is left unfinished past the `most` positions more.
     pub fn solve_locally(
         &mut self,
         game: &mut AnyGame,
         keys: &mut dyn Iterator<Item = &[u64]>,
-        plan: Plan,
+        (plan, most): (Plan, u64),
         watch: Option<&mut Watch<A>>,
     ) -> Result<(), Trouble> {
         let Self { local, frontier, focus, source, read, common, .. } = self;
@@ -266,10 +266,8 @@ impl<A: Number> Knowledge<A> {
             }
             watch.as_mut().map_or(Ok(()), |watch| watch(solver))
         };
-        let most_positions = match plan {
-            Plan::Small if has_frontier => local.solved + NEAR_FRONTIER,
-            _ => u64::MAX,
-        };
+        let most = if plan == Plan::Small && has_frontier { NEAR_FRONTIER } else { most };
+        let most_positions = local.solved.saturating_add(most);
         let mut scope = Scope {
             known: has_frontier.then_some(&mut known),
             watch: Some(&mut report),

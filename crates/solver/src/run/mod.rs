@@ -2,6 +2,7 @@
 //! [solver], and raises the precision on the [ladder].
 
 pub(crate) mod backward;
+mod by_steps;
 pub(crate) mod certainties;
 mod estimate;
 mod handover;

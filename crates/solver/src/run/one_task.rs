@@ -1,7 +1,8 @@
 //! Solves a game that is one task, as it is small or has no order that pays.
 
 use super::knowledge::Knowledge;
-use super::policy::Plan;
+use super::policy::{Method, Plan};
+use crate::budget::Limit;
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;
 use crate::model::stop::Stop;
@@ -16,7 +17,57 @@ use crate::task::number::Number;
 use crate::task::positions::{Findings, ON_CYCLE, PositionSolver};
 use crate::task::{Keeping, Remains, Task};
 
+/// A model's head start ends after so many positions or so much work, which take a fraction of a second.
+const HEAD_START_POSITIONS: usize = 1 << 21;
+const HEAD_START_WORK: u64 = 1 << 27;
+/// Nor does it take more than one position for so many bytes of the budget.
+const BYTES_PER_POSITION: usize = 256;
+
 impl<A: Number> Knowledge<A> {
+    /// Gives the `keys` of a [model](crate::Game::is_model) a *head start*: it solves them depth first for a while, before
+    /// any schedule is sought. It tells whether that has been enough. If not, a game without an order goes on from there.
+    pub fn take_head_start(
+        &mut self,
+        game: &mut AnyGame,
+        keys: &[Vec<u64>],
+    ) -> Result<bool, Limit> {
+        let (common, plan) = (&self.common, Plan::Unordered);
+        let is_free = common.policy.method == Method::Automatic && !common.policy.keeps_frontier;
+        let is_blank =
+            self.local_plan == Plan::Small && self.frontier.is_none() && self.source.is_none();
+        // Longer numbers spend their time on values, which stages share among threads.
+        let is_quick = A::bulk(&common.setting(plan, &common.trivial, &common.idle)).is_some();
+        if !(game.is_model() && is_free && is_blank && is_quick) {
+            return Ok(false);
+        }
+        let most = HEAD_START_POSITIONS.min(common.budget.max_bytes() / BYTES_PER_POSITION) as u64;
+        if self.asked.is_some() {
+            self.forget();
+        }
+        self.local.abandon();
+        let most_work = self.local.expander.clock.work + HEAD_START_WORK;
+        let watch = &mut |it: &mut PositionSolver<A>| match it.expander.clock.work > most_work {
+            true => Err(Trouble::Unfinished),
+            false => Ok(()),
+        };
+        match self.solve_locally(
+            game,
+            &mut keys.iter().map(|key| &key[..]),
+            (plan, most),
+            Some(watch),
+        ) {
+            Ok(()) => {
+                (self.local_plan, self.handover, self.inherited) = (plan, None, None);
+                return Ok(true);
+            }
+            Err(Trouble::Limit(Limit::Memory)) => self.forget(),
+            Err(Trouble::Limit(limit)) => return Err(limit),
+            // A schedule meets a fault again, and finds a shorter play to it.
+            Err(_) => self.local.abandon(),
+        }
+        Ok(false)
+    }
+
     /// Solves the `roots`, which have these `keys`, and goes on from what the `journal` has if it `is_resumed`.
     pub fn solve_as_one(
         &mut self,
@@ -59,7 +110,12 @@ impl<A: Number> Knowledge<A> {
             Ok(())
         };
         let mut all = keys.iter().map(|key| &key[..]);
-        let solved = self.solve_locally(game, &mut all, plan, Some(&mut |it| write(it, journal)));
+        let solved = self.solve_locally(
+            game,
+            &mut all,
+            (plan, u64::MAX),
+            Some(&mut |it| write(it, journal)),
+        );
         let bulk = A::bulk(&self.common.setting(plan, &self.common.trivial, &self.common.idle));
         let (Err(Trouble::NeedsBulk), Some(bulk)) = (&solved, bulk) else { return solved };
         write(&mut self.local, journal)?;
@@ -84,15 +140,14 @@ impl<A: Number> Knowledge<A> {
         keys.iter().try_for_each(|key| entries.number(key).map(drop))?;
         let (mut cells, mut remains) = (vec![Cell::blank(); entries.len()], Remains::new());
         *remains.kept(game.key_words(), budget) = earlier;
+        let mut asked = KeyIndex::new(game.key_words(), budget);
+        roots.asked.iter().try_for_each(|key| asked.number(key).map(drop))?;
+        let frontier = Frontier::new(order.clone(), None, budget);
         let mut task = Task {
-            level: 0,
-            entries: entries.keys(),
-            spans: &[],
             cells: &mut cells,
-            frontier: &Frontier::new(order.clone(), None, budget),
-            work: 0,
             keeping: if keeps_all { Keeping::Cuts } else { Keeping::Plays },
-            remains: &mut remains,
+            asked: (!keeps_all).then_some(&asked),
+            ..Task::whole(entries.keys(), &frontier, &mut remains)
         };
         let solved = bulk(game, &self.common.setting(plan, order, &self.common.idle), &mut task);
         if let Err(Trouble::NoValue(_, key)) = &solved {

@@ -50,6 +50,11 @@ impl<A: Number> Knowledge<A> {
         allows_faults: bool,
     ) -> Result<(), Trouble> {
         let (keys, budget) = (roots.scheduled(), self.budget().clone());
+        if journal.is_none()
+            && (self.solve_by_steps(game, roots)? || self.take_head_start(game, &keys)?)
+        {
+            return Ok(());
+        }
         let scheduler = &mut Scheduler::new(game, &keys, &budget);
         scheduler.may_inline = journal.is_none();
         let name = journal.as_ref().and_then(|it| it.plan());
@@ -93,15 +98,21 @@ impl<A: Number> Knowledge<A> {
         // Questions to one frontier fit together, and other numbers have only the one way to round.
         if policy.keeps_frontier || policy.method != Method::Automatic || A::OFFSETS.is_none() {
             return self.solve(game, roots, None, false).map(|()| None);
+        } else if self.solve_by_steps(game, roots)? {
+            return Ok(None);
         }
         let (keys, budget) = (roots.scheduled(), self.budget().clone());
+        // The start is the anchor of its own SCC.
+        let is_anchored = roots.origins == game.starts().first().cloned().as_slice();
+        if is_anchored && self.take_head_start(game, &keys)? {
+            return Ok(Some(Anchoring::new(self.common.trivial.clone(), &budget)));
+        }
         let scheduler = &mut Scheduler::new(game, &keys, &budget);
         scheduler.may_inline = true;
         let planned = self.plan(game, scheduler, (self.first_plan(), false))?;
         let order = planned.stages.as_ref().map_or(&self.common.trivial, |it| &it.0.order);
         let mut anchoring = Anchoring::new(order.clone(), &budget);
-        // The start is the anchor of its own SCC.
-        if roots.origins != game.starts().first().cloned().as_slice() {
+        if !is_anchored {
             anchoring.pending = anchoring.anchor(game, roots)?;
         }
         if anchoring.pending.is_none() {

@@ -37,6 +37,8 @@ use crate::scc::setting::Setting;
 const TERMS_AT_EACH_TRY: [usize; 8] = [4, 4, 4, 4, 2, 2, 1, 0];
 /// An order that another can stand in for gets only the first few.
 const FEW_TRIES: usize = 3;
+/// Shorter rows of a model would not repay a try.
+const SHORTEST_MODEL_ROW: u64 = 4;
 
 /// Whether a few plays from the `roots` leave any order possible.
 pub fn may_have_order(
@@ -83,7 +85,10 @@ impl<'a> Scheduler<'a> {
     /// A schedule of these `lines`, in the finest order that is found to hold.
     pub fn schedule(&mut self, game: &mut AnyGame, lines: Lines) -> Result<Schedule, Trouble> {
         let (map, key_words) = (game.key_map(), game.key_words());
-        if lines == Lines::Rows && map.kinds.iter().all(|kind| kind.row.is_none()) {
+        let shortest =
+            if game.is_model() && self.census.is_some() { SHORTEST_MODEL_ROW } else { 0 };
+        let has_rows = map.kinds.iter().any(|kind| kind.row.is_some_and(|row| row.1 >= shortest));
+        if lines == Lines::Rows && !has_rows {
             return Err(Trouble::NotInRows);
         }
         let mut tape = Tape::new(key_words, self.budget);

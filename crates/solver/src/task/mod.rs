@@ -21,6 +21,7 @@ use std::ops::Range;
 use self::frontier::Frontier;
 use self::table::Table;
 use crate::budget::{Account, Budget};
+use crate::model::key_index::KeyIndex;
 use crate::model::stop::Stop;
 use crate::number::Arithmetic;
 
@@ -51,10 +52,32 @@ pub(crate) struct Task<'a, A: Arithmetic> {
     /// About its share of the work that the forward pass counted.
     pub work: u64,
     pub keeping: Keeping,
+    /// The only positions whose plays are wanted, if those are known.
+    pub asked: Option<&'a KeyIndex>,
     pub remains: &'a mut Remains<A>,
 }
 
-impl<A: Arithmetic> Task<'_, A> {
+impl<'a, A: Arithmetic> Task<'a, A> {
+    /// All that the `entries` lead to, in a game that has no stages and so an empty `frontier`. It takes no values.
+    pub fn whole(
+        entries: &'a [u64],
+        frontier: &'a Frontier<A>,
+        remains: &'a mut Remains<A>,
+    ) -> Self {
+        let (keeping, asked) = (Keeping::Nothing, None);
+        Self {
+            level: 0,
+            entries,
+            spans: &[],
+            cells: &mut [],
+            frontier,
+            work: 0,
+            keeping,
+            asked,
+            remains,
+        }
+    }
+
     /// Whether `key` is that of an afterstate, which this task is not to keep.
     fn hides(&self, key: &[u64]) -> bool {
         self.keeping == Keeping::NamedCuts && self.frontier.order.is_afterstate(key)

@@ -33,6 +33,10 @@ pub(crate) trait Keeper: Send {
     fn blank(budget: &Budget) -> Self::Turns;
     /// The positions so far.
     fn positions(&self) -> &KeyIndex;
+    /// How many of them may have their turns now.
+    fn due(&self) -> usize {
+        self.positions().len()
+    }
     /// Numbers the successors.
     fn take_in(&mut self, parcel: &Parcel<Self::Turns>) -> Result<(), Trouble>;
 }
@@ -57,7 +61,7 @@ pub(crate) struct Relay<'a, K> {
 }
 
 impl<K: Keeper> Relay<'_, K> {
-    /// Goes on until every position has had its turn. `write` replaces the turns of a parcel.
+    /// Goes on until every position that is due has had its turn. `write` replaces the turns of a parcel.
     pub fn finish(
         mut self,
         idle: &Idle,
@@ -82,7 +86,7 @@ impl<K: Keeper> Relay<'_, K> {
     }
 
     fn waiting(&self) -> usize {
-        self.keeper.positions().len() - self.done
+        self.keeper.due() - self.done
     }
 
     fn hand_out(&mut self, parcel: &mut Parcel<K::Turns>) -> Result<(), Limit> {

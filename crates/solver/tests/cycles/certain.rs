@@ -1,15 +1,15 @@
 //! What the edges of random games say of their chances, held against exact values.
 
 use bestchance_solver::{
-    Budget, Certainty, Endless, Exact, Fraction, Measure, Objective, Policy, Side, Solver, Worth,
-    certainties,
+    Budget, Certainty, Endless, Exact, Fraction, Intervals, Measure, Method, Objective, Policy,
+    Roots, Side, Solver, Worth, certainties,
 };
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::trees::{CONTEST, SOLITAIRE, Tree, Trees, ratio};
+use crate::trees::{CONTEST, Plays, SOLITAIRE, Tree, Trees, ratio};
 
-pub const SAFETY: Objective = Objective { measure: Measure::Chance, endless: Endless::One };
+const SAFETY: Objective = Objective { measure: Measure::Chance, endless: Endless::One };
 
 /// A turn among so many `positions`, whose rolls are the choices of a `roller` if there is one.
 fn tree(random: &mut Pcg64Mcg, positions: usize, depth: u32, roller: Option<Side>) -> Tree {
@@ -68,4 +68,103 @@ fn edges_tell_nothing_of_other_games() {
         let game = &mut Trees::new(objective, vec![turn]);
         assert_eq!(certainties(game, &[0], None, &Budget::unlimited()), Ok(None));
     }
+}
+
+/// One large component. In its first half the `seeker` wins for sure, and can stall. In the second it must take risks.
+fn large_game(objective: Objective, seeker: Side, seed: u64) -> Trees {
+    const HALF: usize = 3000;
+    let random = &mut Pcg64Mcg::seed_from_u64(seed);
+    let ending = |winner| Tree::End(u8::from(winner == Side::Maximiser).into());
+    let turns = (0..2 * HALF).map(|position| {
+        let mut near = || Tree::Goto(position / HALF * HALF + random.random_range(0..HALF));
+        let (stall, onward, next) = (near(), near(), Tree::Goto((position + 1) % (2 * HALF)));
+        let other = match (position < HALF, position % 50) {
+            (_, 0) => ending(seeker),
+            (true, 1) => Tree::Pick(2 * position + 1, seeker.other(), vec![near(), near()]),
+            (true, _) => near(),
+            (false, _) => {
+                Tree::Roll(vec![(ratio(1, 2), ending(seeker.other())), (ratio(1, 2), near())])
+            }
+        };
+        let roll = Tree::Roll(vec![(ratio(1, 3), other), (ratio(2, 3), onward)]);
+        let risk = Tree::Roll(vec![
+            (ratio(1, 9), ending(seeker.other())),
+            (ratio(1, 9), Tree::Goto(0)),
+            (ratio(7, 9), next),
+        ]);
+        let safe = if position < HALF { vec![stall, Tree::Goto(position)] } else { Vec::new() };
+        Tree::Pick(2 * position, seeker, [vec![risk], safe, vec![roll]].concat())
+    });
+    Trees::new(objective, turns.collect())
+}
+
+/// `tree`, in which `side` keeps to its `plays`.
+fn played(tree: &Tree, side: Side, plays: &Plays) -> Tree {
+    match tree {
+        Tree::Pick(number, own, moves) if *own == side => {
+            moves[plays[&(*number, side)].iter().position(Fraction::is_one).unwrap()].clone()
+        }
+        _ => tree.clone(),
+    }
+}
+
+#[test]
+fn sure_wins_in_a_large_component_are_exact_and_secured() {
+    let budget = Budget::unlimited();
+    for (objective, seeker, keeps_frontier) in
+        [(SOLITAIRE, Side::Maximiser, true), (SAFETY, Side::Minimiser, false)]
+    {
+        let game = &mut large_game(objective, seeker, 1);
+        let keys = Vec::from_iter(0..game.turns.len() as u64);
+        let wanted = certainties(game, &keys, None, &budget).unwrap().unwrap();
+        let policy = Policy { method: Method::Automatic, precision: 1e-9, keeps_frontier };
+        let mut solver = Solver::new(game, Intervals, policy, &budget);
+        solver.solve(game, &Roots::of(keys.iter().map(|&key| vec![key]).collect())).unwrap();
+        assert!(solver.findings().is_iterated, "no stall is left for the analysis");
+        let mut plain = Solver::new(game, Intervals, Policy::ONE_TASK, &budget);
+        let mut turns = Vec::new();
+        for (position, wanted) in wanted.iter().enumerate() {
+            let (root, plays) = game.appraise(&mut solver, position).unwrap();
+            let other = plain.value(game, &[position as u64]).unwrap().bounds(&Intervals);
+            let own = root.worth.bounds(&Intervals);
+            assert!(own.lower() <= other.upper() && other.lower() <= own.upper());
+            assert!(
+                own.upper() - own.lower()
+                    <= if *wanted == Certainty::Between { 1e-10 } else { 0.0 }
+            );
+            turns.push(played(&game.turns[position], seeker, &plays));
+        }
+        assert_eq!(wanted.iter().filter(|&&it| it == Certainty::Between).count(), keys.len() / 2);
+        let secured = certainties(&mut Trees::new(objective, turns), &keys, None, &budget);
+        assert_eq!(secured, Ok(Some(wanted)));
+    }
+}
+
+#[test]
+fn rounds_with_long_turns_agree_with_the_analysis() {
+    // Each of some rounds runs down a line of its own, and may begin any again. Rolls of one outcome pad the turns.
+    const ROUNDS: usize = 20;
+    const LENGTH: usize = 250;
+    let random = &mut Pcg64Mcg::seed_from_u64(2);
+    let turns = (0..ROUNDS * LENGTH).map(|position| {
+        let again = Tree::Goto(random.random_range(0..ROUNDS) * LENGTH);
+        let is_last = (position + 1) % LENGTH == 0;
+        let next = if is_last {
+            Tree::End(ratio(position as i64 % 7, 7))
+        } else {
+            Tree::Goto(position + 1)
+        };
+        let [next, again] = [next, again].map(|leaf| {
+            (0..random.random_range(0..16))
+                .fold(leaf, |tree, _| Tree::Roll(vec![(Fraction::ONE, tree)]))
+        });
+        Tree::Roll(vec![(ratio(1, 100), again), (ratio(99, 100), next)])
+    });
+    let (game, budget) = (&mut Trees::new(SOLITAIRE, turns.collect()), Budget::unlimited());
+    let [own, plain] = [Method::Automatic, Method::OneTask].map(|method| {
+        let policy = Policy { method, precision: 1e-9, keeps_frontier: false };
+        Solver::new(game, Intervals, policy, &budget).value(game, &[0]).unwrap().bounds(&Intervals)
+    });
+    assert!(own.lower() <= plain.upper() && plain.lower() <= own.upper());
+    assert!(own.upper() - own.lower() < 1e-10);
 }

@@ -38,12 +38,13 @@ pub(super) struct Analyst<'a, 'g> {
 }
 
 impl<'a, 'g> Analyst<'a, 'g> {
+    /// It goes on from the positions that are `solved`, and have plays.
     pub fn new(
         game: &'a mut AnyGame<'g>,
         ground: Ground<'a>,
         task: &'a Task<'a, Intervals>,
         (places, exits): (&'a [u32], &[Cell]),
-        keys: Option<KeyIndex>,
+        (keys, solved): (Option<KeyIndex>, Table<Intervals>),
     ) -> Self {
         let (Ground { setting, budget, .. }, key_words) = (ground, game.key_words());
         Self {
@@ -55,8 +56,8 @@ impl<'a, 'g> Analyst<'a, 'g> {
             keys,
             positions: List::new(budget),
             solver: PositionSolver::new(Intervals, setting.objective, key_words, budget),
-            solved: Table::new(key_words, budget),
-            findings: Findings::default(),
+            findings: Findings { is_analysed: !solved.cells.is_empty(), ..Findings::default() },
+            solved,
             has_infinite: exits.contains(&INFINITE),
         }
     }

@@ -77,6 +77,13 @@ impl Standings {
             !graph.has_passes && !shapes.have(Operator::Matrix) && !shapes.have(Operator::Sum);
         is_plain.then_some(Self { seeker, roller })
     }
+
+    /// That of a roll, from those of its worst and its best outcome.
+    #[inline(always)]
+    pub fn of_roll(self, [worst, best]: [Standing; 2]) -> Standing {
+        let is_lucky = self.roller.map_or(worst != Standing::Lost, |it| it == self.seeker);
+        if is_lucky { best } else { worst }
+    }
 }
 
 impl Operators for Standings {
@@ -111,12 +118,8 @@ impl Operators for Standings {
     }
 
     #[inline(always)]
-    fn finish_mean(&self, [worst, best]: Self::Mean, _: &Operation) -> Standing {
-        if self.roller.map_or(worst != Standing::Lost, |it| it == self.seeker) {
-            best
-        } else {
-            worst
-        }
+    fn finish_mean(&self, seen: Self::Mean, _: &Operation) -> Standing {
+        self.of_roll(seen)
     }
 
     #[inline(always)]
@@ -143,16 +146,25 @@ impl Operators for Standings {
     }
 }
 
-pub(super) struct Attractor<'a> {
-    pub graph: &'a Graph,
-    shapes: &'a Shapes<f64>,
-    pub rules: Standings,
-    /// Where the leaves of each position begin, and where the last end.
-    pub starts: List<u32>,
-    /// Those of the positions, and then those of the exits.
-    standings: List<Standing>,
+/// What the edges of a graph tell.
+pub(super) struct Found {
+    /// That of each position.
+    pub certainties: List<Certainty>,
     /// The positions where the seeker wins for sure. Each can step towards the goal by those before it.
     pub won: List<u32>,
+    /// Where the leaves of each position begin, and where the last end.
+    pub starts: List<u32>,
+}
+
+pub(super) struct Attractor<'a> {
+    graph: &'a Graph,
+    shapes: &'a Shapes<f64>,
+    rules: Standings,
+    starts: List<u32>,
+    /// Those of the positions, and then those of the exits.
+    standings: List<Standing>,
+    /// The positions that the latest spread has won, in order.
+    won: List<u32>,
     predecessors: Option<Predecessors>,
     stack: List<Standing>,
     clock: Clock,
@@ -179,13 +191,9 @@ impl<'a> Attractor<'a> {
         })
     }
 
-    /// The certainty of each position, from those of the `exits`. If the seeker's sure wins take more than
+    /// Goes by the certainties of the `exits`. If the seeker's sure wins take more than
     /// `most_rounds` to find, they are all left as `Between`.
-    pub fn run(
-        &mut self,
-        exits: &[Certainty],
-        most_rounds: usize,
-    ) -> Result<List<Certainty>, Limit> {
+    pub fn run(mut self, exits: &[Certainty], most_rounds: usize) -> Result<Found, Limit> {
         let (count, seeker) = (self.graph.shapes.len(), self.rules.seeker);
         let [win, loss] = [seeker, seeker.other()].map(Certainty::win_of);
         let hope = |&exit: &Certainty| if exit == loss { Standing::Open } else { Standing::Won };
@@ -214,14 +222,7 @@ impl<'a> Attractor<'a> {
             self.won.clear();
         }
         self.won.iter().for_each(|&position| found[position as usize] = win);
-        self.predecessors = None;
-        Ok(found)
-    }
-
-    /// How the position or the exit that `leaf` reads stands.
-    #[inline(always)]
-    pub fn standing(&self, leaf: u32) -> Standing {
-        standing(&self.standings, self.graph, leaf)
+        Ok(Found { certainties: found, won: self.won, starts: self.starts })
     }
 
     /// Gives `goal` to all open positions whose turns come to stand so, and tells how many stay open.
@@ -251,7 +252,10 @@ impl<'a> Attractor<'a> {
     fn spread_backwards(&mut self, mut waiting: List<u32>, goal: Standing) -> Result<usize, Limit> {
         let predecessors = match self.predecessors.take() {
             Some(known) => known,
-            None => Predecessors::of(self.graph, &self.starts, self.budget)?,
+            None => {
+                let successors = |position| self.graph.successors(&self.starts, position);
+                Predecessors::of(self.graph.shapes.len(), successors, self.budget)?
+            }
         };
         // They are open, and not waiting.
         let mut are_resting = List::filled(false, self.graph.shapes.len(), self.budget)?;

@@ -6,7 +6,7 @@ use super::leaves::Leaves;
 use super::{Tools, known_value, report};
 use crate::budget::list::List;
 use crate::budget::progress::{Phase, Progress};
-use crate::budget::{Budget, narrow};
+use crate::budget::{Budget, Limit, narrow};
 use crate::model::fraction::Ratio;
 use crate::model::game::AnyGame;
 use crate::model::key_index::KeyIndex;
@@ -26,6 +26,7 @@ pub(super) struct GraphBuilder {
     pub exits: Exits,
     /// How many of the positions were solved before. The turn of each just reads its value, as an exit.
     pub known: usize,
+    most_turns: usize,
 }
 
 /// The turns of a parcel.
@@ -39,28 +40,41 @@ pub(super) struct Turns {
 }
 
 impl GraphBuilder {
+    pub fn new(key_words: usize, budget: &Budget) -> Result<Self, Limit> {
+        let graph =
+            Graph { shapes: List::new(budget), leaves: Leaves::new(budget), has_passes: false };
+        let (positions, exits) = (KeyIndex::new(key_words, budget), Exits::new(key_words, budget)?);
+        Ok(Self { graph, positions, exits, known: 0, most_turns: 0 })
+    }
+
     /// Explores all of `task`. Keys are kept, but can no longer be looked up.
     pub fn run(
         game: &mut AnyGame,
         task: &Task<Intervals>,
         tools: &mut Tools,
     ) -> Result<Self, Trouble> {
-        let Tools { setting, expander, shapes, backup, budget } = tools;
-        let words = expander.key.len();
-        let graph =
-            Graph { shapes: List::new(budget), leaves: Leaves::new(budget), has_passes: false };
-        let mut builder = Self {
-            graph,
-            positions: KeyIndex::new(words, budget),
-            exits: Exits::new(words, budget),
-            known: 0,
-        };
-        for entry in task.entries.chunks_exact(words) {
+        let mut builder = Self::new(game.key_words(), tools.budget)?;
+        for entry in task.entries.chunks_exact(game.key_words()) {
             builder.positions.number(entry)?;
-            expander.clock.spend(8)?;
+            tools.expander.clock.spend(8)?;
         }
+        builder.explore(game, (task, tools), usize::MAX)?;
+        builder.positions.drop_slots();
+        builder.exits.index.drop_slots();
+        Ok(builder)
+    }
+
+    /// Goes on until all positions have their turns, or the first `most_turns` do.
+    pub fn explore(
+        &mut self,
+        game: &mut AnyGame,
+        (task, tools): (&Task<Intervals>, &mut Tools),
+        most_turns: usize,
+    ) -> Result<(), Trouble> {
+        let (setting, words, done) = (tools.setting, game.key_words(), self.graph.shapes.len());
+        self.most_turns = most_turns;
         let (relay, mut explored, mut known) =
-            (Relay { keeper: &mut builder, done: 0, budget }, 0, 0);
+            (Relay { keeper: self, done, budget: tools.budget }, done as u64, 0);
         relay.finish(&setting.idle, |Parcel { keys, turns }| {
             explored += (keys.len() / words) as u64;
             report(setting, Progress::new(Phase::Exploring, explored));
@@ -72,13 +86,13 @@ impl GraphBuilder {
                 let is_known = known_value(task, key).is_some();
                 if is_known {
                     known += 1;
-                    expander.tape.set_end(NodeId(0));
-                    expander.tape.push(Kind::Goto, 0, key)?;
+                    tools.expander.tape.set_end(NodeId(0));
+                    tools.expander.tape.push(Kind::Goto, 0, key)?;
                 } else {
-                    expander.write(game, key)?;
+                    tools.expander.write(game, key)?;
                 }
-                let shape = shapes
-                    .number(&mut expander.tape, |name| backup.weight(name, game.fractions()))?;
+                let shape = tools.shape(game)?;
+                let Tools { expander, shapes, backup, .. } = tools;
                 let view = setting.order.seen_from(key, task.level);
                 turns.shapes.push(shape)?;
                 for &node in &shapes.get(shape).leaves {
@@ -98,9 +112,8 @@ impl GraphBuilder {
             }
             Ok(())
         })?;
-        builder.positions.drop_slots();
-        builder.exits.index.drop_slots();
-        Ok(Self { known, ..builder })
+        self.known += known;
+        Ok(())
     }
 }
 
@@ -118,6 +131,10 @@ impl Keeper for GraphBuilder {
 
     fn positions(&self) -> &KeyIndex {
         &self.positions
+    }
+
+    fn due(&self) -> usize {
+        self.positions.len().min(self.most_turns)
     }
 
     fn take_in(&mut self, Parcel { turns, .. }: &Parcel<Turns>) -> Result<(), Trouble> {

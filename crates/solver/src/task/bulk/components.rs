@@ -4,16 +4,20 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::Tools;
 use super::graph::{self, Graph};
+use super::{Tools, cuts};
+use crate::budget::Limit;
 use crate::budget::list::List;
 use crate::model::trouble::Trouble;
 use crate::scc::search::Search;
+use crate::task::positions::LARGE;
 
 /// A smaller component keeps the order of the search.
 const FEWEST_RANKED: usize = 256;
 /// The steps of all components together count as at most so many of any one's own.
 const LEANING: i32 = 4;
+/// With more leaves in an average turn, nearly every member would have to be a cut.
+const MOST_LEAVES_CUT: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
@@ -21,8 +25,16 @@ pub(super) struct Extent {
     end: u32,
     /// It exceeds the depth of every other component that this one leads to.
     pub depth: u32,
-    /// Whether its members are sorted by rank.
-    pub is_ranked: bool,
+    pub sorting: Sorting,
+}
+
+/// What has put the members of a component in their order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sorting {
+    Search,
+    /// With these two, members of one rank hardly read each other.
+    Rank,
+    Cuts,
 }
 
 impl Extent {
@@ -55,7 +67,12 @@ impl Components {
         search.for_each(0..count as u32, edges, |members, depth| {
             let start = found.order.len() as u32;
             found.order.extend(members)?;
-            found.all.push(Extent { start, end: found.order.len() as u32, depth, is_ranked: false })
+            found.all.push(Extent {
+                start,
+                end: found.order.len() as u32,
+                depth,
+                sorting: Sorting::Search,
+            })
         })?;
         drop((starts, search));
         found.by_depth(tools)
@@ -81,11 +98,12 @@ impl Components {
     }
 
     /// Sorts a component by falling rank and then by shape, if more of its `steps` would then lead
-    /// to positions that a sweep has just been through. Where it has few, the others decide.
+    /// to positions that a sweep has just been through. Where it has few, the others decide. Any other
+    /// large one is sorted by its [cuts] if that helps, which gives its members new `ranks`.
     pub fn sort(
         &mut self,
         graph: &Graph,
-        ranks: &[u16],
+        ranks: &mut [u16],
         steps: &[[usize; 2]],
         tools: &Tools,
     ) -> Result<(), Trouble> {
@@ -98,15 +116,27 @@ impl Components {
                     i32::from(ranks[to] > ranks[from]) - i32::from(cells[to] < cells[from]);
             }
         }
-        drop(cells);
         let leaning = gains.values().sum::<i32>().clamp(-LEANING, LEANING);
+        let mut starts = None;
         for (number, component) in self.all.iter_mut().enumerate() {
             let members = &mut self.order[component.members()];
-            component.is_ranked =
+            let has_rank =
                 members.len() >= FEWEST_RANKED && gains.get(&number).unwrap_or(&0) + leaning > 0;
-            if !component.is_ranked {
-                continue;
+            if has_rank {
+                component.sorting = Sorting::Rank;
+            } else if members.len() >= LARGE {
+                let own = (members, &cells[..], component.start);
+                match sort_by_cuts((graph, &mut starts), own, ranks, tools) {
+                    Ok(true) => component.sorting = Sorting::Cuts,
+                    // The order of the search will do.
+                    Ok(false) | Err(Limit::Memory) => {}
+                    Err(limit) => return Err(limit.into()),
+                }
             }
+        }
+        drop((cells, starts));
+        for component in self.all.iter().filter(|it| it.sorting == Sorting::Rank) {
+            let members = &mut self.order[component.members()];
             tools.budget.check_time()?;
             let keys = members.iter().map(|&member| {
                 let (rank, shape) = (ranks[member as usize], graph.shapes[member as usize] as u16);
@@ -118,4 +148,39 @@ impl Components {
         }
         Ok(())
     }
+}
+
+/// Sorts the `members` of a component by their [levels](cuts::levels) and then by shape, and tells whether it has.
+/// Their `cells` begin at `first`. It finds the `starts` of the graph if those are missing.
+fn sort_by_cuts(
+    (graph, starts): (&Graph, &mut Option<List<u32>>),
+    (members, cells, first): (&mut [u32], &[u32], u32),
+    ranks: &mut [u16],
+    tools: &Tools,
+) -> Result<bool, Limit> {
+    let (count, shape) = (members.len(), |member: u32| graph.shapes[member as usize]);
+    let leaves = members.iter().map(|&member| tools.shapes.get(shape(member)).leaf_count);
+    if leaves.sum::<usize>() / count > MOST_LEAVES_CUT {
+        return Ok(false);
+    }
+    let starts = match starts {
+        Some(starts) => starts,
+        none => none.insert(graph.starts(&tools.shapes, tools.budget)?),
+    };
+    let successors = |own: usize| {
+        let all = graph.successors(starts, members[own] as usize);
+        all.map(|to| cells[to].wrapping_sub(first) as usize)
+            .filter(move |&to| to < count && to != own)
+    };
+    let Some(levels) = cuts::levels(count, successors, tools.budget)? else { return Ok(false) };
+    let keys = members.iter().zip(&*levels).map(|(&member, &level)| {
+        u128::from(level) << 64 | u128::from(shape(member)) << 32 | u128::from(member)
+    });
+    let mut keys = List::of(keys, count, tools.budget)?;
+    keys.sort_unstable();
+    for (member, &key) in members.iter_mut().zip(&*keys) {
+        *member = key as u32;
+        ranks[*member as usize] = !(key >> 64) as u16;
+    }
+    Ok(true)
 }

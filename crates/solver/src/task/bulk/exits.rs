@@ -4,9 +4,11 @@ use super::{Tools, known_value};
 use crate::budget::list::List;
 use crate::budget::{Budget, Limit};
 use crate::model::fraction::Ratio;
+use crate::model::game::Side;
 use crate::model::key_index::KeyIndex;
 use crate::number::Intervals;
 use crate::number::unit::Ends;
+use crate::scc::certainty;
 use crate::task::Task;
 
 pub(super) struct Exits {
@@ -18,9 +20,17 @@ pub(super) struct Exits {
 }
 
 impl Exits {
-    pub fn new(key_words: usize, budget: &Budget) -> Self {
+    pub fn new(key_words: usize, budget: &Budget) -> Result<Self, Limit> {
         let (index, amounts) = (KeyIndex::new(key_words, budget), KeyIndex::new(1, budget));
-        Self { index, amounts, values: List::new(budget) }
+        let mut exits = Self { index, amounts, values: List::new(budget) };
+        exits.number_of_amount(Ratio::ZERO, certainty::point(Side::Minimiser))?;
+        exits.number_of_amount(Ratio::ONE, certainty::point(Side::Maximiser))?;
+        Ok(exits)
+    }
+
+    /// The number of the amount 1, or else of 0. Every task has both.
+    pub fn number_of(is_one: bool) -> u32 {
+        is_one.into()
     }
 
     #[inline]

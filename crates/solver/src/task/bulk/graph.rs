@@ -45,6 +45,17 @@ impl Graph {
         })
     }
 
+    /// The positions that `position` leads to, given the [`starts`](Self::starts).
+    #[inline(always)]
+    pub fn successors(
+        &self,
+        starts: &[u32],
+        position: usize,
+    ) -> impl Iterator<Item = usize> + use<'_> {
+        let places = starts[position] as usize..starts[position + 1] as usize;
+        places.filter_map(|place| position_of(self.leaves.get(place)))
+    }
+
     /// Where the leaves of each position begin, and where the last end.
     pub fn starts(&self, shapes: &Shapes<f64>, budget: &Budget) -> Result<List<u32>, Limit> {
         let starts = self.spans(shapes).map(|span| span.start).chain([self.leaves.len()]);

@@ -6,7 +6,6 @@
 
 use std::cmp::Reverse;
 use std::sync::Mutex;
-use std::thread;
 
 use super::analyst::Analyst;
 use super::cells::Cell;
@@ -93,17 +92,7 @@ fn solve_copies(
         let all = std::iter::from_fn(|| queue.lock().ok()?.next());
         Vec::from_iter(all.map(|it| (it, solve_copy(ground, it, leaves, known))))
     };
-    let shares = thread::scope(|scope| {
-        let partners = (1..waiting.len()).map_while(|_| {
-            let loan = ground.setting.idle.borrow()?;
-            thread::Builder::new().spawn_scoped(scope, || (serve(), drop(loan)).0).ok()
-        });
-        let (partners, mut shares): (Vec<_>, _) = (partners.collect(), vec![serve()]);
-        for partner in partners {
-            shares.push(partner.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        shares
-    });
+    let shares = ground.setting.idle.share(waiting.len() - 1, serve);
     let mut results = Vec::from_iter(shares.into_iter().flatten());
     results.sort_by_key(|(component, _)| component.cells.start);
     for (component, result) in results {

@@ -7,7 +7,7 @@
 //! A leaf is as in a [record](crate::scc::records).
 
 use super::Tools;
-use super::components::Components;
+use super::components::{Components, Sorting};
 use super::graph::{self, Graph};
 use super::leaves::Leaves;
 use crate::budget::list::List;
@@ -71,7 +71,7 @@ pub(super) fn batches(
 ) -> Result<List<Batch>, Trouble> {
     let mut batches = List::<Batch>::new(tools.budget);
     for (number, component) in components.all.iter().enumerate() {
-        let (is_grouped, mut before) = (component.is_ranked, None);
+        let (is_grouped, mut before) = (component.sorting != Sorting::Search, None);
         for &position in &components.order[component.members()] {
             let shape = graph.shapes[position as usize];
             let own = Some((shape, is_grouped.then(|| ranks[position as usize])));
@@ -96,7 +96,8 @@ pub(super) fn arrange(
     batches: &[Batch],
     tools: &mut Tools,
 ) -> Result<Leaves, Trouble> {
-    let (mut arranged, share) = (graph.leaves.twin()?, graph.leaves.len().div_ceil(ROUNDS));
+    let mut arranged = graph.leaves.twin(2 * (first as usize + cells.len()))?;
+    let share = graph.leaves.len().div_ceil(ROUNDS);
     let mut batches = batches.iter().peekable();
     let sizes = (0..tools.shapes.len()).map(|shape| tools.shapes.get(shape as u32).leaf_count);
     let sizes = List::of(sizes, tools.shapes.len(), tools.budget)?;

@@ -28,10 +28,11 @@ impl Leaves {
         Self { bytes: vec![0], width: NARROW, length: 0, account: budget.account() }
     }
 
-    /// An empty list, with room for as many leaves as this one has, and as wide.
-    pub fn twin(&self) -> Result<Self, Limit> {
-        let mut twin = Self { width: self.width, ..Self::new(self.account.budget()) };
-        twin.bytes.try_reserve_exact(self.bytes.len()).map_err(|_| Limit::Memory)?;
+    /// An empty list, with room for as many leaves as this one has, each below `limit`.
+    pub fn twin(&self, limit: usize) -> Result<Self, Limit> {
+        let width = if limit <= 1 << (8 * NARROW) { NARROW } else { WIDE };
+        let mut twin = Self { width, ..Self::new(self.account.budget()) };
+        twin.bytes.try_reserve_exact(self.length * width + 1).map_err(|_| Limit::Memory)?;
         Ok(twin)
     }
 

@@ -1,8 +1,8 @@
 //! Solves a task that has a large SCC, in passes over all of its positions.
 //!
 //! Such an SCC is swept many times and fills most of the memory, so it repays an order and a layout of
-//! its own. The passes find the [graph], its [components] and a [ranking], make a [layout], and do the
-//! [sweeps] in [layers]. Each drops what the next does not need: unless they are to be kept, keys are
+//! its own. The passes find the [graph], [settle] what is certain in it, find its [components] and a [ranking] or
+//! [cuts], make a [layout], and do the [sweeps] in [layers]. Each drops what the next does not need: unless they are to be kept, keys are
 //! gone before there are values. A component on which sweeps prove nothing goes to the [analyst].
 
 mod analyst;
@@ -10,6 +10,7 @@ mod attractor;
 mod builder;
 mod cells;
 mod components;
+mod cuts;
 mod estimate;
 mod exits;
 mod graph;
@@ -18,6 +19,8 @@ mod layout;
 mod leaves;
 mod predecessors;
 mod ranking;
+mod settle;
+mod steps;
 mod sweeps;
 
 use self::analyst::Analyst;
@@ -25,16 +28,17 @@ pub use self::attractor::Certainty;
 use self::attractor::{Attractor, Standings};
 use self::builder::GraphBuilder;
 use self::components::Components;
+pub(crate) use self::steps::Stepped;
 use self::sweeps::Ground;
 use super::expander::Expander;
 use super::positions::{Findings, LARGE};
 use super::{Keeping, Task};
 use crate::backup::Backup;
 use crate::backup::shapes::Shapes;
-use crate::budget::Budget;
 use crate::budget::list::List;
 use crate::budget::progress::Progress;
-use crate::model::game::{AnyGame, Side};
+use crate::budget::{Budget, Limit};
+use crate::model::game::{AnyGame, Side, StepBound};
 use crate::model::order::Lines;
 use crate::model::trouble::Trouble;
 use crate::number::unit::Ends;
@@ -43,6 +47,9 @@ use crate::scc::setting::Setting;
 
 /// How a type of number solves a task that has a large SCC.
 pub(crate) trait BulkKernel: Arithmetic {
+    /// Its way with a game that ends after a fixed number of [steps], if it has one.
+    const BY_STEPS: Option<BySteps<Self::Cell>> = None;
+
     /// Its way, if it has one that suits the setting.
     fn bulk(_: &Setting) -> Option<Bulk<Self>> {
         None
@@ -53,7 +60,13 @@ pub(crate) trait BulkKernel: Arithmetic {
 /// exits, and stay there. The findings count the others.
 pub(crate) type Bulk<A> = fn(&mut AnyGame, &Setting, &mut Task<A>) -> Result<Findings, Trouble>;
 
+/// Values the positions whose keys it is given, unless it leaves them to another schedule.
+pub(crate) type BySteps<C> =
+    fn(&mut AnyGame, &Setting, StepBound, &[u64]) -> Result<Option<Stepped<C>>, Limit>;
+
 impl BulkKernel for Intervals {
+    const BY_STEPS: Option<BySteps<Ends>> = Some(steps::solve);
+
     fn bulk(setting: &Setting) -> Option<Bulk<Self>> {
         (setting.fewest_iterated <= LARGE && setting.order.lines == Lines::Positions)
             .then_some(solve)
@@ -75,6 +88,18 @@ impl<'a> Tools<'a> {
         let (expander, shapes) = (Expander::new(key_words, budget), Shapes::new(budget));
         let backup = Backup::new(Intervals, setting.objective, budget);
         Self { setting, expander, shapes, backup, budget }
+    }
+
+    /// The number of the shape of the turn that has just been written.
+    #[inline]
+    fn shape(&mut self, game: &AnyGame) -> Result<u32, Limit> {
+        /// Longer turns can differ in too many ways by nodes that change nothing, and each way would be kept.
+        const SHORT_WORDS: usize = 128;
+        let Self { expander: Expander { tape, .. }, shapes, backup, .. } = self;
+        if tape.end().0 > SHORT_WORDS {
+            tape.drop_idle_nodes();
+        }
+        shapes.number(tape, |name| backup.weight(name, game.fractions()))
     }
 }
 
@@ -105,7 +130,7 @@ pub(crate) fn certainties(
     let Some(rules) = rules.filter(|_| !exits.contains(&Certainty::Between)) else {
         return Ok(None);
     };
-    Ok(Some(Attractor::new(whole, rules, setting.budget)?.run(&exits, usize::MAX)?))
+    Ok(Some(Attractor::new(whole, rules, setting.budget)?.run(&exits, usize::MAX)?.certainties))
 }
 
 fn solve(
@@ -114,13 +139,15 @@ fn solve(
     task: &mut Task<Intervals>,
 ) -> Result<Findings, Trouble> {
     let (tools, budget) = (&mut Tools::new(setting, game.key_words()), setting.budget);
-    let GraphBuilder { graph, positions, exits, known } = GraphBuilder::run(game, task, tools)?;
+    let GraphBuilder { mut graph, positions, exits, known, .. } =
+        GraphBuilder::run(game, task, tools)?;
+    let proved = settle::settle(game, (task, tools), (&mut graph, &positions, &exits))?;
     let (count, steps) = (positions.len() - known, ranking::sample_steps(&graph, &tools.shapes));
-    let ranks = ranking::ranks(&game.key_map(), &positions, &steps, budget)?;
+    let mut ranks = ranking::ranks(&game.key_map(), &positions, &steps, budget)?;
     let keys = Some(positions).filter(|_| task.keeping >= Keeping::Cuts);
 
     let mut components = Components::find(&graph, tools)?;
-    components.sort(&graph, &ranks, &steps, tools)?;
+    components.sort(&graph, &mut ranks, &steps, tools)?;
     let first = exits.index.len() as u32;
     let batches = layout::batches(&graph, &components, &ranks, tools)?;
     drop(ranks);
@@ -132,7 +159,7 @@ fn solve(
     let mut cells = exits.map(task, tools, |value| cells::of(value, total))?;
     drop(exits);
     let ground = Ground { setting, shapes: &tools.shapes, total, budget };
-    let mut analyst = Analyst::new(game, ground, task, (&places, &cells), keys);
+    let mut analyst = Analyst::new(game, ground, task, (&places, &cells), (keys, proved));
     layers::solve(ground, &batches, leaves, &mut cells, &mut analyst)?;
     let Analyst { solved, keys, findings, .. } = analyst;
 

@@ -38,6 +38,8 @@ const MOST_WASTE: u64 = 16;
 const LONG_PATH_WORDS: usize = 1 << 20;
 /// A record of fewer words is not worth dropping.
 const LONG_RECORD_WORDS: usize = 64;
+/// With so many positions, a table has outgrown the cache.
+const UNCACHED_POSITIONS: usize = 1 << 17;
 /// Is set in an item of the [trail](PositionSolver::trail) that lies on a cycle.
 pub(crate) const ON_CYCLE: u32 = 1 << 31;
 
@@ -375,6 +377,13 @@ impl<A: RecordKernel> PositionSolver<A> {
     #[inline(always)]
     fn write_record(&mut self, game: &AnyGame, scope: &Scope<A>, cell: u32) -> Result<(), Trouble> {
         let Self { backup, table, expander, shapes, search, amounts, open, account, .. } = self;
+        if scope.stage.is_none() && table.index.len() >= UNCACHED_POSITIONS {
+            // The waits for memory overlap with each other, and with finding the shape.
+            let keys = expander.tape.nodes_mut().filter(|node| node.kind().is_successor());
+            let words =
+                keys.map(|node| table.index.glance_behind(table.index.glance(node.payload)));
+            std::hint::black_box(words.fold(0, |all, word| all ^ word));
+        }
         let fractions = game.fractions();
         let number = shapes.number(&mut expander.tape, |name| backup.weight(name, fractions))?;
         let leaves = &shapes.get(number).leaves;
