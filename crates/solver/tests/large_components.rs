@@ -24,6 +24,7 @@ struct Rules {
     laps: u64,
     seed: u64,
     tells_fields: bool,
+    is_model: bool,
 }
 
 struct Race(Rules, FractionPool);
@@ -129,6 +130,10 @@ impl Game for Race {
         }
     }
 
+    fn is_model(&self) -> bool {
+        self.0.is_model
+    }
+
     fn copier(&self) -> Option<Copier> {
         let rules = self.0;
         Some(std::sync::Arc::new(move || Some(Box::new(Erased(Box::new(rules.game()))))))
@@ -154,7 +159,8 @@ fn ends(all: Vec<Bounds>) -> Vec<[f64; 2]> {
 #[test]
 fn stages_agree_with_one_task() {
     for (seed, objective) in (0..).zip([SOLITAIRE, CONTEST, POINTS, LOWEST]) {
-        let rules = Rules { objective, rows: 48, laps: 1, seed, tells_fields: true };
+        let rules =
+            Rules { objective, rows: 48, laps: 1, seed, tells_fields: true, is_model: false };
         let whole = ends(rules.solve(Method::OneTask, 1));
         for tells_fields in [true, false] {
             let staged = ends(Rules { tells_fields, ..rules }.solve(Method::Positions, 1));
@@ -168,8 +174,32 @@ fn stages_agree_with_one_task() {
 }
 
 #[test]
+fn a_head_start_agrees_with_one_task_whether_or_not_it_is_enough() {
+    for (rows, objective) in [(8, SOLITAIRE), (8, LOWEST), (48, SOLITAIRE)] {
+        let rules = Rules { objective, rows, laps: 1, seed: 4, tells_fields: true, is_model: true };
+        let (game, budget) = (&mut rules.game(), Budget::unlimited());
+        let (mut solver, starts) =
+            (Solver::new(game, Intervals, policy(Method::Automatic), &budget), game.starts());
+        solver.solve(game, &Roots::of(starts.clone())).unwrap();
+        assert!(rows > 8 || solver.explored() == 0, "no schedule is made");
+        for (start, other) in starts.iter().zip(ends(rules.solve(Method::OneTask, 1))) {
+            let own = solver.settled(game, start).unwrap().bounds(&Intervals);
+            let agree = own.lower() <= other[1] && other[0] <= own.upper();
+            assert!(agree && own.upper() - own.lower() < 1e-10, "{own:?} against {other:?}");
+        }
+    }
+}
+
+#[test]
 fn threads_change_no_bit() {
-    let rules = Rules { objective: CONTEST, rows: 96, laps: 2, seed: 9, tells_fields: true };
+    let rules = Rules {
+        objective: CONTEST,
+        rows: 96,
+        laps: 2,
+        seed: 9,
+        tells_fields: true,
+        is_model: false,
+    };
     let alone = ends(rules.solve(Method::Positions, 1));
     for threads in [2, 5] {
         assert_eq!(ends(rules.solve(Method::Positions, threads)), alone);
@@ -178,7 +208,14 @@ fn threads_change_no_bit() {
 
 #[test]
 fn memory_that_runs_out_is_given_back() {
-    let rules = Rules { objective: CONTEST, rows: 64, laps: 2, seed: 3, tells_fields: true };
+    let rules = Rules {
+        objective: CONTEST,
+        rows: 64,
+        laps: 2,
+        seed: 3,
+        tells_fields: true,
+        is_model: false,
+    };
     for bytes in (1..8).map(|part| part * 400_000) {
         let (mut game, budget) = (rules.game(), Budget::new(None, bytes).with_threads(2));
         let (mut solver, starts) =

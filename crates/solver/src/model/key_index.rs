@@ -8,6 +8,8 @@ use crate::budget::{Account, Budget, Limit, narrow};
 const FEWEST_SLOTS: usize = 8;
 /// Those of a [sparse](KeyIndex::sparse) index.
 const SPARSE_SLOTS: usize = 1 << 11;
+/// More slots than these have outgrown the cache.
+const CACHED_SLOTS: usize = 1 << 17;
 
 pub(crate) struct KeyIndex {
     key_words: usize,
@@ -119,12 +121,18 @@ impl KeyIndex {
     /// The number of `key`, if it has one.
     #[inline(always)]
     pub fn find(&self, key: &[u64]) -> Option<u32> {
-        let mask = self.slots.len().checked_sub(1)?;
+        self.search(key).ok()
+    }
+
+    /// The number of `key`, or else the empty slot where its search ends, if there are slots, and its tag.
+    #[inline(always)]
+    fn search(&self, key: &[u64]) -> Result<u32, (usize, u32)> {
+        let mask = self.slots.len().checked_sub(1).ok_or((0, 0))?;
         let (mut place, tag) = probe(key, mask);
         loop {
             let slot = self.slots[place];
             if slot == 0 {
-                return None;
+                return Err((place, tag));
             }
             // It is a number only if the tags agree.
             let number = (slot ^ tag).wrapping_sub(1) as usize;
@@ -134,7 +142,7 @@ impl KeyIndex {
                     _ => self.key(number).iter().zip(key).all(|(a, b)| a == b),
                 };
             if is_same {
-                return Some(number as u32);
+                return Ok(number as u32);
             }
             place = (place + 1) & mask;
         }
@@ -163,16 +171,17 @@ impl KeyIndex {
     /// The number of `key`. A new key gets the next one.
     #[inline(always)]
     pub fn number(&mut self, key: &[u64]) -> Result<u32, Limit> {
-        match self.find(key) {
-            Some(number) => Ok(number),
-            None => self.insert(key),
-        }
+        self.search(key).or_else(|vacancy| self.insert(key, vacancy))
     }
 
-    fn insert(&mut self, key: &[u64]) -> Result<u32, Limit> {
+    fn insert(&mut self, key: &[u64], (place, tag): (usize, u32)) -> Result<u32, Limit> {
+        let slots = self.slots.len();
         self.make_room()?;
         key.iter().for_each(|&word| self.keys.push(word));
-        self.enter(self.count);
+        match self.slots.len() == slots {
+            true => self.slots[place] = tag | (self.count as u32 + 1),
+            false => self.enter(self.count),
+        }
         self.count += 1;
         Ok(self.count as u32 - 1)
     }
@@ -213,16 +222,25 @@ impl KeyIndex {
         let mut slots = Vec::new();
         slots.try_reserve_exact(length).map_err(|_| Limit::Memory)?;
         // Keys are read in their own order, which is far quicker than in that of the slots.
-        let mut has_key = vec![0u64; self.count.div_ceil(64)];
-        for slot in self.slots.iter().filter(|&&slot| slot != 0) {
-            let number = (*slot as usize & (self.slots.len() - 1)) - 1;
-            has_key[number / 64] |= 1 << (number % 64);
+        // Bit 0 stands for the empty slots, so that this takes no branch.
+        let mut has_key = vec![0u64; self.count / 64 + 1];
+        for slot in &self.slots {
+            let bit = *slot as usize & (self.slots.len() - 1);
+            has_key[bit / 64] |= 1 << (bit % 64);
         }
         self.account.release(self.slots.len() * size_of::<u32>());
         self.slots = slots;
         self.slots.resize(length, 0);
-        for number in (0..self.count).filter(|it| (has_key[it / 64] >> (it % 64)) & 1 == 1) {
-            self.enter(number);
+        for (first, mut bits) in (0..).step_by(64).zip(has_key) {
+            let numbers = first.max(1) - 1..self.count.min(first + 63);
+            if length > CACHED_SLOTS {
+                std::hint::black_box(numbers.fold(0, |all, it| all ^ self.glance(self.key(it))));
+            }
+            bits &= !u64::from(first == 0);
+            while bits != 0 {
+                self.enter(first + bits.trailing_zeros() as usize - 1);
+                bits &= bits - 1;
+            }
         }
         Ok(())
     }

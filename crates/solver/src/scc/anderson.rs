@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 
 use crate::budget::list::List;
 use crate::budget::{Budget, Limit};
+use crate::number::unit::greater;
 
 /// Keeps the equations solvable where the blocks' changes are alike.
 const RIDGE: f64 = 1e-10;
@@ -30,11 +31,19 @@ pub(crate) struct Anderson<const MOST_BLOCKS: usize = 4> {
 impl<const MOST_BLOCKS: usize> Anderson<MOST_BLOCKS> {
     /// Ends a block at `values`, and moves them on to where the next should begin.
     pub fn follow(&mut self, values: &mut [f64], budget: &Budget) -> Result<(), Limit> {
-        let copy = |values: &[f64]| List::of(values.iter().copied(), values.len(), budget);
+        // The oldest block's memory serves again.
+        let oldest = self.blocks.drain(self.blocks.len().min(MOST_BLOCKS - 1)..).next();
+        let (for_results, for_start) = oldest.map(|it| (it.results, it.changes)).unzip();
+        let copy = |values: &[f64], spare: Option<List<f64>>| match spare {
+            Some(mut spare) => {
+                spare.copy_from_slice(values);
+                Ok(spare)
+            }
+            None => List::of(values.iter().copied(), values.len(), budget),
+        };
         if let Some(mut changes) = self.start.take() {
             changes.iter_mut().zip(&*values).for_each(|(own, value)| *own = value - *own);
-            self.blocks.truncate(MOST_BLOCKS - 1);
-            self.blocks.push_front(Block { results: copy(values)?, changes });
+            self.blocks.push_front(Block { results: copy(values, for_results)?, changes });
             let shares = self.shares();
             self.blocks.truncate(1 + shares.len());
             for (block, share) in self.blocks.iter().skip(1).zip(shares) {
@@ -42,7 +51,7 @@ impl<const MOST_BLOCKS: usize> Anderson<MOST_BLOCKS> {
                 values.iter_mut().zip(ways).for_each(|(value, way)| *value += share * way);
             }
         }
-        self.start = Some(copy(values)?);
+        self.start = Some(copy(values, for_start)?);
         Ok(())
     }
 
@@ -50,14 +59,16 @@ impl<const MOST_BLOCKS: usize> Anderson<MOST_BLOCKS> {
     fn shares(&self) -> Vec<f64> {
         let (latest, count) = (&self.blocks[0].changes, self.blocks.len() - 1);
         // Squares of very small chances would underflow.
-        let scale = latest.iter().fold(f64::MIN_POSITIVE, |most, it| it.abs().max(most)).recip();
+        let scale =
+            latest.iter().fold(f64::MIN_POSITIVE, |most, it| greater(it.abs(), most)).recip();
         // The latest changes come last, and before them how each other block's differ from those.
         let mut products = [[0.0; MOST_BLOCKS]; MOST_BLOCKS];
+        let others: [&[f64]; MOST_BLOCKS] = std::array::from_fn(|place| {
+            &self.blocks.get(place + 1).map_or(latest, |block| &block.changes)[..latest.len()]
+        });
         for (place, own) in latest.iter().enumerate() {
-            let mut terms = [own * scale; MOST_BLOCKS];
-            for (term, block) in terms.iter_mut().zip(self.blocks.iter().skip(1)) {
-                *term = (own - block.changes[place]) * scale;
-            }
+            let mut terms = others.map(|other| (own - other[place]) * scale);
+            terms[MOST_BLOCKS - 1] = own * scale;
             for (row, first) in products.iter_mut().zip(terms) {
                 row.iter_mut().zip(terms).for_each(|(sum, second)| *sum += first * second);
             }

@@ -380,9 +380,7 @@ impl<A: RecordKernel> PositionSolver<A> {
         if scope.stage.is_none() && table.index.len() >= UNCACHED_POSITIONS {
             // The waits for memory overlap with each other, and with finding the shape.
             let keys = expander.tape.nodes_mut().filter(|node| node.kind().is_successor());
-            let words =
-                keys.map(|node| table.index.glance_behind(table.index.glance(node.payload)));
-            std::hint::black_box(words.fold(0, |all, word| all ^ word));
+            std::hint::black_box(keys.fold(0, |all, node| all ^ table.index.glance(node.payload)));
         }
         let fractions = game.fractions();
         let number = shapes.number(&mut expander.tape, |name| backup.weight(name, fractions))?;
