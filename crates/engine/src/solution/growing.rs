@@ -130,7 +130,7 @@ impl Solution {
             answers.unwrap_or_else(|error| vec![Err(error.into()); questions.len()])
         };
         let mut no_fraction = None;
-        if (self.options.exact || self.options.prime.is_some()) && self.game.cut_off().is_some() {
+        if self.options.need_fractions() && self.game.cut_off().is_some() {
             let roots = Vec::from_iter(questions.iter().map(|it| it.position.clone()));
             no_fraction = self.require_whole(&roots, NO_FRACTION).err();
         }
@@ -211,7 +211,7 @@ impl Solution {
 
     /// An `answer` that is close enough, with its verdict, unless a fraction is wanted and this is `why` there is none.
     fn concluded(&self, answer: Answer, why: Option<&Diagnostic>) -> Answered {
-        if self.options.exact || self.options.prime.is_some() {
+        if self.options.need_fractions() {
             let usual = || blaming_cut(Diagnostic::new(NO_FRACTION), &self.game);
             return Err(after_all(why.cloned().unwrap_or_else(usual), answer));
         }

@@ -84,7 +84,7 @@ impl Options {
         if objective.is_relative() { Precision::Relative(share) } else { Precision::Mixed(share) }
     }
 
-    /// Whether a game with secrets must be solved in fractions for them, as it has no residues of its own.
+    /// Whether they ask for more than bounds: a fraction, or its residue.
     pub(crate) fn need_fractions(self) -> bool {
         self.exact || self.prime.is_some()
     }

@@ -15,7 +15,7 @@ pub(super) const SMALL_MODEL: usize = 10_000;
 
 /// Fails if `options` ask for a fraction that `program` cannot have.
 pub(super) fn admit(program: &Program, options: Options) -> Result<(), Diagnostic> {
-    if is_rounded(program) && (options.exact || options.prime.is_some()) {
+    if is_rounded(program) && options.need_fractions() {
         return Err(Diagnostic::new(
             "the value may be irrational, so it has no sure fraction or residue",
         )
@@ -25,7 +25,8 @@ pub(super) fn admit(program: &Program, options: Options) -> Result<(), Diagnosti
     Ok(())
 }
 
-fn is_rounded(program: &Program) -> bool {
+/// Whether a probability or a reward of `program` is known only between bounds.
+pub(super) fn is_rounded(program: &Program) -> bool {
     program.property.as_ref().is_some_and(|property| property.is_rounded)
 }
 
@@ -152,8 +153,7 @@ impl Solution {
             Ok(answer) => answer,
             // The verdict is what was asked for, and it may need no closer bounds.
             Err(failure) => {
-                let is_enough = self.options.prime.is_none() && !self.options.exact;
-                let so_far = failure.so_far.clone().filter(|_| is_enough);
+                let so_far = failure.so_far.clone().filter(|_| !self.options.need_fractions());
                 return so_far.and_then(|it| self.with_verdict(*it)).ok_or(failure);
             }
         };

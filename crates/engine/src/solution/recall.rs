@@ -41,8 +41,7 @@ impl Solution {
         let (head, options, precision) =
             (reader.file.lock().head().clone(), self.options, self.precision());
         let numbers = head.numbers;
-        let needs_fraction = options.exact || options.prime.is_some();
-        if options.explains || needs_fraction && numbers != Numbers::Exact {
+        if options.explains || options.need_fractions() && numbers != Numbers::Exact {
             return Ok(None);
         }
         let Self { game, budget, .. } = self;

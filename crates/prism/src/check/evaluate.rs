@@ -189,10 +189,9 @@ impl<'a> Checker<'a> {
 
     /// The values of the nested formula at `place`, which is true or false. Each is worked out once.
     fn remembered(&mut self, place: usize, at: &[u32]) -> Result<Vec<Datum>, Halt> {
-        let known = self.truths.remove(&place).unwrap_or_default();
+        let known = self.truths.entry(place).or_default();
         let is_open = |&number: &u32| known.get(number as usize).copied().flatten().is_none();
         let open = Vec::from_iter(at.iter().copied().filter(is_open));
-        self.truths.insert(place, known);
         let found =
             if open.is_empty() { Vec::new() } else { self.nested(place, &Type::Bool, &open)? };
         let known = self.truths.entry(place).or_default();

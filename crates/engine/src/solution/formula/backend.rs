@@ -11,7 +11,9 @@ use bestchance_solver::{Budget, Certainty, Fraction, Game, Side, Stop, Worth, ce
 use super::explore::{explore, stopped};
 use super::forfeit::forfeited;
 use crate::question::answer::Answer;
-use crate::solution::property::{SMALL_MODEL, admit, is_qualitative, verdict, verdict_by_graph};
+use crate::solution::property::{
+    SMALL_MODEL, is_qualitative, is_rounded, verdict, verdict_by_graph,
+};
 use crate::solution::values::FEWEST_TOGETHER;
 use crate::solution::{Options, READING, Solution, compile, precision_of};
 
@@ -171,7 +173,7 @@ impl Backend for Solves<'_> {
     }
 
     fn forfeited(&mut self, program: Program, at: Positions) -> Solved<Vec<Worth<Fraction>>> {
-        if admit(&program, Options { exact: true, ..Options::default() }).is_err() {
+        if is_rounded(&program) {
             return Err(Diagnostic::new(
                 "`F0` needs fractions, but a probability or a reward may be irrational",
             ));
